@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <functional>
+
+namespace assay::cli {
+
+/// A subcommand, and what runs it once its arguments are parsed. `run` returns the exit status.
+struct Command {
+  CLI::App* app;
+  std::function<int()> run;
+};
+
+[[nodiscard]] Command add_diff(CLI::App& program);
+[[nodiscard]] Command add_ls(CLI::App& program);
+
+}  // namespace assay::cli

@@ -1,0 +1,92 @@
+#include "crash_guard.hpp"
+
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+
+#include "formats/hdf5/hdf5.hpp"
+
+namespace assay::cli {
+namespace {
+
+/// Seconds of processor time after which one short libhdf5 call counts as an endless loop.
+constexpr int kStuckSeconds = 10;
+
+std::array<std::atomic<char>, 256> object_name;
+std::array<char, 64 << 10> signal_stack;
+std::atomic<std::uint64_t> last_call = 0;
+std::atomic<int> seconds_in_call = 0;
+
+/// Builds a line with nothing but what a signal handler may call.
+class Line {
+ public:
+  template <class Letter>
+  Line& operator<<(const Letter* text) {
+    for (; *text != '\0' && size_ + 1 < text_.size(); ++text) {
+      const char letter = *text;
+      text_[size_++] = letter >= ' ' && letter <= '~' ? letter : '?';
+    }
+    return *this;
+  }
+
+  void write() {
+    text_[size_++] = '\n';
+    [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text_.data(), size_);
+  }
+
+ private:
+  std::array<char, 2048> text_{};
+  std::size_t size_ = 0;
+};
+
+[[noreturn]] void give_up(const char* file, const char* what) {
+  Line line;
+  line << "assay: error: " << file << ": is damaged: libhdf5 " << what << " on it";
+  if (object_name[0] != '\0') line << ", at or just after " << object_name.data();
+  line.write();
+  _exit(2);
+}
+
+void on_crash(int signal) {
+  if (const char* file = hdf5::file_in_use()) give_up(file, "crashed");
+  // Anything else is Assay's own fault, and should leave a core dump.
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void on_second(int /*signal*/) {
+  const std::uint64_t call = hdf5::short_call_in_progress();
+  if (last_call.exchange(call) != call || call == 0) seconds_in_call = 0;
+  const char* file = hdf5::file_in_use();
+  if (++seconds_in_call > kStuckSeconds && file != nullptr) give_up(file, "loops without end");
+}
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_ONSTACK | SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+void guard_against_crashes() {
+  const stack_t stack{.ss_sp = signal_stack.data(), .ss_flags = 0, .ss_size = signal_stack.size()};
+  sigaltstack(&stack, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) handle(signal, on_crash);
+  handle(SIGVTALRM, on_second);
+  const itimerval each_second{{1, 0}, {1, 0}};
+  setitimer(ITIMER_VIRTUAL, &each_second, nullptr);
+}
+
+void note_object(std::string_view name) {
+  name = name.substr(0, object_name.size() - 1);
+  for (std::size_t i = 0; i <= name.size(); ++i)
+    object_name[i].store(i < name.size() ? name[i] : '\0', std::memory_order_relaxed);
+}
+
+}  // namespace assay::cli

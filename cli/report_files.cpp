@@ -1,0 +1,92 @@
+#include "report_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "core/fail.hpp"
+#include "core/file.hpp"
+#include "formats/open.hpp"
+
+namespace assay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+bool same_file(const std::string& first, const std::string& second) {
+  const std::string identity = identity_of(first);
+  return identity.empty() ? resolved(first) == resolved(second) : identity == identity_of(second);
+}
+
+bool lies_in(const std::string& path, const std::string& folder) {
+  const std::string identity = identity_of(folder);
+  for (fs::path above = resolved(path); !identity.empty() && above.has_relative_path();) {
+    above = above.parent_path();
+    if (identity_of(above) == identity) return true;
+  }
+  return false;
+}
+
+void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (same_file(target.path, input)) fail("{} {} would overwrite an input", target.flag, target.path);
+    if (lies_in(target.path, input))
+      fail("{} {} is inside the input folder {}", target.flag, target.path, input);
+  }
+}
+
+bool is_earlier_report(const std::string& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+  const std::string start = File::open(path)->read_text(0, 100);
+  return start.starts_with("{\"schema\":") || start.find("<testsuites name=\"assay\"") != std::string::npos;
+}
+
+}  // namespace
+
+ReportFiles::ReportFiles(std::vector<ReportTarget> targets, const std::vector<std::string>& inputs)
+    : targets_(std::move(targets)) {
+  for (auto target = targets_.begin(); target != targets_.end(); ++target) {
+    for (auto earlier = targets_.begin(); earlier != target; ++earlier) {
+      if (same_file(earlier->path, target->path) && target->path != "/dev/null") {
+        fail("{} and {} cannot both go to {}", earlier->flag, target->flag, target->path);
+      }
+    }
+    if (target->path == "-") continue;
+    refuse_inputs(*target, inputs);
+    if (holds_arrays(target->path))
+      fail("{} {} would overwrite a file of arrays", target->flag, target->path);
+  }
+  for (const ReportTarget& target : targets_) {
+    // Opening a pipe and closing it again would end its reader.
+    if (std::error_code ignored; target.path == "-" || fs::is_fifo(target.path, ignored)) continue;
+    if (!std::ofstream(target.path, is_earlier_report(target.path) ? std::ios::trunc : std::ios::app))
+      fail_with_errno(target.path);
+  }
+}
+
+bool ReportFiles::uses_standard_output() const {
+  return std::any_of(targets_.begin(), targets_.end(),
+                     [](const ReportTarget& target) { return target.path == "-"; });
+}
+
+void ReportFiles::write(const Report& report) const {
+  for (const ReportTarget& target : targets_) {
+    if (target.path == "-") {
+      target.write(std::cout, report);
+      continue;
+    }
+    refuse_inputs(target, report.linked_files);
+    std::ofstream file(target.path);
+    target.write(file, report);
+    file.close();
+    if (!file) fail_with_errno(target.path);
+  }
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,56 @@
+#include "terminal.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "core/text.hpp"
+
+namespace assay::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+constexpr std::size_t kBarWidth = 20;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+bool wants_colour(int descriptor) { return is_terminal(descriptor) && environment("NO_COLOR").empty(); }
+
+ProgressBar::ProgressBar(bool wanted)
+    : enabled_(wanted && is_terminal(STDERR_FILENO)), next_draw_(std::chrono::steady_clock::now() + 250ms) {}
+
+ProgressBar::~ProgressBar() {
+  if (drawn_) std::cerr << kEraseLine;
+}
+
+void ProgressBar::show(const Progress& progress) {
+  if (!enabled_ || std::chrono::steady_clock::now() < next_draw_) return;
+  next_draw_ = std::chrono::steady_clock::now() + 100ms;
+  drawn_ = true;
+  const std::string filled(static_cast<std::size_t>(progress.fraction * kBarWidth), '#');
+  const std::string line =
+      fmt::format("[{:<{}}] {:3.0f}%  {} done  {}", filled, kBarWidth, 100 * progress.fraction,
+                  counted(progress.arrays_done, "array"), progress.name);
+  std::cerr << fmt::format("{}{}", kEraseLine,
+                           printable(line, std::max<std::size_t>(terminal_width(), 8) - 4));
+}
+
+}  // namespace assay::cli

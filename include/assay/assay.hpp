@@ -1,0 +1,8 @@
+#pragma once
+
+#include <assay/diff.hpp>
+#include <assay/error.hpp>
+#include <assay/limits.hpp>
+#include <assay/report.hpp>
+#include <assay/version.hpp>
+#include <assay/view.hpp>

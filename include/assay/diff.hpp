@@ -1,0 +1,50 @@
+#pragma once
+
+#include <assay/export.hpp>
+#include <assay/limits.hpp>
+#include <assay/report.hpp>
+#include <assay/view.hpp>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+/// How far a comparison has come.
+struct Progress {
+  /// The object in hand; valid during the call.
+  std::string_view name;
+  std::uint64_t arrays_done = 0;
+  /// Of the current pass over that object, from 0 to 1.
+  double fraction = 0;
+};
+
+/// The flags of `assay diff`.
+struct DiffOptions {
+  /// If any limit is set, these replace the limits in the rules file's default table.
+  Limits limits = {};
+  std::vector<std::string> only = {};
+  std::vector<std::string> ignore = {};
+  std::vector<std::string> ignore_attr = {};
+  std::string rules_file = {};
+  std::string profile = {};
+  /// 0 means one for each core that the process may use.
+  unsigned threads = 0;
+  std::uint64_t memory_bytes = std::uint64_t{256} << 20;
+  /// Whether failures get hints.
+  bool explain = true;
+  /// Called often, and only on the calling thread.
+  std::function<void(const Progress&)> on_progress = {};
+};
+
+/// Compares two files or folders; "FILE:/path" picks one array or group.
+/// Bad input and bad options give a report whose verdict is `Error`, not an exception.
+ASSAY_API Report diff(const std::string& reference, const std::string& candidate,
+                      const DiffOptions& options = {});
+
+/// Compares two arrays in memory. The report has one entry, named "/".
+ASSAY_API Report compare(const View& reference, const View& candidate, const Limits& limits = {});
+
+}  // namespace assay

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace assay {
+
+/// How far a candidate value c may be from its reference r. With no limit set, they must be equal.
+///
+/// An element passes when |c - r| <= atol + rtol |r| + scaled max|r|, or when it is within `ulp`.
+/// Only `atol` loosens integers, and no limit excuses a non-finite value against a different one.
+struct Limits {
+  std::optional<double> atol = std::nullopt;
+  std::optional<double> rtol = std::nullopt;
+  std::optional<double> scaled = std::nullopt;
+  /// Representable values between c and r, counted in the narrower type.
+  std::optional<std::uint64_t> ulp = std::nullopt;
+  /// ||c - r|| <= rel_l2 ||r|| over the array. Alone, it replaces the element test for finite values.
+  std::optional<double> rel_l2 = std::nullopt;
+  /// The bits must be equal, so -0 and NaN payloads count. Excludes the limits above.
+  bool bits = false;
+  /// Any NaN fails, even against a NaN.
+  bool forbid_nan = false;
+  /// A changed element type is no failure by itself: the values decide.
+  bool allow_type_change = false;
+};
+
+}  // namespace assay

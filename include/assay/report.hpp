@@ -1,0 +1,129 @@
+#pragma once
+
+#include <assay/export.hpp>
+#include <assay/limits.hpp>
+#include <complex>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace assay {
+
+/// The values are the exit statuses, and the greater one wins.
+enum class Verdict { Same = 0, Different = 1, Error = 2 };
+
+/// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only.
+enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra };
+
+/// A `File` holds no arrays and is compared as bytes; a `Link` leads nowhere.
+enum class ObjectKind { Array, Group, Folder, File, Link, Attribute, Member };
+
+/// One element, for showing.
+struct Value {
+  /// Strings, names, and numbers that no other alternative holds exactly, are text.
+  std::variant<std::string, std::int64_t, std::uint64_t, double, std::complex<double>> data;
+  /// The shortest text that reads back as the same value in its own type. Strings are quoted.
+  std::string text;
+};
+
+/// The first non-finite mismatch, else the element whose error is furthest above its limit, else the one
+/// with the largest error. Ties go to the lowest index.
+struct Worst {
+  std::vector<std::uint64_t> index;
+  /// Where in a compound, array or variable-length element, such as "position[2]".
+  std::string member;
+  Value reference;
+  Value candidate;
+  std::optional<long double> abs_error;
+  std::optional<long double> rel_error;
+};
+
+/// Sizes of the error over every finite pair of numbers, passed or not.
+struct Errors {
+  long double max_abs = 0;
+  /// Over the pairs whose reference is not 0.
+  long double max_rel = 0;
+  std::uint64_t max_ulp = 0;
+  long double rel_l2 = 0;
+  /// The greatest share of a limit that was used, from 0 to 1. Set when the values pass under a limit.
+  std::optional<double> limit_used;
+};
+
+/// What one side holds under a name.
+struct Description {
+  /// An element type such as "f64", or what it is if not an array.
+  std::string type;
+  /// Empty for a scalar. Unset for groups and for HDF5's null dataspace.
+  std::optional<std::vector<std::uint64_t>> shape;
+};
+
+/// The result for one array, or for another object that failed.
+struct ArrayReport {
+  std::string name;
+  ObjectKind kind = ObjectKind::Array;
+  Verdict verdict = Verdict::Error;
+  std::vector<Reason> reasons;
+  std::optional<Description> reference;
+  std::optional<Description> candidate;
+  /// The limits that applied to these values, after rules.
+  Limits limits;
+  /// Counts of values: each member of a compound counts, and a complex number is one.
+  std::uint64_t compared = 0;
+  std::uint64_t mismatches = 0;
+  std::uint64_t nonfinite_mismatches = 0;
+  /// Unset where no numbers were compared.
+  std::optional<Errors> errors;
+  /// Unset where no value differs at all.
+  std::optional<Worst> worst;
+  /// The members of a compound that failed.
+  std::vector<ArrayReport> members;
+  /// The attributes that failed.
+  std::vector<ArrayReport> attributes;
+  /// The outermost group, file or folder that is absent together with this object, if any.
+  std::string absent_with;
+  /// The cause of an error, or how the types differ.
+  std::string message;
+  /// Next steps for the user.
+  std::vector<std::string> hints;
+};
+
+/// Everything that a comparison found.
+struct [[nodiscard]] Report {
+  Verdict verdict = Verdict::Error;
+  std::string reference;
+  std::string candidate;
+  /// In natural order of their names.
+  std::vector<ArrayReport> arrays;
+  /// What stopped the comparison as a whole. An unreadable array is an entry of `arrays`.
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+  /// Files that were read because an input pointed to them.
+  std::vector<std::string> linked_files;
+  /// Arrays and files that were selected away.
+  std::uint64_t ignored = 0;
+  std::uint64_t attributes_compared = 0;
+  /// Of the reference's values.
+  std::uint64_t bytes_compared = 0;
+  double seconds = 0;
+
+  [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
+  [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }
+};
+
+struct TextStyle {
+  bool colour = false;
+  /// Lists every array, passed or not, with no bound on the length.
+  bool verbose = false;
+};
+
+ASSAY_API void write_text(std::ostream& out, const Report& report, const TextStyle& style = {});
+ASSAY_API void write_json(std::ostream& out, const Report& report);
+ASSAY_API void write_junit(std::ostream& out, const Report& report);
+
+/// Writes the text report.
+ASSAY_API std::ostream& operator<<(std::ostream& out, const Report& report);
+
+}  // namespace assay

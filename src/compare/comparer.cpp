@@ -1,0 +1,249 @@
+#include "compare/comparer.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "compare/value.hpp"
+
+namespace assay {
+namespace {
+
+using Kind = DataType::Kind;
+using Rank = WorstElement::Rank;
+
+/// The numbers as the kernels want them: where they lie if possible, else gathered into `buffer`.
+Numbers dense_numbers(const DataType& type, const std::byte* data, std::size_t stride, std::size_t count,
+                      Buffer& buffer) {
+  Numbers numbers{type.number, type.kind == Kind::Complex, data};
+  const std::size_t part = type.number.size;
+  const std::size_t size = numbers.element_bytes();
+  const bool aligned = reinterpret_cast<std::uintptr_t>(data) % part == 0;
+  if (stride == size && aligned && !type.big_endian && type.real_offset == 0) return numbers;
+
+  std::byte* dense = buffer.reserve(count * size);
+  copy_numbers(count, part, type.big_endian, data + type.real_offset, stride, dense, size);
+  if (numbers.complex)
+    copy_numbers(count, part, type.big_endian, data + type.imaginary_offset, stride, dense + part, size);
+  numbers.data = dense;
+  return numbers;
+}
+
+template <class Differs>
+Summary summarize_exactly(std::size_t count, Differs differs) {
+  Summary summary;
+  summary.compared = count;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (differs(i) && summary.mismatches++ == 0) summary.worst = {Rank::Failing, 0, i};
+  }
+  return summary;
+}
+
+std::string_view content_of(const DataType& type, const std::byte* element, std::string& storage) {
+  if (type.kind == Kind::Opaque) return {reinterpret_cast<const char*>(element), type.size};
+  return text_in(type, element, storage);
+}
+
+}  // namespace
+
+void Tally::merge(const Tally& other, std::uint64_t copies) {
+  if (other.summary.worst.beats(summary.worst)) worst = other.worst;
+  Summary repeated = other.summary;
+  if (copies != 1) repeated.repeat(copies);
+  summary.merge(repeated);
+}
+
+Comparer::Comparer(const TypePairing& pairing, const std::vector<Tolerance>& tolerances)
+    : pairing_(pairing), tolerances_(tolerances), tallies_(pairing.fields().size()) {}
+
+void Comparer::add(const Box& box, const Shape& shape, const std::byte* reference,
+                   const std::byte* candidate) {
+  for (const Node& root : pairing_.roots()) {
+    compare(root, {{reference, root.reference->size},
+                   {candidate, root.candidate->size},
+                   element_count(box.extent),
+                   [&](std::size_t position) {
+                     return Place{flat_index_within(box, position, shape), ""};
+                   }});
+  }
+}
+
+void Comparer::compare(const Node& node, const Batch& batch) {
+  if (batch.count == 0) return;
+  if (node.reference->kind == Kind::Compound) return compare_members(node, batch);
+  if (node.reference->kind == Kind::Array) return compare_arrays(node, batch);
+  switch (pairing_.fields()[node.field].method) {
+    case Field::Method::Floats:
+    case Field::Method::Integers:
+    case Field::Method::Codes: return compare_numbers(node, batch);
+    case Field::Method::Names: return compare_names(node, batch);
+    case Field::Method::Text:
+    case Field::Method::Bytes: return compare_text_or_bytes(node, batch);
+    case Field::Method::Lengths: return compare_sequences(node, batch);
+  }
+}
+
+void Comparer::compare_members(const Node& node, const Batch& batch) {
+  for (const Node& member : node.children) {
+    compare(member, {{batch.reference.data + member.reference->member_offset, batch.reference.stride},
+                     {batch.candidate.data + member.candidate->member_offset, batch.candidate.stride},
+                     batch.count,
+                     [&](std::size_t position) {
+                       Place place = batch.place_of(position);
+                       place.member += (place.member.empty() ? "" : ".") + member.reference->member_name;
+                       return place;
+                     }});
+  }
+}
+
+void Comparer::compare_arrays(const Node& node, const Batch& batch) {
+  const Shape& shape = node.reference->shape;
+  const std::size_t length = element_count(shape);
+  if (node.children.empty() || length == 0) return;
+  const auto items = [&](const DataType& type, Column column, Buffer& buffer) {
+    if (column.stride == type.size || batch.count == 1) return Column{column.data, type.children[0].size};
+    copy_numbers(batch.count, type.size, false, column.data, column.stride,
+                 buffer.reserve(batch.count * type.size), type.size);
+    return Column{buffer.data(), type.children[0].size};
+  };
+  Buffer reference;
+  Buffer candidate;
+  compare(
+      node.children[0],
+      {items(*node.reference, batch.reference, reference), items(*node.candidate, batch.candidate, candidate),
+       batch.count * length, [&](std::size_t position) {
+         Place place = batch.place_of(position / length);
+         place.member += fmt::format("[{}]", fmt::join(coordinates_of(position % length, shape), ","));
+         return place;
+       }});
+}
+
+void Comparer::compare_sequences(const Node& node, const Batch& batch) {
+  const auto length_at = [](Column column, std::size_t i) { return load<Sequence>(column[i]).length; };
+  const auto differs = [&](std::size_t i) {
+    return length_at(batch.reference, i) != length_at(batch.candidate, i);
+  };
+
+  // Sequences of equal length are laid end to end and count by their items; each of the others counts once.
+  Summary lengths = summarize_exactly(batch.count, differs);
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 0; i < batch.count; ++i) {
+    const std::size_t items = differs(i) ? 0 : length_at(batch.reference, i);
+    if (items > 0) --lengths.compared;
+    starts.push_back(starts.back() + items);
+  }
+  record(node, batch, lengths, [&](std::size_t position, Worst& worst) {
+    const auto shown = [&](Column column) {
+      const std::string text = fmt::format("length {}", length_at(column, position));
+      return Value{text, text};
+    };
+    worst.reference = shown(batch.reference);
+    worst.candidate = shown(batch.candidate);
+  });
+  if (node.children.empty()) return;
+
+  const auto items = [&](const DataType& item, Column column, Buffer& buffer) {
+    std::byte* joined = buffer.reserve(starts.back() * item.size);
+    for (std::size_t i = 0; i < batch.count; ++i) {
+      if (starts[i] == starts[i + 1]) continue;
+      std::memcpy(joined + starts[i] * item.size, load<Sequence>(column[i]).data,
+                  (starts[i + 1] - starts[i]) * item.size);
+    }
+    return Column{joined, item.size};
+  };
+  const Node& item = node.children[0];
+  Buffer reference;
+  Buffer candidate;
+  compare(item,
+          {items(*item.reference, batch.reference, reference),
+           items(*item.candidate, batch.candidate, candidate), starts.back(), [&](std::size_t position) {
+             const auto start = std::upper_bound(starts.begin(), starts.end(), position) - 1;
+             Place place = batch.place_of(static_cast<std::size_t>(start - starts.begin()));
+             place.member += fmt::format("[{}]", position - *start);
+             return place;
+           }});
+}
+
+void Comparer::compare_numbers(const Node& node, const Batch& batch) {
+  const Numbers reference = dense_numbers(*node.reference, batch.reference.data, batch.reference.stride,
+                                          batch.count, reference_numbers_);
+  const Numbers candidate = dense_numbers(*node.candidate, batch.candidate.data, batch.candidate.stride,
+                                          batch.count, candidate_numbers_);
+  const Summary summary = simd::summarize(reference, candidate, batch.count, tolerances_[node.field]);
+  record(node, batch, summary, [&](std::size_t position, Worst& worst) {
+    worst.reference = numeric_value(*node.reference, batch.reference[position]);
+    worst.candidate = numeric_value(*node.candidate, batch.candidate[position]);
+    if (summary.worst.rank == Rank::NonFinite || !pairing_.fields()[node.field].takes_limits()) return;
+    const Summary alone = plain::summarize(reference.from(position), candidate.from(position), 1, {});
+    worst.abs_error = static_cast<long double>(alone.max_abs);
+    if (alone.largest_reference > 0) worst.rel_error = alone.max_rel;
+  });
+}
+
+void Comparer::compare_names(const Node& node, const Batch& batch) {
+  const auto& reference_names = node.reference->enum_names;
+  const auto& candidate_names = node.candidate->enum_names;
+  const Summary summary = summarize_exactly(batch.count, [&](std::size_t i) {
+    const WideInteger reference = integer_in(*node.reference, batch.reference[i]);
+    const WideInteger candidate = integer_in(*node.candidate, batch.candidate[i]);
+    const auto reference_name = reference_names.find(reference);
+    const auto candidate_name = candidate_names.find(candidate);
+    const bool named = reference_name != reference_names.end();
+    if (named != (candidate_name != candidate_names.end())) return true;
+    return named ? reference_name->second != candidate_name->second : reference != candidate;
+  });
+  record(node, batch, summary, [&](std::size_t position, Worst& worst) {
+    worst.reference = numeric_value(*node.reference, batch.reference[position]);
+    worst.candidate = numeric_value(*node.candidate, batch.candidate[position]);
+  });
+}
+
+void Comparer::compare_text_or_bytes(const Node& node, const Batch& batch) {
+  const DataType& type = *node.reference;
+  std::string reference_storage;
+  std::string candidate_storage;
+  const auto reference_at = [&](std::size_t i) {
+    return content_of(type, batch.reference[i], reference_storage);
+  };
+  const auto candidate_at = [&](std::size_t i) {
+    return content_of(*node.candidate, batch.candidate[i], candidate_storage);
+  };
+
+  const bool alike = type == *node.candidate && !type.has_pointers() && batch.reference.stride == type.size &&
+                     batch.candidate.stride == type.size;
+  const bool same_bytes =
+      alike && std::memcmp(batch.reference.data, batch.candidate.data, batch.count * type.size) == 0;
+  Summary summary = summarize_exactly(same_bytes ? 0 : batch.count,
+                                      [&](std::size_t i) { return reference_at(i) != candidate_at(i); });
+  summary.compared = batch.count;
+  record(node, batch, summary, [&](std::size_t position, Worst& worst) {
+    const std::string_view reference = reference_at(position);
+    const std::string_view candidate = candidate_at(position);
+    const auto common = static_cast<std::size_t>(
+        std::mismatch(reference.begin(), reference.end(), candidate.begin(), candidate.end()).first -
+        reference.begin());
+    const auto show = type.kind == Kind::Opaque ? bytes_value : text_value;
+    worst.reference = show(reference, common);
+    worst.candidate = show(candidate, common);
+  });
+}
+
+void Comparer::record(const Node& node, const Batch& batch, Summary summary,
+                      const std::function<void(std::size_t, Worst&)>& describe) {
+  Tally& tally = tallies_[node.field];
+  const std::size_t position = summary.worst.index;
+  summary.worst.index = 0;  // Its best case, to skip finding the place of a sure loser.
+  if (summary.worst.beats(tally.summary.worst)) {
+    Place place = batch.place_of(position);
+    summary.worst.index = place.index;
+    if (summary.worst.beats(tally.summary.worst)) {
+      tally.worst = {};
+      tally.worst.member = std::move(place.member);
+      describe(position, tally.worst);
+    }
+  }
+  tally.summary.merge(summary);
+}
+
+}  // namespace assay

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <functional>
+#include <vector>
+
+#include "compare/kernel.hpp"
+#include "compare/type_pairing.hpp"
+#include "core/buffer.hpp"
+#include "core/shape.hpp"
+
+namespace assay {
+
+/// One field's summary, whose worst index is flat in the whole array, and that element for showing.
+struct Tally {
+  Summary summary;
+  /// Its `index` is left empty.
+  Worst worst;
+
+  /// `other` counts `copies` times.
+  void merge(const Tally& other, std::uint64_t copies = 1);
+};
+
+/// Feeds blocks of elements of any type to the kernels, field by field. One for each thread.
+class Comparer {
+ public:
+  /// There is a tolerance for each field. Both arguments must outlive it.
+  Comparer(const TypePairing& pairing, const std::vector<Tolerance>& tolerances);
+
+  /// Compares the elements of `box`, which are dense and in C order, in an array of `shape`.
+  void add(const Box& box, const Shape& shape, const std::byte* reference, const std::byte* candidate);
+
+  [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
+
+ private:
+  struct Place {
+    std::uint64_t index;
+    std::string member;
+  };
+
+  struct Column {
+    const std::byte* data;
+    std::size_t stride;
+
+    [[nodiscard]] const std::byte* operator[](std::size_t i) const { return data + i * stride; }
+  };
+
+  /// Some values of one node's types, and where the value at each position lies in the array.
+  struct Batch {
+    Column reference;
+    Column candidate;
+    std::size_t count;
+    std::function<Place(std::size_t)> place_of;
+  };
+
+  using Node = TypePairing::Node;
+
+  void compare(const Node& node, const Batch& batch);
+  void compare_members(const Node& node, const Batch& batch);
+  void compare_arrays(const Node& node, const Batch& batch);
+  void compare_sequences(const Node& node, const Batch& batch);
+  void compare_numbers(const Node& node, const Batch& batch);
+  void compare_names(const Node& node, const Batch& batch);
+  void compare_text_or_bytes(const Node& node, const Batch& batch);
+  /// Merges a summary whose worst index is a position in `batch`. `describe` fills in that element.
+  void record(const Node& node, const Batch& batch, Summary summary,
+              const std::function<void(std::size_t, Worst&)>& describe);
+
+  const TypePairing& pairing_;
+  const std::vector<Tolerance>& tolerances_;
+  std::vector<Tally> tallies_;
+  Buffer reference_numbers_;
+  Buffer candidate_numbers_;
+};
+
+}  // namespace assay

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compare/summary.hpp"
+#include "compare/tolerance.hpp"
+#include "core/number.hpp"
+
+namespace assay {
+
+/// One side's numbers: dense, little-endian and aligned. A complex number is its real part, then its other.
+struct Numbers {
+  NumberFormat format;
+  bool complex = false;
+  const std::byte* data = nullptr;
+
+  [[nodiscard]] std::size_t element_bytes() const {
+    return complex ? std::size_t{2} * format.size : format.size;
+  }
+  [[nodiscard]] Numbers from(std::size_t index) const {
+    return {format, complex, data + index * element_bytes()};
+  }
+};
+
+/// The grid that ULPs are counted on: that of the narrower float. At least one format must be a float.
+[[nodiscard]] FloatGrid narrower_grid(const NumberFormat& first, const NumberFormat& second);
+
+/// A modulus is computed on parts scaled by 2^∓kModulusShift if the larger is beyond 2^±kModulusRange.
+/// All kernels use this one formula, so that they agree to the last bit.
+inline constexpr double kModulusRange = 0x1p400;
+inline constexpr double kModulusShift = 0x1p600;
+
+namespace plain {
+
+/// The reference kernel: one element at a time, for any formats. The worst index counts from `data`.
+[[nodiscard]] Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                                const Tolerance& tolerance);
+
+}  // namespace plain
+
+namespace simd {
+
+/// Returns what `plain::summarize` does, and leaves uncommon formats and extreme values to it.
+[[nodiscard]] Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                                const Tolerance& tolerance);
+
+/// The instruction set that `summarize` uses now, such as "AVX2".
+[[nodiscard]] std::string instruction_set();
+
+/// Highway's bits for the instruction sets that are built in and that this processor has.
+[[nodiscard]] std::vector<std::int64_t> usable_targets();
+
+}  // namespace simd
+}  // namespace assay

@@ -1,0 +1,266 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "compare/kernel.hpp"
+
+namespace assay {
+
+FloatGrid narrower_grid(const NumberFormat& first, const NumberFormat& second) {
+  if (!first.is_float()) return second.grid();
+  if (!second.is_float()) return first.grid();
+  return first.grid().digits <= second.grid().digits ? first.grid() : second.grid();
+}
+
+namespace plain {
+namespace {
+
+using Rank = WorstElement::Rank;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+/// Doubles hold every integer below this.
+constexpr U128 kExactInDouble = U128{1} << 53;
+
+struct Parts {
+  Quad real = 0;
+  Quad imaginary = 0;
+};
+
+template <class Real>
+Real magnitude_of(Real value) {
+  return value < 0 ? -value : value;
+}
+
+bool is_finite(Quad value) { return magnitude_of(value) < kInfinity; }
+
+bool is_nan(Quad value) { return !(magnitude_of(value) >= 0); }
+
+bool is_negative(Quad value) { return (std::bit_cast<U128>(value) >> kF128.sign_bit) != 0; }
+
+std::uint64_t saturated(U128 value) {
+  return static_cast<std::uint64_t>(std::min<U128>(value, std::numeric_limits<std::uint64_t>::max()));
+}
+
+double modulus(double real, double imaginary) {
+  const double larger = std::max(std::abs(real), std::abs(imaginary));
+  const double scale = larger > kModulusRange       ? 1 / kModulusShift
+                       : larger < 1 / kModulusRange ? kModulusShift
+                                                    : 1;
+  real *= scale;
+  imaginary *= scale;
+  return std::sqrt(real * real + imaginary * imaginary) * (1 / scale);
+}
+
+Quad modulus(Quad real, Quad imaginary) {
+  const Quad larger = std::max(magnitude_of(real), magnitude_of(imaginary));
+  const Quad smaller = std::min(magnitude_of(real), magnitude_of(imaginary));
+  if (smaller == 0 || !is_finite(larger)) return larger;
+  const Quad square = 1 + (smaller / larger) * (smaller / larger);
+  const Quad root = std::sqrt(static_cast<long double>(square));
+  return larger * ((root + square / root) / 2);
+}
+
+/// Judges pairs one by one. Arithmetic is in double where both formats fit it, as in the SIMD kernel.
+class Judge {
+ public:
+  Judge(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance)
+      : reference_(reference),
+        candidate_(candidate),
+        tolerance_(tolerance),
+        floor_(static_cast<double>(tolerance.floor)),
+        several_terms_(tolerance.has_several_terms()),
+        only_ulp_(tolerance.ulp && !tolerance.has_bound()),
+        complex_(reference.complex || candidate.complex),
+        integers_(!reference.format.is_float() && !candidate.format.is_float()),
+        in_double_(reference.format.fits_double() && candidate.format.fits_double()),
+        same_format_(reference.format.name() == candidate.format.name() &&
+                     reference.complex == candidate.complex),
+        grid_(narrower_grid(reference.format, candidate.format)) {}
+
+  Summary run(std::size_t count) {
+    for (index_ = 0; index_ < count; ++index_) {
+      const std::byte* reference = reference_.from(index_).data;
+      const std::byte* candidate = candidate_.from(index_).data;
+      if (integers_) {
+        judge_integers(decode_integer(reference_.format, reference),
+                       decode_integer(candidate_.format, candidate));
+      } else {
+        judge_floats(reference, candidate);
+      }
+    }
+    summary_.compared = count;
+    return summary_;
+  }
+
+ private:
+  static Parts decode(const Numbers& side, const std::byte* element) {
+    return {decode_real(side.format, element),
+            side.complex ? decode_real(side.format, element + side.format.size) : 0};
+  }
+
+  void judge_integers(WideInteger reference, WideInteger candidate) {
+    const auto [low, high] = std::minmax(reference.magnitude, candidate.magnitude);
+    U128 distance = high - low;
+    if (reference.negative != candidate.negative && __builtin_add_overflow(high, low, &distance))
+      distance = ~U128{0};
+    const auto magnitude = static_cast<double>(reference.magnitude);
+    if (distance < kExactInDouble) {
+      judge_finite(static_cast<double>(distance), magnitude, floor_, saturated(distance), false);
+    } else {
+      judge_finite<Quad>(static_cast<Quad>(distance), magnitude, tolerance_.floor, saturated(distance),
+                         false);
+    }
+  }
+
+  void judge_floats(const std::byte* reference_bytes, const std::byte* candidate_bytes) {
+    Parts reference = decode(reference_, reference_bytes);
+    Parts candidate = decode(candidate_, candidate_bytes);
+    const bool bits_differ =
+        tolerance_.bits && !same_bits(reference_bytes, candidate_bytes, reference, candidate);
+    const Parts finite_reference{is_finite(reference.real) ? reference.real : 0,
+                                 is_finite(reference.imaginary) ? reference.imaginary : 0};
+    const bool has_nan = is_nan(reference.real) || is_nan(reference.imaginary);
+    if (!drop_matching_nonfinite(reference.real, candidate.real) ||
+        !drop_matching_nonfinite(reference.imaginary, candidate.imaginary) || (bits_differ && has_nan)) {
+      ++summary_.mismatches;
+      ++summary_.nonfinite_mismatches;
+      summary_.largest_reference = std::max(summary_.largest_reference, size_of(finite_reference));
+      offer(Rank::NonFinite, 0);
+      return;
+    }
+
+    const std::uint64_t ulps =
+        std::max(ulps_between(reference.real, candidate.real),
+                 complex_ ? ulps_between(reference.imaginary, candidate.imaginary) : 0);
+    if (in_double_ && judge_in<double>(reference, candidate, floor_, ulps, bits_differ)) return;
+    if (judge_in<Quad>(reference, candidate, tolerance_.floor, ulps, bits_differ)) return;
+    // Even a Quad overflowed. A quarter of everything does not, though it may lose a subnormal difference.
+    const bool unequal = reference.real != candidate.real || reference.imaginary != candidate.imaginary;
+    const Quad error =
+        modulus(candidate.real / 4 - reference.real / 4, candidate.imaginary / 4 - reference.imaginary / 4);
+    judge_finite<Quad>(std::max(error, std::bit_cast<Quad>(U128{unequal ? 1U : 0U})),
+                       modulus(reference.real / 4, reference.imaginary / 4), tolerance_.floor / 4, ulps,
+                       bits_differ, /*exponent=*/2);
+  }
+
+  /// Across formats there are no bits to compare, so equal values of one sign stand in for them.
+  [[nodiscard]] bool same_bits(const std::byte* reference_bytes, const std::byte* candidate_bytes,
+                               const Parts& reference, const Parts& candidate) const {
+    const auto identical = [](Quad first, Quad second) {
+      return first == second && is_negative(first) == is_negative(second);
+    };
+    if (!same_format_)
+      return identical(reference.real, candidate.real) && identical(reference.imaginary, candidate.imaginary);
+    for (std::size_t part = 0; part < (complex_ ? 2U : 1U); ++part) {
+      if (significant_bits(reference_.format, reference_bytes + part * reference_.format.size) !=
+          significant_bits(candidate_.format, candidate_bytes + part * candidate_.format.size)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// False if either part is not finite and they do not match. Matching ones become 0.
+  bool drop_matching_nonfinite(Quad& reference, Quad& candidate) const {
+    if (is_finite(reference) && is_finite(candidate)) return true;
+    if (reference != candidate && (tolerance_.forbid_nan || !is_nan(reference) || !is_nan(candidate)))
+      return false;
+    reference = candidate = 0;
+    return true;
+  }
+
+  [[nodiscard]] std::uint64_t ulps_between(Quad reference, Quad candidate) const {
+    const U128 first = steps_from_zero(reference, grid_);
+    const U128 second = steps_from_zero(candidate, grid_);
+    if ((reference < 0) != (candidate < 0)) return saturated(first + second);
+    return saturated(std::max(first, second) - std::min(first, second));
+  }
+
+  template <class Real>
+  [[nodiscard]] Real length(Real real, Real imaginary) const {
+    return complex_ ? modulus(real, imaginary) : magnitude_of(real);
+  }
+
+  [[nodiscard]] Quad size_of(const Parts& value) const {
+    const double narrow = length(static_cast<double>(value.real), static_cast<double>(value.imaginary));
+    return in_double_ && narrow < kInfinity ? narrow : length(value.real, value.imaginary);
+  }
+
+  /// False, with nothing recorded, if the error or the reference's modulus overflows `Real`.
+  template <class Real>
+  bool judge_in(const Parts& reference, const Parts& candidate, Real floor, std::uint64_t ulps,
+                bool bits_differ) {
+    const auto real = static_cast<Real>(reference.real);
+    const auto imaginary = static_cast<Real>(reference.imaginary);
+    const Real error =
+        length(static_cast<Real>(candidate.real) - real, static_cast<Real>(candidate.imaginary) - imaginary);
+    const Real magnitude = length(real, imaginary);
+    if (!(error < kInfinity && magnitude < kInfinity)) return false;
+    judge_finite(error, magnitude, floor, ulps, bits_differ);
+    return true;
+  }
+
+  /// The rule itself. The true error, magnitude and floor are these times 2^exponent.
+  template <class Real>
+  void judge_finite(Real error, Real magnitude, Real floor, std::uint64_t ulps, bool bits_differ,
+                    int exponent = 0) {
+    const auto unscaled = [exponent](Quad value) {
+      return exponent == 0 ? value : times_power_of_two(value, exponent);
+    };
+    const Real bound = floor + tolerance_.rtol * magnitude;
+    const bool within_ulp = tolerance_.ulp && ulps <= *tolerance_.ulp;
+    if (bits_differ || (error > bound && !within_ulp)) {
+      ++summary_.mismatches;
+      if (magnitude == 0) ++summary_.mismatches_at_zero;
+      offer(Rank::Failing, only_ulp_ ? static_cast<double>(ulps) : unscaled(error - bound));
+    } else if (error > 0) {
+      offer(Rank::Passing, unscaled(error));
+    }
+    if (several_terms_ && error > 0) {
+      auto used = static_cast<double>(error / bound);
+      if (tolerance_.ulp) {
+        used =
+            std::min(used, static_cast<double>(ulps) / std::max(static_cast<double>(*tolerance_.ulp), 0.5));
+      }
+      summary_.limit_used = std::max(summary_.limit_used, used);
+    }
+    summary_.max_abs = std::max(summary_.max_abs, unscaled(error));
+    if (magnitude > 0) summary_.max_rel = std::max(summary_.max_rel, static_cast<double>(error / magnitude));
+    summary_.max_ulp = std::max(summary_.max_ulp, ulps);
+    // A smaller scale than the true one is safe, and an infinite one would pass everything.
+    const Quad size = unscaled(magnitude);
+    summary_.largest_reference =
+        std::max<Quad>(summary_.largest_reference, is_finite(size) ? size : magnitude);
+    summary_.error_squares.add_square_of(error, exponent);
+    summary_.reference_squares.add_square_of(magnitude, exponent);
+  }
+
+  void offer(Rank rank, Quad score) {
+    const WorstElement element{rank, score, index_};
+    if (element.beats(summary_.worst)) summary_.worst = element;
+  }
+
+  Numbers reference_;
+  Numbers candidate_;
+  Tolerance tolerance_;
+  double floor_;
+  bool several_terms_;
+  bool only_ulp_;
+  bool complex_;
+  bool integers_;
+  bool in_double_;
+  bool same_format_;
+  FloatGrid grid_;
+  std::size_t index_ = 0;
+  Summary summary_;
+};
+
+}  // namespace
+
+Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance) {
+  return Judge(reference, candidate, tolerance).run(count);
+}
+
+}  // namespace plain
+}  // namespace assay

@@ -1,0 +1,370 @@
+// Vectors are members of structs here, which the scalable instruction sets do not allow.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <limits>
+
+#include "compare/kernel.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "compare/simd_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "compare/simd_lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::simd::HWY_NAMESPACE {
+namespace {
+
+using Rank = WorstElement::Rank;
+
+HWY_INLINE double largest(Doubles values) { return hn::GetLane(hn::MaxOfLanes(DoubleTag(), values)); }
+HWY_INLINE double total(Doubles values) { return hn::GetLane(hn::SumOfLanes(DoubleTag(), values)); }
+
+/// The power of two that makes values up to `largest` safe to square and add in double.
+double safe_scale(double largest) {
+  if (largest > kModulusRange) return 1 / kModulusShift;
+  return largest > 0 && largest < 1 / kModulusRange ? kModulusShift : 1;
+}
+
+/// A `Tolerance` for lanes.
+struct LaneTest {
+  explicit LaneTest(const Tolerance& tolerance)
+      : floor(static_cast<double>(tolerance.floor)),
+        rtol(tolerance.rtol),
+        ulp(tolerance.ulp.value_or(0)),
+        has_ulp(tolerance.ulp.has_value()),
+        only_ulp(has_ulp && !tolerance.has_bound()),
+        several_terms(tolerance.has_several_terms()) {}
+
+  /// Never fused, so that every instruction set rounds alike.
+  [[nodiscard]] HWY_INLINE Doubles bound(const Measure& pair) const {
+    return hn::Add(all(floor), hn::Mul(all(rtol), pair.magnitude));
+  }
+
+  [[nodiscard]] HWY_INLINE Mask fails(const Measure& pair) const {
+    const Mask over = hn::Gt(pair.error, bound(pair));
+    if (!has_ulp) return over;
+    return hn::And(over, hn::RebindMask(DoubleTag(), hn::Gt(pair.ulps, hn::Set(UnsignedTag(), ulp))));
+  }
+
+  [[nodiscard]] HWY_INLINE Doubles excess(const Measure& pair) const {
+    return only_ulp ? to_double(pair.ulps) : hn::Sub(pair.error, bound(pair));
+  }
+
+  [[nodiscard]] HWY_INLINE Doubles share_used(const Measure& pair) const {
+    Doubles used = hn::IfThenElseZero(hn::Gt(pair.error, zeros()), hn::Div(pair.error, bound(pair)));
+    if (has_ulp)
+      used = hn::Min(used, hn::Div(to_double(pair.ulps), all(std::max(static_cast<double>(ulp), 0.5))));
+    return used;
+  }
+
+  double floor;
+  double rtol;
+  std::uint64_t ulp;
+  bool has_ulp;
+  bool only_ulp;
+  bool several_terms;
+};
+
+/// A `Summary` in doubles and without an index, for one tile or many.
+struct Totals {
+  std::size_t finite_mismatches = 0;
+  std::size_t nonfinite_mismatches = 0;
+  std::size_t mismatches_at_zero = 0;
+  double max_abs = 0;
+  double max_rel = 0;
+  double max_excess = 0;
+  double limit_used = 0;
+  double max_magnitude = 0;
+  double largest_reference = 0;
+  double error_squares = 0;
+  double reference_squares = 0;
+  std::uint64_t max_ulp = 0;
+  bool overflowed = false;
+
+  [[nodiscard]] std::pair<Rank, double> worst() const {
+    if (nonfinite_mismatches > 0) return {Rank::NonFinite, 0};
+    if (finite_mismatches > 0) return {Rank::Failing, max_excess};
+    return {max_abs > 0 ? Rank::Passing : Rank::None, max_abs};
+  }
+
+  void merge(const Totals& other) {
+    finite_mismatches += other.finite_mismatches;
+    nonfinite_mismatches += other.nonfinite_mismatches;
+    mismatches_at_zero += other.mismatches_at_zero;
+    max_abs = std::max(max_abs, other.max_abs);
+    max_rel = std::max(max_rel, other.max_rel);
+    max_excess = std::max(max_excess, other.max_excess);
+    limit_used = std::max(limit_used, other.limit_used);
+    largest_reference = std::max(largest_reference, other.largest_reference);
+    error_squares += other.error_squares;
+    reference_squares += other.reference_squares;
+    max_ulp = std::max(max_ulp, other.max_ulp);
+  }
+};
+
+/// Runs the fused pass tile by tile, and goes back to one tile at the end for the worst element's index.
+template <class Lanes>
+class Kernel {
+ public:
+  Kernel(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance, Lanes lanes)
+      : reference_(reference),
+        candidate_(candidate),
+        tolerance_(tolerance),
+        test_(tolerance),
+        lanes_(lanes) {}
+
+  Summary run(std::size_t count) {
+    Totals block;
+    std::size_t worst_tile = 0;
+    for (std::size_t first = 0; first < count; first += kTile) {
+      const Totals tile = summarize_tile(first, std::min(kTile, count - first));
+      if (tile.worst() > block.worst()) worst_tile = first;
+      block.merge(tile);
+    }
+    Summary summary;
+    summary.mismatches = block.finite_mismatches + block.nonfinite_mismatches;
+    summary.nonfinite_mismatches = block.nonfinite_mismatches;
+    summary.mismatches_at_zero = block.mismatches_at_zero;
+    summary.max_abs = block.max_abs;
+    summary.max_rel = block.max_rel;
+    summary.max_ulp = block.max_ulp;
+    summary.limit_used = block.limit_used;
+    summary.largest_reference = block.largest_reference;
+    summary.error_squares.add_sum(block.error_squares);
+    summary.reference_squares.add_sum(block.reference_squares);
+    if (const auto [rank, score] = block.worst(); rank != Rank::None) {
+      summary.worst = {
+          rank, score,
+          worst_tile + locate(tile_at(worst_tile, std::min(kTile, count - worst_tile)), rank, score)};
+    }
+    summary.merge(extremes_);
+    summary.compared = count;
+    return summary;
+  }
+
+ private:
+  using Lane = typename Lanes::Lane;
+  static constexpr std::size_t kParts = Lanes::kParts;
+
+  struct Tile {
+    const Lane* reference;
+    const Lane* candidate;
+    std::size_t count;
+  };
+
+  Tile tile_at(std::size_t first, std::size_t count) {
+    return {reference_buffer_.fill(reference_.from(first), count),
+            candidate_buffer_.fill(candidate_.from(first), count), count};
+  }
+
+  HWY_INLINE Measure measure(const Tile& tile, std::size_t i, NonFinite& nonfinite, Mask& mismatched) const {
+    return lanes_.measure(tile.reference + i * kParts, tile.candidate + i * kParts, nonfinite, mismatched);
+  }
+
+  Totals summarize_tile(std::size_t first, std::size_t count) {
+    const Numbers reference = reference_.from(first);
+    const Numbers candidate = candidate_.from(first);
+    const bool same_bytes =
+        reference.format == candidate.format &&
+        std::memcmp(reference.data, candidate.data, count * reference.element_bytes()) == 0;
+    if (same_bytes) {
+      const Totals totals = magnitudes_only(reference_buffer_.fill(reference, count), count);
+      if (totals.reference_squares < kInfinity && safe_scale(totals.largest_reference) == 1) return totals;
+    }
+
+    const Tile tile = tile_at(first, count);
+    Totals totals = fused_pass(tile);
+    const bool inexact = std::is_integral_v<Lane> && totals.max_abs >= 0x1p53;
+    // Signs of zero and NaN payloads are the only differences in bits that the values do not show.
+    const bool hidden_bits = tolerance_.bits && !same_bytes &&
+                             (totals.nonfinite_mismatches > 0 ||
+                              totals.finite_mismatches != count_unequal(reference, candidate, count));
+    if (totals.overflowed || inexact || hidden_bits) {
+      Summary careful = plain::summarize(reference, candidate, count, tolerance_);
+      careful.worst.index += first;
+      extremes_.merge(careful);
+      return {};
+    }
+    if (safe_scale(totals.max_abs) != 1 || safe_scale(totals.max_magnitude) != 1)
+      add_scaled_squares(tile, totals);
+    return totals;
+  }
+
+  [[nodiscard]] HWY_NOINLINE Totals fused_pass(const Tile tile) const {
+    const DoubleTag tag;
+    const LaneTest test = test_;
+    NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
+    Doubles max_abs = zeros();
+    Doubles max_rel = zeros();
+    Doubles max_excess = zeros();
+    Doubles max_magnitude = zeros();
+    Doubles limit_used = zeros();
+    Doubles error_squares = zeros();
+    Doubles reference_squares = zeros();
+    Unsigneds max_ulp = hn::Zero(UnsignedTag());
+    std::size_t mismatches = 0;
+    std::size_t mismatches_at_zero = 0;
+
+    for (std::size_t i = 0; i < tile.count; i += kLanes) {
+      Mask unused = no_lanes();
+      const Measure pair = measure(tile, i, nonfinite, unused);
+      const Mask at_zero = hn::Eq(pair.magnitude, zeros());
+      max_abs = hn::Max(max_abs, pair.error);
+      max_rel = hn::Max(max_rel, hn::IfThenZeroElse(at_zero, hn::Div(pair.error, pair.magnitude)));
+      max_ulp = hn::Max(max_ulp, pair.ulps);
+      max_magnitude = hn::Max(max_magnitude, pair.magnitude);
+      error_squares = hn::MulAdd(pair.error, pair.error, error_squares);
+      reference_squares = hn::MulAdd(pair.magnitude, pair.magnitude, reference_squares);
+      if (test.several_terms) limit_used = hn::Max(limit_used, test.share_used(pair));
+      if (const Mask fails = test.fails(pair); !hn::AllFalse(tag, fails)) {
+        mismatches += hn::CountTrue(tag, fails);
+        mismatches_at_zero += hn::CountTrue(tag, hn::And(fails, at_zero));
+        max_excess = hn::Max(max_excess, hn::IfThenElseZero(fails, test.excess(pair)));
+      }
+    }
+    return {.finite_mismatches = mismatches,
+            .nonfinite_mismatches = nonfinite.mismatches,
+            .mismatches_at_zero = mismatches_at_zero,
+            .max_abs = largest(max_abs),
+            .max_rel = largest(max_rel),
+            .max_excess = largest(max_excess),
+            .limit_used = largest(limit_used),
+            .max_magnitude = largest(max_magnitude),
+            .largest_reference = largest(hn::Max(max_magnitude, nonfinite.largest_reference)),
+            .error_squares = total(error_squares),
+            .reference_squares = total(reference_squares),
+            .max_ulp = hn::GetLane(hn::MaxOfLanes(UnsignedTag(), max_ulp)),
+            .overflowed = nonfinite.overflowed};
+  }
+
+  /// All that equal bytes leave to find. The sum is not finite if any value is not.
+  static Totals magnitudes_only(const Lane* reference, std::size_t count) {
+    Doubles max_magnitude = zeros();
+    Doubles squares = zeros();
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const Doubles magnitude = Lanes::magnitude(reference + i * kParts);
+      max_magnitude = hn::Max(max_magnitude, magnitude);
+      squares = hn::MulAdd(magnitude, magnitude, squares);
+    }
+    return {.largest_reference = largest(max_magnitude), .reference_squares = total(squares)};
+  }
+
+  /// Sums the squares again, scaled into double's range, and moves them from `totals` to `extremes_`.
+  void add_scaled_squares(const Tile& tile, Totals& totals) {
+    const double error_scale = safe_scale(totals.max_abs);
+    const double reference_scale = safe_scale(totals.max_magnitude);
+    Doubles error_squares = zeros();
+    Doubles reference_squares = zeros();
+    NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
+    for (std::size_t i = 0; i < tile.count; i += kLanes) {
+      Mask unused = no_lanes();
+      const Measure pair = measure(tile, i, nonfinite, unused);
+      const Doubles error = hn::Mul(pair.error, all(error_scale));
+      const Doubles magnitude = hn::Mul(pair.magnitude, all(reference_scale));
+      error_squares = hn::MulAdd(error, error, error_squares);
+      reference_squares = hn::MulAdd(magnitude, magnitude, reference_squares);
+    }
+    extremes_.error_squares.add_sum(Quad{total(error_squares)} / error_scale / error_scale);
+    extremes_.reference_squares.add_sum(Quad{total(reference_squares)} / reference_scale / reference_scale);
+    totals.error_squares = totals.reference_squares = 0;
+  }
+
+  /// The first element of the tile that has this rank and score. There must be one.
+  [[nodiscard]] std::size_t locate(const Tile& tile, Rank rank, double score) const {
+    NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
+    for (std::size_t i = 0; i < tile.count; i += kLanes) {
+      Mask found = no_lanes();
+      const Measure pair = measure(tile, i, nonfinite, found);
+      if (rank == Rank::Failing) found = hn::And(test_.fails(pair), hn::Eq(test_.excess(pair), all(score)));
+      if (rank == Rank::Passing) found = hn::Eq(pair.error, all(score));
+      if (!hn::AllFalse(DoubleTag(), found))
+        return i + static_cast<std::size_t>(hn::FindFirstTrue(DoubleTag(), found));
+    }
+    return 0;
+  }
+
+  static std::size_t count_unequal(const Numbers& reference, const Numbers& candidate, std::size_t count) {
+    const std::size_t size = reference.element_bytes();
+    std::size_t unequal = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      unequal += std::memcmp(reference.data + i * size, candidate.data + i * size, size) != 0 ? 1U : 0U;
+    }
+    return unequal;
+  }
+
+  TileBuffer<Lane, kParts> reference_buffer_;
+  TileBuffer<Lane, kParts> candidate_buffer_;
+  Numbers reference_;
+  Numbers candidate_;
+  Tolerance tolerance_;
+  LaneTest test_;
+  Lanes lanes_;
+  /// What doubles could not hold.
+  Summary extremes_;
+};
+
+bool is_common(const NumberFormat& format) {
+  if (format.is_float()) return format == kF64 || format == kF32 || format == kF16 || format == kBF16;
+  return format.size <= 8 && std::has_single_bit(format.size) &&
+         format == integer_format(format.kind == NumberFormat::Kind::Signed, format.size);
+}
+
+}  // namespace
+
+Summary summarize_here(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                       const Tolerance& tolerance) {
+  const NumberFormat& first = reference.format;
+  const NumberFormat& second = candidate.format;
+  const auto run = [&](auto lanes) { return Kernel(reference, candidate, tolerance, lanes).run(count); };
+  const bool integers = !first.is_float() && !second.is_float();
+  const bool usable = is_common(first) && is_common(second) && reference.complex == candidate.complex &&
+                      (!tolerance.bits || first == second);
+
+  if (usable && first.fits_double() && second.fits_double()) {
+    if (integers) return run(RealLanes<double, IntegerUlps>{});
+    const FloatGrid grid = narrower_grid(first, second);
+    if (reference.complex) {
+      return grid == kF64.grid() ? run(ComplexLanes<DoubleUlps>{})
+                                 : run(ComplexLanes<NarrowUlps>{NarrowUlps(grid)});
+    }
+    if (first == kF32 && second == kF32) return run(RealLanes<float, FloatUlps>{});
+    return grid == kF64.grid() ? run(RealLanes<double, DoubleUlps>{})
+                               : run(RealLanes<double, NarrowUlps>{NarrowUlps(grid)});
+  }
+  if (usable && integers) {
+    constexpr NumberFormat kU64 = integer_format(false, 8);
+    if (first != kU64 && second != kU64) return run(WideIntegerLanes<std::int64_t>{});
+    if (first.kind == second.kind) return run(WideIntegerLanes<std::uint64_t>{});
+  }
+  return plain::summarize(reference, candidate, count, tolerance);
+}
+
+const char* target_name_here() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace assay::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::simd {
+
+HWY_EXPORT(summarize_here);
+HWY_EXPORT(target_name_here);
+
+Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance) {
+  return HWY_DYNAMIC_DISPATCH(summarize_here)(reference, candidate, count, tolerance);
+}
+
+std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name_here)(); }
+
+std::vector<std::int64_t> usable_targets() { return hwy::SupportedAndGeneratedTargets(); }
+
+}  // namespace assay::simd
+#endif

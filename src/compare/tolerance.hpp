@@ -1,0 +1,48 @@
+#pragma once
+
+#include <assay/limits.hpp>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/number.hpp"
+
+namespace assay {
+
+[[nodiscard]] bool sets_a_limit(const Limits& limits);
+
+/// Throws if it is negative or not finite.
+void validate_limit(std::string_view name, std::optional<double> limit);
+
+/// Throws unless each limit is valid, and `bits` stands alone.
+void validate(const Limits& limits);
+
+/// What remains of `limits` for integers: only `atol` loosens them.
+[[nodiscard]] Limits limits_for_integers(const Limits& limits);
+
+/// What remains of an array's or group's limits for its attributes.
+[[nodiscard]] Limits limits_for_attributes(const Limits& limits);
+
+/// The test of one element: error <= floor + rtol |r|, or it is within `ulp`.
+struct Tolerance {
+  /// Infinite where finite values are not tested one by one.
+  Quad floor = 0;
+  double rtol = 0;
+  std::optional<std::uint64_t> ulp = std::nullopt;
+  bool bits = false;
+  bool forbid_nan = false;
+
+  [[nodiscard]] bool has_bound() const { return floor > 0 || rtol > 0; }
+  /// With several terms, the share of the limit that was used cannot be told from the largest errors.
+  [[nodiscard]] bool has_several_terms() const {
+    return static_cast<int>(floor > 0) + static_cast<int>(rtol > 0) + static_cast<int>(ulp.has_value()) > 1;
+  }
+};
+
+/// `largest_reference` is the array's largest finite |r|, which `scaled` multiplies.
+[[nodiscard]] Tolerance tolerance_for(const Limits& limits, Quad largest_reference);
+
+/// Passes every finite pair: for measuring an array before its scale is known.
+[[nodiscard]] Tolerance measuring_tolerance(const Limits& limits);
+
+}  // namespace assay

@@ -1,0 +1,110 @@
+#include "compare/type_pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+#include <set>
+
+namespace assay {
+namespace {
+
+using Kind = DataType::Kind;
+using Method = Field::Method;
+
+bool is_quantity(const DataType& type) { return type.kind == Kind::Number || type.kind == Kind::Complex; }
+
+bool has_names(const DataType& type) { return type.kind == Kind::Enum || type.kind == Kind::Bool; }
+
+bool is_numeric(const DataType& type) {
+  return is_quantity(type) || has_names(type) || type.kind == Kind::Bitfield;
+}
+
+std::set<std::string> names_of(const DataType& type) {
+  std::set<std::string> names;
+  for (const auto& entry : type.enum_names) names.insert(entry.second);
+  return names;
+}
+
+std::optional<Method> method_for(const DataType& reference, const DataType& candidate) {
+  if (is_numeric(reference) && is_numeric(candidate)) {
+    if (has_names(reference) && has_names(candidate)) {
+      return reference.enum_names == candidate.enum_names ? Method::Codes : Method::Names;
+    }
+    const NumberFormat& first = reference.number;
+    const NumberFormat& second = candidate.number;
+    const bool rounds =
+        first.is_float() != second.is_float() && std::max(first.bits, second.bits) > kF128.grid().digits;
+    if (rounds) return std::nullopt;
+    if (!is_quantity(reference) || !is_quantity(candidate)) return Method::Codes;
+    return first.is_float() && second.is_float() ? Method::Floats : Method::Integers;
+  }
+  if (reference.kind != candidate.kind) return std::nullopt;
+  if (reference.kind == Kind::String || reference.kind == Kind::Reference) return Method::Text;
+  if (reference.kind == Kind::Opaque && reference.size == candidate.size && reference.tag == candidate.tag) {
+    return Method::Bytes;
+  }
+  return std::nullopt;
+}
+
+bool same_leaf_type(const DataType& reference, const DataType& candidate) {
+  if (has_names(reference) && has_names(candidate)) return names_of(reference) == names_of(candidate);
+  return reference == candidate || reference.name() == candidate.name();
+}
+
+std::string joined(const std::string& outer, const std::string& inner) {
+  return outer.empty() ? inner : outer + "." + inner;
+}
+
+}  // namespace
+
+TypePairing::TypePairing(const DataType& reference, const DataType& candidate) {
+  pair(reference, candidate, "", roots_);
+}
+
+void TypePairing::pair(const DataType& reference, const DataType& candidate, const std::string& name,
+                       std::vector<Node>& out) {
+  Node node{&reference, &candidate, fields_.size()};
+  const auto both = [&](Kind kind) { return reference.kind == kind && candidate.kind == kind; };
+  if (both(Kind::Compound)) {
+    pair_members(node, name);
+  } else if (both(Kind::Array) && reference.shape == candidate.shape) {
+    pair(reference.children[0], candidate.children[0], name, node.children);
+  } else if (both(Kind::Sequence)) {
+    fields_.push_back({joined(name, "(length)"), Method::Lengths, &reference, &candidate});
+    pair(reference.children[0], candidate.children[0], name, node.children);
+  } else {
+    const std::optional<Method> method = method_for(reference, candidate);
+    if (!method || !same_leaf_type(reference, candidate)) {
+      note(fmt::format("{} {} in the reference, {} in the candidate",
+                       name.empty() ? "type" : "member " + name + " is", reference.name(), candidate.name()),
+           method.has_value());
+    }
+    if (!method) return;
+    fields_.push_back({name, *method, &reference, &candidate});
+  }
+  out.push_back(std::move(node));
+}
+
+void TypePairing::pair_members(Node& node, const std::string& name) {
+  std::map<std::string, const DataType*> unpaired;
+  for (const DataType& member : node.candidate->children) unpaired[member.member_name] = &member;
+  for (const DataType& member : node.reference->children) {
+    const std::string path = joined(name, member.member_name);
+    if (const auto counterpart = unpaired.extract(member.member_name)) {
+      pair(member, *counterpart.mapped(), path, node.children);
+    } else {
+      note("member " + path + " is only in the reference", false);
+    }
+  }
+  for (const auto& entry : unpaired)
+    note("member " + joined(name, entry.first) + " is only in the candidate", false);
+}
+
+void TypePairing::note(std::string difference, bool comparable) {
+  if (same_type_ || (complete_ && !comparable)) difference_ = std::move(difference);
+  same_type_ = false;
+  complete_ = complete_ && comparable;
+}
+
+}  // namespace assay

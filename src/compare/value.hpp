@@ -1,0 +1,19 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <string_view>
+
+#include "core/data_type.hpp"
+
+namespace assay {
+
+/// An element of a number, complex, boolean, bitfield or enum type.
+[[nodiscard]] Value numeric_value(const DataType& type, const std::byte* element);
+
+/// Long text is cut down to the part around `first_difference`.
+[[nodiscard]] Value text_value(std::string_view text, std::size_t first_difference);
+
+/// In hexadecimal, cut likewise.
+[[nodiscard]] Value bytes_value(std::string_view bytes, std::size_t first_difference);
+
+}  // namespace assay

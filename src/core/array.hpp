@@ -1,0 +1,72 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/data_type.hpp"
+#include "core/shape.hpp"
+
+namespace assay {
+
+/// Which boxes are cheap to read. `Any` is for memory, where short runs cost no system calls.
+enum class Order { RowMajor, ColumnMajor, Any };
+
+struct ArrayInfo {
+  DataType type;
+  Shape shape;
+  /// HDF5's null dataspace: no shape and no elements.
+  bool shapeless = false;
+  Order order = Order::RowMajor;
+  /// If set, reading any element costs reading its whole chunk. A reader keeps the last one.
+  Shape chunk = {};
+
+  [[nodiscard]] std::uint64_t count() const { return shapeless ? 0 : element_count(shape); }
+};
+
+/// The variable-length data of a box does not fit the reader's budget: ask for less.
+struct BoxTooLarge : std::exception {};
+
+/// One thread's access to an array. Values that cannot be read throw `Error`; they are never made up.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// The elements of a non-empty box, dense and in C order, valid until the next call.
+  virtual const std::byte* read(const Box& box) = 0;
+
+  /// The chunk that starts at `start` as it is stored, valid until the next call; empty if never written.
+  /// Only for arrays that have an `encoding`.
+  virtual std::span<const std::byte> read_encoded(const Shape& /*start*/) { return {}; }
+};
+
+/// An open array. Any thread may make a reader, which must not outlive it.
+class Array {
+ public:
+  explicit Array(ArrayInfo info) : info_(std::move(info)) {}
+  virtual ~Array() = default;
+
+  [[nodiscard]] const ArrayInfo& info() const { return info_; }
+
+  /// `heap_bytes` bounds the variable-length data of one read, unless that is of a single element.
+  [[nodiscard]] virtual std::unique_ptr<Reader> reader(std::size_t heap_bytes) const = 0;
+
+  /// At least the number of elements that were ever written.
+  [[nodiscard]] virtual std::uint64_t stored_elements() const { return info_.count(); }
+
+  /// Visits boxes that cover what was written. All the elements outside them have one and the same value.
+  virtual void for_each_stored(const std::function<void(const Box&)>& visit) const {
+    visit(whole(info_.shape));
+  }
+
+  /// Empty unless chunks need decoding. Arrays of one type, shape, chunk shape and encoding hold the same
+  /// values if all their encoded chunks are equal.
+  [[nodiscard]] virtual std::string encoding() const { return {}; }
+
+ private:
+  ArrayInfo info_;
+};
+
+}  // namespace assay

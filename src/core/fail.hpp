@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <assay/error.hpp>
+#include <string>
+#include <utility>
+
+namespace assay {
+
+/// An error whose message starts with the path of the file at fault.
+class FileError : public Error {
+ public:
+  FileError(const std::string& path, const std::string& cause) : Error(path + ": " + cause) {}
+};
+
+template <class... Arguments>
+[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Error(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+template <class... Arguments>
+[[noreturn]] void fail_in(const std::string& path, fmt::format_string<Arguments...> format,
+                          Arguments&&... arguments) {
+  throw FileError(path, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Runs `work`, and lays any error that names no file yet at the door of `path`.
+template <class Work>
+decltype(auto) blaming(const std::string& path, Work&& work) {
+  try {
+    return work();
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,90 @@
+#include "core/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "core/fail.hpp"
+
+namespace assay {
+namespace {
+
+std::string identity_from(const struct stat& status) {
+  return fmt::format("{}:{}", status.st_dev, status.st_ino);
+}
+
+}  // namespace
+
+void fail_with_errno(const std::string& path) {
+  const int code = errno;
+  fail_in(path, "{}", std::generic_category().message(code));
+}
+
+std::string identity_of(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? identity_from(status) : "";
+}
+
+std::shared_ptr<File> File::open(const std::string& path) {
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) fail_with_errno(path);
+  return std::make_shared<File>(descriptor, path);
+}
+
+std::shared_ptr<File> File::temporary(std::uint64_t size_bytes) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  if (error || std::filesystem::space(folder, error).available / 2 < size_bytes || error) return nullptr;
+  std::string path = folder / "assay-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  unlink(path.c_str());
+  return std::make_shared<File>(descriptor, path);
+}
+
+File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    close(descriptor_);
+    fail_in(path_, "is {}, not a regular file", S_ISDIR(status.st_mode) ? "a folder" : "a pipe or device");
+  }
+  size_ = static_cast<std::uint64_t>(status.st_size);
+  identity_ = identity_from(status);
+}
+
+File::~File() { close(descriptor_); }
+
+void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_with_errno(path_);
+    if (count == 0) fail_in(path_, "is truncated: it ends before byte {}", offset + bytes.size());
+    offset += static_cast<std::uint64_t>(count);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+std::string File::read_text(std::uint64_t offset, std::size_t max_bytes) const {
+  std::string text(offset < size_ ? std::min<std::uint64_t>(max_bytes, size_ - offset) : 0, '\0');
+  read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_with_errno(path_);
+    offset += static_cast<std::uint64_t>(count);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+}  // namespace assay

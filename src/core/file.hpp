@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace assay {
+
+/// An open regular file. Any thread may read it. Errors name the file.
+class File {
+ public:
+  /// Read-only.
+  [[nodiscard]] static std::shared_ptr<File> open(const std::string& path);
+  /// An empty, writable file in the temporary folder that has no name and vanishes with this object.
+  /// Null if that folder lacks room for `size_bytes`.
+  [[nodiscard]] static std::shared_ptr<File> temporary(std::uint64_t size_bytes);
+
+  /// Takes over the descriptor.
+  File(int descriptor, std::string path);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// When it was opened.
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// The same for two names of one file.
+  [[nodiscard]] const std::string& identity() const { return identity_; }
+
+  /// Fills all of `bytes`, or throws.
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  /// Fewer bytes, or none, where the file ends first.
+  [[nodiscard]] std::string read_text(std::uint64_t offset, std::size_t max_bytes) const;
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+
+ private:
+  int descriptor_;
+  std::string path_;
+  std::uint64_t size_ = 0;
+  std::string identity_;
+};
+
+/// As `File::identity`, for any path. Empty if nothing is there.
+[[nodiscard]] std::string identity_of(const std::string& path);
+
+/// Throws "PATH: the system's words for errno".
+[[noreturn]] void fail_with_errno(const std::string& path);
+
+}  // namespace assay

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+namespace assay {
+
+/// Joins `count` elements whose first bytes start at `planes`, their second bytes `plane_bytes` further
+/// on, and so forth. Compressors store arrays so, because like bytes compress better.
+void unshuffle(const std::byte* planes, std::size_t plane_bytes, std::size_t element_bytes, std::size_t count,
+               std::byte* elements);
+
+}  // namespace assay

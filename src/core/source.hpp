@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/array.hpp"
+
+namespace assay {
+
+/// Groups and folders nest at most this deep.
+inline constexpr int kMaxDepth = 256;
+
+/// One object in a tree of named arrays: a folder, a file, a group or an array. Each format implements it.
+/// One thread uses it at a time. What it returns may outlive it, and every failure throws `Error`.
+class Source {
+ public:
+  /// `Bytes` is a file in no known format, read as an array of bytes.
+  enum class Kind { Folder, Group, Array, Bytes, DanglingLink };
+
+  virtual ~Source() = default;
+
+  [[nodiscard]] virtual Kind kind() const = 0;
+  /// The file or folder that holds it, for messages.
+  [[nodiscard]] virtual const std::string& file() const = 0;
+
+  /// Of a folder or group, in any order.
+  [[nodiscard]] virtual std::vector<std::string> child_names() { return {}; }
+  /// Follows links. Null if there is no such name.
+  [[nodiscard]] virtual std::unique_ptr<Source> child(const std::string& /*name*/) { return nullptr; }
+  /// The same for two routes to one folder or group. For a dangling link, its target.
+  [[nodiscard]] virtual std::string identity() { return {}; }
+
+  [[nodiscard]] virtual std::vector<std::string> attribute_names() { return {}; }
+  [[nodiscard]] virtual std::unique_ptr<Array> attribute(const std::string& /*name*/) { return nullptr; }
+
+  /// These three are for arrays and bytes. Only `array` needs the values to be readable.
+  [[nodiscard]] virtual ArrayInfo info() { return {}; }
+  /// In words, for listings.
+  [[nodiscard]] virtual std::string storage() { return {}; }
+  [[nodiscard]] virtual std::unique_ptr<Array> array() { return nullptr; }
+
+  /// The other files that this input has led to so far.
+  [[nodiscard]] virtual std::vector<std::string> linked_files() const { return {}; }
+
+  [[nodiscard]] bool has_children() const { return kind() == Kind::Folder || kind() == Kind::Group; }
+  [[nodiscard]] bool has_values() const { return kind() == Kind::Array || kind() == Kind::Bytes; }
+};
+
+}  // namespace assay

@@ -1,0 +1,54 @@
+#include "diff/attributes.hpp"
+
+#include <cstring>
+
+#include "compare/tolerance.hpp"
+#include "core/fail.hpp"
+#include "diff/array_diff.hpp"
+#include "diff/pairing.hpp"
+
+namespace assay {
+namespace {
+
+/// Attributes are in memory already, so this only bounds the size of blocks.
+constexpr std::uint64_t kMemoryBytes = 16 << 20;
+
+ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& paired, const Policy& policy) {
+  ArrayReport entry{.name = paired.name, .kind = ObjectKind::Attribute, .verdict = Verdict::Same};
+  if (!paired.present[0] || !paired.present[1]) {
+    add_reason(entry, paired.present[0] ? Reason::Missing : Reason::Extra);
+    return entry;
+  }
+  try {
+    const std::unique_ptr<Array> reference = owners[0]->attribute(paired.name);
+    const std::unique_ptr<Array> candidate = owners[1]->attribute(paired.name);
+    Workers caller_only(1);
+    compare_arrays({reference.get(), candidate.get()}, policy, {caller_only, kMemoryBytes}, entry);
+  } catch (const std::exception& error) {
+    add_error(entry, error);
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
+                                 ArrayReport& entry) {
+  std::uint64_t count = 0;
+  const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
+  for (const PairedName& paired : pair_names({owners[0]->attribute_names(), owners[1]->attribute_names()})) {
+    if (rules.ignores_attribute(cursor, paired.name)) continue;
+    ++count;
+    ArrayReport attribute = compare_attribute(owners, paired, policy);
+    if (attribute.verdict == Verdict::Same) continue;
+    if (attribute.verdict == Verdict::Error) {
+      add_error(entry, Error(fmt::format("attribute {}: {}", paired.name, attribute.message)));
+    } else {
+      add_reason(entry, Reason::Attributes);
+    }
+    entry.attributes.push_back(std::move(attribute));
+  }
+  return count;
+}
+
+}  // namespace assay

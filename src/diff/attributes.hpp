@@ -1,0 +1,15 @@
+#pragma once
+
+#include <assay/report.hpp>
+
+#include "blocks/plan.hpp"
+#include "core/source.hpp"
+#include "rules/rules.hpp"
+
+namespace assay {
+
+/// Compares two objects' attributes, and adds those that fail to `entry`. Returns how many it looked at.
+std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
+                                 ArrayReport& entry);
+
+}  // namespace assay

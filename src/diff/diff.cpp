@@ -1,0 +1,91 @@
+#include <assay/diff.hpp>
+
+#include <algorithm>
+#include <chrono>
+
+#include "compare/tolerance.hpp"
+#include "core/fail.hpp"
+#include "core/float_environment.hpp"
+#include "core/memory_array.hpp"
+#include "diff/scheduler.hpp"
+#include "diff/walk.hpp"
+#include "formats/open.hpp"
+
+namespace assay {
+namespace {
+
+/// Runs `work(report)`, and derives the verdict from what it leaves there.
+template <class Work>
+Report reporting(const std::string& reference, const std::string& candidate, Work work) {
+  const DefaultFloatEnvironment environment;
+  const auto start = std::chrono::steady_clock::now();
+  Report report{.reference = reference, .candidate = candidate};
+  try {
+    work(report);
+  } catch (const std::exception& error) {
+    report.errors.emplace_back(error.what());
+  }
+  report.verdict = report.errors.empty() ? Verdict::Same : Verdict::Error;
+  for (const ArrayReport& entry : report.arrays) report.verdict = std::max(report.verdict, entry.verdict);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+/// Refuses pairs that can only be a slip of the hand.
+void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Source::Kind kind = roots[side]->kind();
+    const Source::Kind other = roots[1 - side]->kind();
+    const std::string& path = operands[side].path;
+    if (kind == Source::Kind::Folder && other != kind)
+      fail("{} is a folder and {} is a file", path, operands[1 - side].path);
+    if (kind == Source::Kind::Group && other == Source::Kind::Array && operands[side].inner.empty()) {
+      fail("{} is one array, so pick one in {} too, as {}:/path (`assay ls` lists them)",
+           side == 0 ? "the candidate" : "the reference", path, path);
+    }
+  }
+}
+
+void check_something_compared(const Rules& rules, Report& report) {
+  report.errors = rules.unmatched_only();
+  const auto has_values = [](const ArrayReport& entry) {
+    return entry.kind != ObjectKind::Group || entry.verdict == Verdict::Error;
+  };
+  if (!report.errors.empty() || std::any_of(report.arrays.begin(), report.arrays.end(), has_values)) return;
+  if (report.ignored > 0)
+    fail("nothing to compare: every array in {} and {} is ignored or not selected", report.reference,
+         report.candidate);
+  if (report.attributes_compared == 0)
+    fail("nothing to compare: {} and {} hold no arrays and no attributes", report.reference,
+         report.candidate);
+}
+
+}  // namespace
+
+Report diff(const std::string& reference, const std::string& candidate, const DiffOptions& options) {
+  return reporting(reference, candidate, [&](Report& report) {
+    Rules rules(options);
+    const Pair<Operand> operands{Operand(reference), Operand(candidate)};
+    const Pair<std::unique_ptr<Source>> opened{operands[0].open(), operands[1].open()};
+    const Pair<Source*> roots{opened[0].get(), opened[1].get()};
+    check_comparable(operands, roots);
+    const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
+    walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, report);
+    for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
+    check_something_compared(rules, report);
+  });
+}
+
+Report compare(const View& reference, const View& candidate, const Limits& limits) {
+  return reporting("reference", "candidate", [&](Report& report) {
+    validate(limits);
+    const DiffOptions options;
+    Scheduler scheduler(options, report);
+    report.arrays.push_back({.name = "/", .verdict = Verdict::Same});
+    scheduler.submit({std::make_unique<MemoryArray>(reference), std::make_unique<MemoryArray>(candidate)},
+                     {limits}, 0);
+    scheduler.finish();
+  });
+}
+
+}  // namespace assay

@@ -1,0 +1,117 @@
+#include "formats/hdf5/chunk_index.hpp"
+
+#include <algorithm>
+
+namespace assay::hdf5 {
+namespace {
+
+using Numbers = std::vector<std::uint64_t>;
+
+constexpr std::string_view kAction = "read the index of chunks";
+/// Looking up every place in a grid takes a few microseconds each.
+constexpr std::uint64_t kMaxProbes = std::uint64_t{1} << 26;
+
+class Lister {
+ public:
+  Lister(hid_t dataset, hid_t space, const Shape& shape, const Grid& grid, std::uint64_t count)
+      : dataset_(dataset), space_(space), shape_(shape), grid_(grid), count_(count) {}
+
+  [[nodiscard]] Numbers list() const {
+    if (count_ == 0) return {};
+    if (!probing_is_cheaper()) {
+      Numbers numbers = as_library_lists_them();
+      std::sort(numbers.begin(), numbers.end());
+      numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+      if (numbers.size() == count_) return numbers;
+    }
+    Numbers numbers;
+    for (std::uint64_t number = 0;
+         number < std::min(grid_.size(), kMaxProbes + 4 * count_) && numbers.size() < count_; ++number) {
+      if (exists(number)) numbers.push_back(number);
+    }
+    if (numbers.size() != count_)
+      fail("its index lists {} chunks, of which libhdf5 can find only {}", count_, numbers.size());
+    return numbers;
+  }
+
+ private:
+  [[nodiscard]] bool exists(std::uint64_t number) const {
+    hsize_t size = 0;
+    return H5Dget_chunk_storage_size(dataset_, to_dims(grid_[number].start).data(), &size) >= 0 && size > 0;
+  }
+
+  /// Adds the chunk at `start`, if there really is one.
+  bool add(const hsize_t* start, Numbers& numbers) const {
+    const Shape coordinates(start, start + shape_.size());
+    if (!std::equal(coordinates.begin(), coordinates.end(), shape_.begin(), std::less())) return false;
+    const std::uint64_t number = grid_.number_of_cell_at(coordinates);
+    if (!exists(number)) return false;
+    numbers.push_back(number);
+    return true;
+  }
+
+#if H5_VERSION_GE(1, 14, 0)
+  [[nodiscard]] bool probing_is_cheaper() const { return grid_.size() / 2 <= count_; }
+
+  [[nodiscard]] Numbers as_library_lists_them() const {
+    std::pair<const Lister*, Numbers> state{this, {}};
+    const auto visit = [](const hsize_t* start, unsigned, haddr_t, hsize_t, void* data) -> int {
+      auto& [lister, numbers] = *static_cast<decltype(state)*>(data);
+      return lister->add(start, numbers) ? H5_ITER_CONT : H5_ITER_STOP;
+    };
+    check(H5Dchunk_iter(dataset_, H5P_DEFAULT, visit, &state), kAction);
+    return std::move(state.second);
+  }
+#else
+  /// Asking for the nth chunk walks past the n before it, each about a hundredth the cost of a probe.
+  [[nodiscard]] bool probing_is_cheaper() const {
+    return grid_.size() / 2 <= count_ ||
+           (grid_.size() <= kMaxProbes && grid_.size() / count_ <= count_ / 1000);
+  }
+
+  /// Asks only for the first chunk of each run of neighbours, and probes for the rest.
+  [[nodiscard]] Numbers as_library_lists_them() const {
+    Numbers numbers;
+    Dims start(shape_.size());
+    while (numbers.size() < count_) {
+      check(H5Dget_chunk_info(dataset_, space_, numbers.size(), start.data(), nullptr, nullptr, nullptr),
+            kAction);
+      if (!add(start.data(), numbers)) break;
+      while (numbers.back() + 1 < grid_.size() && exists(numbers.back() + 1))
+        numbers.push_back(numbers.back() + 1);
+    }
+    return numbers;
+  }
+#endif
+
+  hid_t dataset_;
+  [[maybe_unused]] hid_t space_;
+  const Shape& shape_;
+  const Grid& grid_;
+  std::uint64_t count_;
+};
+
+}  // namespace
+
+ChunkIndex::ChunkIndex(hid_t dataset, const Shape& shape, const Shape& chunk)
+    : grid_(Grid::aligned(whole(shape), chunk)) {
+  if (grid_.size() == 0) return;
+  const LongWork listing;
+  const Handle space(H5Dget_space(dataset), kAction);
+  hsize_t count = 0;
+  check(H5Dget_num_chunks(dataset, space, &count), kAction);
+  if (count < grid_.size()) written_ = Lister(dataset, space, shape, grid_, count).list();
+}
+
+bool ChunkIndex::has(const Shape& start) const {
+  return !written_ || std::binary_search(written_->begin(), written_->end(), grid_.number_of_cell_at(start));
+}
+
+std::optional<Shape> ChunkIndex::first_hole() const {
+  if (!written_) return std::nullopt;
+  std::uint64_t number = 0;
+  while (number < written_->size() && (*written_)[number] == number) ++number;
+  return grid_[number].start;
+}
+
+}  // namespace assay::hdf5

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/hdf5/library.hpp"
+
+namespace assay::hdf5 {
+
+/// Which of a dataset's chunks were written.
+///
+/// libhdf5 answers alike for a chunk that is absent and one that it cannot look up, and some versions list
+/// wrong coordinates. So a list is accepted only if each chunk on it exists and their number is right.
+class ChunkIndex {
+ public:
+  /// Call under the lock.
+  ChunkIndex(hid_t dataset, const Shape& shape, const Shape& chunk);
+
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// Chunk numbers in rising order. Unset if every chunk was written.
+  [[nodiscard]] const std::optional<std::vector<std::uint64_t>>& written() const { return written_; }
+  [[nodiscard]] bool has(const Shape& start) const;
+  /// The start of a chunk that was never written, if any.
+  [[nodiscard]] std::optional<Shape> first_hole() const;
+
+ private:
+  Grid grid_;
+  std::optional<std::vector<std::uint64_t>> written_;
+};
+
+}  // namespace assay::hdf5

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/file.hpp"
+#include "formats/hdf5/library.hpp"
+
+// Everything here is called under the lock.
+namespace assay::hdf5 {
+
+class Container;
+
+/// An open group, dataset or named datatype.
+struct Object {
+  std::shared_ptr<Container> container;
+  Handle id;
+  haddr_t address;
+
+  /// The same for every route to it, across files.
+  [[nodiscard]] std::string identity() const;
+};
+
+using ObjectPtr = std::shared_ptr<const Object>;
+
+struct Link {
+  H5L_type_t type;
+  /// Of a hard link.
+  haddr_t address;
+};
+
+/// One open HDF5 file.
+class Container : public std::enable_shared_from_this<Container> {
+ public:
+  /// What the files that one input leads to have in common.
+  struct Family {
+    /// By path.
+    std::map<std::string, std::weak_ptr<Container>> members;
+  };
+
+  explicit Container(std::shared_ptr<const File> file,
+                     std::shared_ptr<Family> family = std::make_shared<Family>());
+
+  [[nodiscard]] hid_t id() const { return id_; }
+  [[nodiscard]] const std::shared_ptr<const File>& file() const { return file_; }
+  [[nodiscard]] const std::string& path() const { return file_->path(); }
+  [[nodiscard]] std::vector<std::string> linked_files() const;
+
+  [[nodiscard]] ObjectPtr root();
+  [[nodiscard]] ObjectPtr object_at(haddr_t address);
+  /// The first path to it in name order. Throws if there is none.
+  [[nodiscard]] const std::string& path_of(haddr_t address);
+
+  /// Finds a file that this one names: beside this one, and never in the working directory, where the
+  /// reference and the candidate would both find the same file. Unset if there is none.
+  [[nodiscard]] std::optional<std::string> locate(const std::string& name) const;
+  /// These throw if `locate` finds nothing.
+  [[nodiscard]] std::shared_ptr<const File> open_raw(const std::string& name);
+  [[nodiscard]] std::shared_ptr<Container> open_linked(const std::string& name);
+
+ private:
+  std::shared_ptr<const File> file_;
+  std::shared_ptr<Family> family_;
+  Handle id_;
+  std::unordered_map<haddr_t, std::string> paths_;
+};
+
+[[nodiscard]] haddr_t address_of(hid_t object);
+[[nodiscard]] std::map<std::string, Link> links_in(const Object& group);
+[[nodiscard]] std::optional<Link> find_link(const Object& group, const std::string& name);
+
+}  // namespace assay::hdf5

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/file.hpp"
+#include "core/source.hpp"
+
+/// HDF5 as the rest of Assay sees it. No libhdf5 type leaves this folder.
+namespace assay::hdf5 {
+
+/// By the signature, at the start or after a user block.
+[[nodiscard]] bool recognises(const File& file);
+
+/// The root group.
+[[nodiscard]] std::unique_ptr<Source> open(std::shared_ptr<const File> file);
+
+/// Such as "1.10.8, serial".
+[[nodiscard]] std::string library_description();
+
+/// The names of the filters that decode in parallel and need no plug-in.
+[[nodiscard]] std::string built_in_filters();
+
+/// The path of the file that libhdf5 is working on, or null. Safe in a signal handler.
+[[nodiscard]] const char* file_in_use();
+
+/// A number that stays the same only while one libhdf5 call is running that should take a moment, and is
+/// otherwise 0. Safe in a signal handler.
+[[nodiscard]] std::uint64_t short_call_in_progress();
+
+/// For programs that only read: skips libhdf5's clean-up at exit, which is slow, and noisy after a damaged
+/// file. Call it before anything else here.
+void skip_cleanup_at_exit();
+
+}  // namespace assay::hdf5

@@ -1,0 +1,117 @@
+#include "formats/hdf5/library.hpp"
+
+#include <atomic>
+#include <mutex>
+
+#include "formats/hdf5/hdf5.hpp"
+
+namespace assay::hdf5 {
+namespace {
+
+std::recursive_mutex library_mutex;
+int lock_depth = 0;
+H5E_auto2_t host_printer = nullptr;
+void* host_printer_data = nullptr;
+bool printer_replaced = false;
+std::atomic<const char*> current_path = nullptr;
+/// These two change only under the lock.
+std::atomic<std::uint64_t> calls = 1;
+std::atomic<int> long_works = 0;
+
+herr_t keep_innermost(unsigned /*depth*/, const H5E_error2_t* error, void* cause) {
+  auto& text = *static_cast<std::string*>(cause);
+  if (text.empty() && error->desc != nullptr) text = error->desc;
+  return 0;
+}
+
+}  // namespace
+
+Lock::Lock(const char* path) {
+  library_mutex.lock();
+  note_progress();
+  outer_path_ = current_path.load(std::memory_order_relaxed);
+  if (path != nullptr) current_path.store(path, std::memory_order_relaxed);
+  if (lock_depth++ > 0) return;
+  printer_replaced =
+      H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data) >= 0 && host_printer != nullptr;
+  if (printer_replaced) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Lock::~Lock() {
+  if (--lock_depth == 0 && printer_replaced) H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
+  current_path.store(outer_path_, std::memory_order_relaxed);
+  library_mutex.unlock();
+}
+
+LongWork::LongWork() { ++long_works; }
+
+LongWork::~LongWork() {
+  note_progress();
+  --long_works;
+}
+
+void note_progress() { calls.store(calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+
+void fail_to(std::string_view action) {
+  std::string cause;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  if (cause.find("version") != std::string::npos) {
+    cause += fmt::format(" (damaged, or written in a newer format than HDF5 {}.{}.{} reads)", H5_VERS_MAJOR,
+                         H5_VERS_MINOR, H5_VERS_RELEASE);
+  }
+  if (cause.find("unable to lock") != std::string::npos) cause = "another program has it open for writing";
+  fail("cannot {}: {}", action, cause.empty() ? "libhdf5 gave no reason" : cause);
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  const Lock lock;
+  H5Idec_ref(id_);
+}
+
+std::string adopt_text(char* text, std::string_view action) {
+  if (text == nullptr) fail_to(action);
+  std::string copy = text;
+  H5free_memory(text);
+  return copy;
+}
+
+Shape shape_of_space(hid_t space) {
+  std::array<hsize_t, H5S_MAX_RANK> dims{};
+  const int rank = check(H5Sget_simple_extent_dims(space, dims.data(), nullptr), "read a shape");
+  return {dims.begin(), dims.begin() + rank};
+}
+
+Handle make_space(const Shape& shape) {
+  return {H5Screate_simple(static_cast<int>(shape.size()), to_dims(shape).data(), nullptr),
+          "make a dataspace"};
+}
+
+Handle make_space(const Shape& shape, const Box& box) {
+  Handle space = make_space(shape);
+  if (box.extent != shape) {
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, to_dims(box.start).data(), nullptr,
+                              Dims(shape.size(), 1).data(), to_dims(box.extent).data()),
+          "select a box");
+  }
+  return space;
+}
+
+std::string library_description() {
+#ifdef H5_HAVE_PARALLEL
+  constexpr const char* kFlavour = "parallel";
+#else
+  constexpr const char* kFlavour = "serial";
+#endif
+  return fmt::format("{}.{}.{}, {}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, kFlavour);
+}
+
+const char* file_in_use() { return current_path.load(std::memory_order_relaxed); }
+
+std::uint64_t short_call_in_progress() {
+  return file_in_use() != nullptr && long_works == 0 ? calls.load() : 0;
+}
+
+void skip_cleanup_at_exit() { H5dont_atexit(); }
+
+}  // namespace assay::hdf5

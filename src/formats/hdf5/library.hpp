@@ -1,0 +1,98 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+
+namespace assay::hdf5 {
+
+/// Held for every libhdf5 call, since many builds are not thread-safe. It nests. While it is held the
+/// library prints no error stacks; the host program's setting comes back afterwards.
+class Lock {
+ public:
+  /// `path` is the file being worked on, if any, and must outlive the lock.
+  explicit Lock(const char* path = nullptr);
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
+
+ private:
+  const char* outer_path_;
+};
+
+/// Marks work under the lock that may rightly take long, so that it is not taken for an endless loop.
+class LongWork {
+ public:
+  LongWork();
+  LongWork(const LongWork&) = delete;
+  LongWork& operator=(const LongWork&) = delete;
+  ~LongWork();
+};
+
+/// Notes that a call has returned.
+void note_progress();
+
+/// Runs `work` under the lock. Its errors name `path`.
+template <class Work>
+decltype(auto) locked(const std::string& path, Work&& work) {
+  const Lock lock(path.c_str());
+  return blaming(path, work);
+}
+
+/// Throws "cannot ACTION: the innermost cause on libhdf5's error stack".
+[[noreturn]] void fail_to(std::string_view action);
+
+/// Passes on the result of a libhdf5 call, unless it is negative.
+template <class Result>
+Result check(Result result, std::string_view action) {
+  if (static_cast<std::int64_t>(result) < 0) fail_to(action);
+  note_progress();
+  return result;
+}
+
+/// Owns an identifier of any kind. It takes the lock to close it.
+class Handle {
+ public:
+  Handle() = default;
+  /// Checks the result of the call that made `id`.
+  Handle(hid_t id, std::string_view action) : id_(check(id, action)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle();
+
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+/// Takes over a string that libhdf5 allocated.
+[[nodiscard]] std::string adopt_text(char* text, std::string_view action);
+
+/// For calls that return a string's length when given no buffer: `get(buffer, size)`.
+template <class Get>
+std::string fetch_text(Get get, std::string_view action) {
+  std::string text(static_cast<std::size_t>(check(get(nullptr, 0), action)), '\0');
+  check(get(text.data(), text.size() + 1), action);
+  return text;
+}
+
+/// libhdf5's own type for lengths is not `std::uint64_t` in every version.
+using Dims = std::vector<hsize_t>;
+
+[[nodiscard]] inline Dims to_dims(const Shape& shape) { return {shape.begin(), shape.end()}; }
+[[nodiscard]] Shape shape_of_space(hid_t space);
+/// With everything selected.
+[[nodiscard]] Handle make_space(const Shape& shape);
+/// With only `box` selected.
+[[nodiscard]] Handle make_space(const Shape& shape, const Box& box);
+
+}  // namespace assay::hdf5

@@ -1,0 +1,81 @@
+#include "formats/hdf5/references.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+#include "core/number.hpp"
+
+namespace assay::hdf5 {
+namespace {
+
+constexpr std::string_view kAction = "follow a reference";
+
+/// Such as "{(2,2)-(7,7)}" for blocks, or "{(6,9) (2,2)}" for points.
+std::string region_text(hid_t space) {
+  const H5S_sel_type kind = check(H5Sget_select_type(space), kAction);
+  if (kind == H5S_SEL_ALL) return "{all}";
+  if (kind == H5S_SEL_NONE) return "{}";
+  const bool blocks = kind == H5S_SEL_HYPERSLABS;
+  const std::size_t rank = shape_of_space(space).size();
+  const auto count = static_cast<hsize_t>(
+      check(blocks ? H5Sget_select_hyper_nblocks(space) : H5Sget_select_elem_npoints(space), kAction));
+  const std::size_t corners = blocks ? 2 * count : count;
+  Dims coordinates(corners * rank);
+  check((blocks ? H5Sget_select_hyper_blocklist : H5Sget_select_elem_pointlist)(space, 0, count,
+                                                                                coordinates.data()),
+        kAction);
+  std::string text = "{";
+  for (std::size_t i = 0; i < corners; ++i) {
+    const char* separator = i == 0 ? "" : blocks && i % 2 == 1 ? "-" : " ";
+    text += fmt::format("{}({})", separator, fmt::join(std::span(coordinates).subspan(i * rank, rank), ","));
+  }
+  return text + "}";
+}
+
+#if H5_VERSION_GE(1, 12, 0)
+std::string revised_reference_text(Container& container, H5R_ref_t reference) {
+  const std::unique_ptr<H5R_ref_t, decltype(&H5Rdestroy)> owner(&reference, H5Rdestroy);
+  const Handle target(H5Ropen_object(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction);
+  const std::string file =
+      fetch_text([&](char* name, std::size_t size) { return H5Fget_name(target, name, size); }, kAction);
+  std::string text;
+  if (identity_of(file) == container.file()->identity()) {
+    text = container.path_of(address_of(target));
+  } else {
+    const auto name = [&](char* path, std::size_t size) {
+      return H5Rget_obj_name(&reference, H5P_DEFAULT, path, size);
+    };
+    text = file + ":" + fetch_text(name, kAction);
+  }
+  if (H5Rget_type(&reference) == H5R_DATASET_REGION2) {
+    text += region_text(Handle(H5Ropen_region(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction));
+  } else if (H5Rget_type(&reference) == H5R_ATTR) {
+    text += "@" +
+            fetch_text([&](char* name, std::size_t size) { return H5Rget_attr_name(&reference, name, size); },
+                       kAction);
+  }
+  return text;
+}
+#endif
+
+}  // namespace
+
+std::string take_reference(Container& container, const std::byte* reference, std::size_t size) {
+  if (std::all_of(reference, reference + size, [](std::byte byte) { return byte == std::byte{0}; }))
+    return "";
+  if (size == sizeof(hobj_ref_t)) {
+    const auto address = load<haddr_t>(reference);
+    return address == HADDR_UNDEF ? "" : container.path_of(address);
+  }
+#if H5_VERSION_GE(1, 12, 0)
+  if (size == sizeof(H5R_ref_t)) return revised_reference_text(container, load<H5R_ref_t>(reference));
+#endif
+  if (size != sizeof(hdset_reg_ref_t)) fail("its references are of a kind that Assay does not know");
+  const Handle target(H5Rdereference2(container.id(), H5P_DEFAULT, H5R_DATASET_REGION, reference), kAction);
+  return container.path_of(address_of(target)) +
+         region_text(Handle(H5Rget_region(container.id(), H5R_DATASET_REGION, reference), kAction));
+}
+
+}  // namespace assay::hdf5

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "formats/hdf5/container.hpp"
+
+namespace assay::hdf5 {
+
+/// The path of a reference's target, with its region or attribute if it has one; empty for a null one.
+/// The size tells the kind of reference. It is released, and of no further use. Call under the lock.
+[[nodiscard]] std::string take_reference(Container& container, const std::byte* reference, std::size_t size);
+
+}  // namespace assay::hdf5

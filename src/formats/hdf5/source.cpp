@@ -1,0 +1,109 @@
+#include "core/memory_array.hpp"
+#include "formats/dangling_link.hpp"
+#include "formats/hdf5/dataset.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "formats/hdf5/library_array.hpp"
+#include "formats/hdf5/links.hpp"
+#include "formats/hdf5/types.hpp"
+
+namespace assay::hdf5 {
+namespace {
+
+/// A group, a dataset, or a named datatype, which counts as an array of that type with no shape.
+class ObjectSource : public Source {
+ public:
+  /// Call under the lock.
+  explicit ObjectSource(ObjectPtr object) : object_(std::move(object)), class_(H5Iget_type(object_->id)) {}
+
+  [[nodiscard]] Kind kind() const override { return class_ == H5I_GROUP ? Kind::Group : Kind::Array; }
+  [[nodiscard]] const std::string& file() const override { return object_->container->path(); }
+  std::string identity() override { return object_->identity(); }
+
+  std::vector<std::string> child_names() override {
+    links_ = locked(file(), [&] { return links_in(*object_); });
+    std::vector<std::string> names;
+    for (const auto& link : links_) names.push_back(link.first);
+    return names;
+  }
+
+  std::unique_ptr<Source> child(const std::string& name) override {
+    return locked(file(), [&]() -> std::unique_ptr<Source> {
+      const auto listed = links_.find(name);
+      const std::optional<Link> link = listed != links_.end() ? listed->second : find_link(*object_, name);
+      if (!link) return nullptr;
+      ObjectPtr target = follow(object_, name, *link);
+      if (!target) return std::make_unique<DanglingLink>(file(), target_of(*object_, name, *link));
+      // Links into one file tend to come together, and opening it costs far more than an object does.
+      if (target->container != object_->container) last_linked_ = target->container;
+      return std::make_unique<ObjectSource>(std::move(target));
+    });
+  }
+
+  std::vector<std::string> attribute_names() override {
+    std::vector<std::string> names;
+    const auto record = [](hid_t /*owner*/, const char* name, const H5A_info_t* /*info*/,
+                           void* found) -> herr_t {
+      static_cast<decltype(names)*>(found)->emplace_back(name);
+      return 0;
+    };
+    locked(file(), [&] {
+      check(H5Aiterate2(object_->id, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, record, &names),
+            "list the attributes");
+    });
+    return names;
+  }
+
+  std::unique_ptr<Array> attribute(const std::string& name) override {
+    return locked(file(), [&] { return read_attribute(*object_, name); });
+  }
+
+  ArrayInfo info() override {
+    return locked(file(), [&] {
+      return class_ == H5I_DATASET ? Dataset(object_).info
+                                   : ArrayInfo{translate_type(object_->id), {}, /*shapeless=*/true};
+    });
+  }
+
+  std::string storage() override {
+    return class_ == H5I_DATASET ? locked(file(), [&] { return Dataset(object_).storage(); })
+                                 : "named datatype";
+  }
+
+  std::unique_ptr<Array> array() override {
+    if (class_ != H5I_DATASET) return std::make_unique<MemoryArray>(info(), nullptr, Shape(), Strides());
+    return locked(file(), [&] { return open_array(Dataset(object_)); });
+  }
+
+  [[nodiscard]] std::vector<std::string> linked_files() const override {
+    const Lock lock;
+    return object_->container->linked_files();
+  }
+
+ private:
+  ObjectPtr object_;
+  H5I_type_t class_;
+  std::map<std::string, Link> links_;
+  std::shared_ptr<Container> last_linked_;
+};
+
+}  // namespace
+
+bool recognises(const File& file) {
+  constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
+  if (file.read_text(0, kSignature.size()) == kSignature) return true;
+  // A tar archive's header would pass for a user block, and hide all its members but the first.
+  if (file.read_text(257, 5) == "ustar") return false;
+  for (std::uint64_t offset = 512; offset < file.size(); offset *= 2) {
+    if (file.read_text(offset, kSignature.size()) == kSignature) return true;
+  }
+  return false;
+}
+
+std::unique_ptr<Source> open(std::shared_ptr<const File> file) {
+  const std::string path = file->path();
+  return locked(path, [&] {
+    return std::make_unique<ObjectSource>(std::make_shared<Container>(std::move(file))->root());
+  });
+}
+
+}  // namespace assay::hdf5

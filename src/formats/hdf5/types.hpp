@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/array.hpp"
+#include "formats/hdf5/library.hpp"
+
+namespace assay::hdf5 {
+
+/// Describes a dataset's or attribute's own type, which is then also the type to read it as: numbers are
+/// never converted by libhdf5. Call under the lock.
+[[nodiscard]] DataType translate_type(hid_t type);
+
+[[nodiscard]] ArrayInfo describe_array(hid_t type, hid_t space);
+
+}  // namespace assay::hdf5

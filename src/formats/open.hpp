@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/source.hpp"
+
+namespace assay {
+
+/// Opens a folder, or a file in the format that its content shows; a file in none is `Bytes`.
+[[nodiscard]] std::unique_ptr<Source> open_path(const std::string& path);
+
+/// Whether a file's content shows it to be in a format that holds arrays.
+[[nodiscard]] bool holds_arrays(const std::string& path);
+
+/// What a user names on the command line: "FILE", "FOLDER" or "FILE:/path".
+struct Operand {
+  /// An existing file wins over a reading with a colon.
+  explicit Operand(const std::string& text);
+
+  /// Throws if there is no such thing, or the file is in no known format.
+  [[nodiscard]] std::unique_ptr<Source> open() const;
+
+  std::string path;
+  /// The components after the colon.
+  std::vector<std::string> inner;
+};
+
+}  // namespace assay

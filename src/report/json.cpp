@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <assay/report.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "core/text.hpp"
+#include "report/wording.hpp"
+
+namespace assay {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+/// A string where JSON's numbers, which readers take as doubles, cannot serve.
+Json number(long double value) {
+  const auto rounded = static_cast<double>(value);
+  if (std::isnan(value)) return "nan";
+  if (std::isinf(rounded) || (rounded == 0 && value != 0)) return fmt::format("{:.17g}", value);
+  return rounded;
+}
+
+/// Differences between 64-bit integers stay exact.
+Json error_size(long double value) {
+  const bool large_integer = value > 0x1p53L && value < 0x1p64L && value != static_cast<double>(value);
+  return large_integer && value == std::floor(value) ? Json(static_cast<std::uint64_t>(value))
+                                                     : number(value);
+}
+
+Json to_json(const Value& value) {
+  struct Convert {
+    Json operator()(const std::string& text) const { return valid_utf8(text); }
+    Json operator()(std::int64_t integer) const { return integer; }
+    Json operator()(std::uint64_t integer) const { return integer; }
+    Json operator()(double real) const { return number(real); }
+    Json operator()(std::complex<double> parts) const {
+      return Json::array({number(parts.real()), number(parts.imag())});
+    }
+  };
+  return std::visit(Convert(), value.data);
+}
+
+Json to_json(const std::vector<std::string>& texts) {
+  Json list = Json::array();
+  for (const std::string& text : texts) list.push_back(valid_utf8(text));
+  return list;
+}
+
+Json to_json(const std::optional<Description>& description) {
+  if (!description) return nullptr;
+  return {{"type", valid_utf8(description->type)},
+          {"shape", description->shape ? Json(*description->shape) : Json()}};
+}
+
+Json to_json(const Limits& limits) {
+  Json object = Json::object();
+  if (limits.atol) object["atol"] = *limits.atol;
+  if (limits.rtol) object["rtol"] = *limits.rtol;
+  if (limits.scaled) object["scaled"] = *limits.scaled;
+  if (limits.ulp) object["ulp"] = *limits.ulp;
+  if (limits.rel_l2) object["rel_l2"] = *limits.rel_l2;
+  if (limits.bits) object["bits"] = true;
+  if (limits.forbid_nan) object["forbid_nan"] = true;
+  if (limits.allow_type_change) object["allow_type_change"] = true;
+  return object;
+}
+
+Json to_json(const std::optional<Worst>& worst) {
+  if (!worst) return nullptr;
+  Json object{{"index", worst->index},
+              {"reference", to_json(worst->reference)},
+              {"candidate", to_json(worst->candidate)}};
+  if (!worst->member.empty()) object["member"] = valid_utf8(worst->member);
+  return object;
+}
+
+Json to_json(const ArrayReport& entry) {
+  const std::optional<Errors>& errors = entry.errors;
+  Json object = Json::object();
+  object["name"] = valid_utf8(entry.name);
+  object["kind"] = name_of(entry.kind);
+  object["verdict"] = name_of(entry.verdict);
+  object["reasons"] = Json::array();
+  for (const Reason reason : entry.reasons) object["reasons"].push_back(name_of(reason));
+  object["reference"] = to_json(entry.reference);
+  object["candidate"] = to_json(entry.candidate);
+  object["limits"] = to_json(entry.limits);
+  object["compared"] = entry.compared;
+  object["mismatches"] = entry.mismatches;
+  object["nonfinite_mismatches"] = entry.nonfinite_mismatches;
+  object["max_abs"] = errors ? error_size(errors->max_abs) : Json();
+  object["max_rel"] = errors ? number(errors->max_rel) : Json();
+  object["max_ulp"] = errors ? Json(errors->max_ulp) : Json();
+  object["rel_l2"] = errors ? number(errors->rel_l2) : Json();
+  object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
+  object["worst"] = to_json(entry.worst);
+  object["findings"] = Json::array();
+  for (const ArrayReport& member : entry.members) object["members"].push_back(to_json(member));
+  for (const ArrayReport& attribute : entry.attributes) object["attributes"].push_back(to_json(attribute));
+  if (!entry.message.empty()) object["message"] = valid_utf8(entry.message);
+  if (!entry.hints.empty()) object["hints"] = to_json(entry.hints);
+  return object;
+}
+
+/// ASCII only, so that no name can steer a terminal.
+std::string dump(const Json& json) { return json.dump(-1, ' ', /*ensure_ascii=*/true); }
+
+}  // namespace
+
+void write_json(std::ostream& out, const Report& report) {
+  std::string head = dump({{"schema", kSchema},
+                           {"verdict", name_of(report.verdict)},
+                           {"reference", valid_utf8(report.reference)},
+                           {"candidate", valid_utf8(report.candidate)},
+                           {"errors", to_json(report.errors)},
+                           {"warnings", to_json(report.warnings)},
+                           {"ignored", report.ignored},
+                           {"attributes_compared", report.attributes_compared},
+                           {"bytes_compared", report.bytes_compared},
+                           {"seconds", report.seconds}});
+  // The entries are written one by one, a line each, so that memory does not grow with their number.
+  head.pop_back();
+  out << head << ",\"arrays\":[";
+  for (const ArrayReport& entry : report.arrays)
+    out << (&entry == report.arrays.data() ? "\n" : ",\n") << dump(to_json(entry));
+  out << "\n]}\n";
+}
+
+}  // namespace assay

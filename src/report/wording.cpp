@@ -1,0 +1,253 @@
+#include "report/wording.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kListedParts = 3;
+
+using Words = std::vector<std::string>;
+
+std::string joined(const Words& words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+std::string error_text(long double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
+std::string percent(double share) {
+  return share > 0 && share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string shape_text(const Description& description) {
+  if (!description.shape) return "null";
+  return description.shape->empty() ? "scalar"
+                                    : printable(fmt::format("[{}]", fmt::join(*description.shape, ",")), 200);
+}
+
+/// Such as "atol 1e-09 + rtol 1e-06 and ulp 4". Empty if elements must be equal.
+std::string element_limits(const Limits& limits) {
+  Words terms;
+  if (limits.atol) terms.push_back(fmt::format("atol {}", *limits.atol));
+  if (limits.rtol) terms.push_back(fmt::format("rtol {}", *limits.rtol));
+  if (limits.scaled) terms.push_back(fmt::format("scaled {}", *limits.scaled));
+  const std::string bound = joined(terms, " + ");
+  return limits.ulp ? fmt::format("{}{}ulp {}", bound, bound.empty() ? "" : " and ", *limits.ulp) : bound;
+}
+
+std::string mismatch_count(const ArrayReport& entry) {
+  const bool one = entry.mismatches == 1;
+  const std::string count =
+      fmt::format("{} of {}", with_commas(entry.mismatches), with_commas(entry.compared));
+  const std::string verb = one ? "differs" : "differ";
+  if (entry.kind == ObjectKind::File) return count + " bytes " + verb;
+  if (!entry.members.empty()) return count + " values " + verb;
+  if (entry.nonfinite_mismatches == entry.mismatches) {
+    return fmt::format("{} {} by NaN or infinity{}", count, verb,
+                       entry.limits.forbid_nan ? ", with NaN forbidden" : "");
+  }
+  const std::string limits = element_limits(entry.limits);
+  std::string text = count + " " + (limits.empty() ? verb : (one ? "exceeds " : "exceed ") + limits) +
+                     (entry.limits.bits ? " in bits" : "");
+  if (entry.nonfinite_mismatches > 0)
+    text += fmt::format(", {} by NaN or infinity", with_commas(entry.nonfinite_mismatches));
+  return text;
+}
+
+std::string values_text(const Worst& worst) {
+  std::string text = fmt::format("reference {}, candidate {}", printable(worst.reference.text, 160),
+                                 printable(worst.candidate.text, 160));
+  if (worst.abs_error.value_or(0) == 0) return text;
+  return text + " (abs " + error_text(*worst.abs_error) +
+         (worst.rel_error ? ", rel " + error_text(*worst.rel_error) : "") + ")";
+}
+
+std::string worst_text(const ArrayReport& entry) {
+  const Worst& worst = *entry.worst;
+  if (entry.kind == ObjectKind::File)
+    return fmt::format("first at byte {}: {}", worst.index.at(0), values_text(worst));
+  std::string place =
+      worst.index.empty() ? "" : printable(fmt::format("[{}]", fmt::join(worst.index, ",")), 200);
+  if (!worst.member.empty()) place += (worst.member.starts_with('[') ? "" : ".") + short_name(worst.member);
+  if (place.empty()) return values_text(worst);
+  const bool first = entry.nonfinite_mismatches > 0 || !entry.errors;
+  return fmt::format("{}at {}: {}",
+                     entry.mismatches == 1 ? ""
+                     : first               ? "first "
+                                           : "worst ",
+                     place, values_text(worst));
+}
+
+std::string passing_text(const ArrayReport& entry) {
+  if (!entry.errors || entry.errors->max_abs == 0) return "equal";
+  const Errors& errors = *entry.errors;
+  return fmt::format("largest error abs {}, rel {}{}", error_text(errors.max_abs), error_text(errors.max_rel),
+                     errors.limit_used ? "; " + percent(*errors.limit_used) + " of the limit" : "");
+}
+
+/// The reasons to fail, in words.
+std::string failure_text(const ArrayReport& entry) {
+  if (has_reason(entry, Reason::Missing)) return "only in the reference";
+  if (has_reason(entry, Reason::Extra)) return "only in the candidate";
+  Words words;
+  if (has_reason(entry, Reason::Shape) && entry.kind == ObjectKind::File) {
+    words.push_back(fmt::format("{} in the reference, {} in the candidate",
+                                counted(entry.reference->shape->at(0), "byte"),
+                                with_commas(entry.candidate->shape->at(0))));
+  } else if (has_reason(entry, Reason::Shape)) {
+    words.push_back(fmt::format("shape {} in the reference, {} in the candidate",
+                                shape_text(*entry.reference), shape_text(*entry.candidate)));
+  }
+  if (has_reason(entry, Reason::Type)) {
+    words.push_back(!entry.message.empty()
+                        ? short_message(entry.message)
+                        : fmt::format("{} in the reference, {} in the candidate",
+                                      type_and_shape(*entry.reference), type_and_shape(*entry.candidate)));
+  }
+  if (has_reason(entry, Reason::Values)) words.push_back(mismatch_count(entry));
+  if (entry.members.empty() && entry.errors && has_reason(entry, Reason::Norm)) {
+    words.push_back(fmt::format("relative L2 error {:.3g} exceeds {}", entry.errors->rel_l2,
+                                entry.limits.rel_l2.value_or(0)));
+  } else if (has_reason(entry, Reason::Norm)) {
+    words.emplace_back("a relative L2 error exceeds its limit");
+  } else if (entry.members.empty() && entry.errors && entry.compared > 1 &&
+             entry.mismatches > entry.nonfinite_mismatches && entry.errors->rel_l2 > 0) {
+    words.push_back("relative L2 error " + error_text(entry.errors->rel_l2));
+  }
+  if (has_reason(entry, Reason::Attributes)) {
+    words.push_back(counted(entry.attributes.size(), "attribute") +
+                    (entry.attributes.size() == 1 ? " differs" : " differ"));
+  }
+  return joined(words, "; ");
+}
+
+bool values_fail(const ArrayReport& entry) {
+  return entry.worst && (has_reason(entry, Reason::Values) || has_reason(entry, Reason::Norm));
+}
+
+std::string part_text(const ArrayReport& part) {
+  const std::string title =
+      part.name.empty() ? "items" : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
+  if (part.verdict == Verdict::Error) return title + ": " + short_message(part.message);
+  if (part.kind == ObjectKind::Attribute && part.compared == 1 && part.reasons == std::vector{Reason::Values})
+    return title + ": " + worst_text(part);
+  return title + ": " + failure_text(part) + (values_fail(part) ? "; " + worst_text(part) : "");
+}
+
+void add_parts(Words& lines, const std::vector<ArrayReport>& parts, bool all) {
+  const std::size_t listed = all || parts.size() <= kListedParts + 1 ? parts.size() : kListedParts;
+  for (std::size_t i = 0; i < listed; ++i) lines.push_back(part_text(parts[i]));
+  if (listed < parts.size())
+    lines.push_back(
+        fmt::format("and {} more {}s", with_commas(parts.size() - listed), name_of(parts[0].kind)));
+}
+
+/// For a pass: the largest error of all, and the array that came closest to its limit.
+std::string margin_text(const Report& report) {
+  const ArrayReport* largest = nullptr;
+  const ArrayReport* closest = nullptr;
+  double max_rel = 0;
+  for (const ArrayReport& entry : report.arrays) {
+    if (!entry.errors || entry.errors->max_abs == 0) continue;
+    max_rel = std::max(max_rel, static_cast<double>(entry.errors->max_rel));
+    if (largest == nullptr || entry.errors->max_abs > largest->errors->max_abs) largest = &entry;
+    if (closest == nullptr || entry.errors->limit_used > closest->errors->limit_used) closest = &entry;
+  }
+  if (largest == nullptr) return "largest error 0";
+  std::string text =
+      fmt::format("largest error abs {}, rel {}", error_text(largest->errors->max_abs), error_text(max_rel));
+  if (closest->errors->limit_used)
+    text += "; " + percent(*closest->errors->limit_used) + " of the limit used";
+  return report.arrays.size() > 1 ? text + " by " + short_name(closest->name) : text;
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  return std::array{"same", "different", "error"}.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view name_of(Reason reason) {
+  return std::array{"values", "norm", "shape", "type", "attributes", "missing", "extra"}.at(
+      static_cast<std::size_t>(reason));
+}
+
+std::string_view name_of(ObjectKind kind) {
+  return std::array{"array", "group", "folder", "file", "link", "attribute", "member"}.at(
+      static_cast<std::size_t>(kind));
+}
+
+bool has_reason(const ArrayReport& entry, Reason reason) {
+  return std::find(entry.reasons.begin(), entry.reasons.end(), reason) != entry.reasons.end();
+}
+
+std::string short_name(std::string_view name) { return printable(name, 160); }
+
+std::string short_message(std::string_view message) { return printable(message, 700); }
+
+std::string type_and_shape(const Description& description, std::size_t max_type_bytes) {
+  const std::string type = printable(description.type, max_type_bytes);
+  if (!description.shape || description.shape->empty()) return type;
+  return (type.ends_with(']') ? "(" + type + ")" : type) + shape_text(description);
+}
+
+std::string headline(const ArrayReport& entry) {
+  if (entry.verdict == Verdict::Error) return short_message(entry.message);
+  const bool typed = entry.kind == ObjectKind::Array && entry.reference && entry.candidate &&
+                     !has_reason(entry, Reason::Shape) &&
+                     !(has_reason(entry, Reason::Type) && entry.message.empty());
+  const std::string text = entry.verdict == Verdict::Same ? passing_text(entry) : failure_text(entry);
+  return typed ? type_and_shape(*entry.reference) + "  " + text : text;
+}
+
+std::vector<std::string> details(const ArrayReport& entry, bool all) {
+  Words lines;
+  if (entry.verdict == Verdict::Error && entry.mismatches > 0) lines.push_back(mismatch_count(entry));
+  if (values_fail(entry) && entry.members.empty()) lines.push_back(worst_text(entry));
+  add_parts(lines, entry.members, all);
+  if (entry.verdict != Verdict::Error || entry.attributes.size() > 1) add_parts(lines, entry.attributes, all);
+  return lines;
+}
+
+std::string closing_line(const Report& report) {
+  // By kind of object: how many were compared, and how many of those differ.
+  std::array<std::pair<std::uint64_t, std::uint64_t>, static_cast<std::size_t>(ObjectKind::Link) + 1>
+      counts{};
+  std::uint64_t unreadable = 0;
+  for (const ArrayReport& entry : report.arrays) {
+    auto& [all, different] = counts.at(static_cast<std::size_t>(entry.kind));
+    all += entry.verdict == Verdict::Error ? 0 : 1;
+    different += entry.verdict == Verdict::Different ? 1 : 0;
+    unreadable += entry.verdict == Verdict::Error ? 1 : 0;
+  }
+  Words words;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto [all, different] = counts[i];
+    const auto kind = static_cast<ObjectKind>(i);
+    if (all == 0) continue;
+    const std::string things = counted(all, kind == ObjectKind::File ? "other file" : name_of(kind));
+    if (different == 0) {
+      words.push_back(things + (all == 1 ? " is the same" : " are the same"));
+    } else {
+      const bool of_many = kind == ObjectKind::Array || kind == ObjectKind::File;
+      words.push_back((of_many ? with_commas(different) + " of " : "") + things +
+                      (different == 1 ? " differs" : " differ"));
+    }
+  }
+  if (report.arrays.empty())
+    words.push_back("no arrays; " + counted(report.attributes_compared, "attribute") + " compared");
+  if (unreadable > 0) words.push_back(with_commas(unreadable) + " could not be compared");
+  if (report.ignored > 0) words.push_back(with_commas(report.ignored) + " ignored");
+  return fmt::format("{}{}; {}{} compared in {:.2f} s",
+                     report.errors.empty() ? "" : "incomplete: ", joined(words, ", "),
+                     report.same() && !report.arrays.empty() ? margin_text(report) + "; " : "",
+                     size_text(report.bytes_compared), report.seconds);
+}
+
+}  // namespace assay

@@ -1,0 +1,69 @@
+#include "rules/glob.hpp"
+
+#include <fnmatch.h>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMaxComponents = 60;
+
+bool matches(const std::string& component, const std::string& name) {
+  return fnmatch(component.c_str(), name.c_str(), 0) == 0;
+}
+
+}  // namespace
+
+Glob::Glob(std::string pattern) : pattern_(std::move(pattern)), components_(path_components(pattern_)) {
+  if (pattern_.empty()) fail("a glob cannot be empty");
+  if (pattern_.starts_with('!'))
+    fail(R"(the glob "{}" cannot be negated: use a rule with ignore = false, or \! for the character)",
+         pattern_);
+  if (components_.size() > kMaxComponents)
+    fail("a glob has {} components, and the limit is {}", components_.size(), kMaxComponents);
+  only_with_children_ = pattern_.ends_with('/');
+  names_a_file_ = pattern_.find(":/") != std::string::npos;
+  const bool anchored = pattern_.find('/') < pattern_.size() - 1 || components_.empty();
+  if (!components_.empty() && components_.back() == "**") components_.emplace_back("*");
+  if (!anchored) components_.insert(components_.begin(), "**");
+}
+
+Glob::State Glob::at_root() const {
+  // The root's name is empty, so "*" covers it: that is how a rule reaches a lone array.
+  const bool everything = components_.empty() || pattern_ == "*" || pattern_ == "**";
+  return {skipping_wildcards(1), everything};
+}
+
+Glob::State Glob::after(State state, const Step& step) const {
+  std::uint64_t positions = 0;
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    if ((state.positions >> i & 1) == 0) continue;
+    const std::string& component = components_[i];
+    if (component == "**") {
+      positions |= std::uint64_t{1} << i;
+    } else if (matches(component, step.name) ||
+               (step.is_file && component.ends_with(':') && matches(component, step.name + ":"))) {
+      if (i + 1 < components_.size() || !only_with_children_ || step.has_children || step.is_file)
+        positions |= std::uint64_t{2} << i;
+    }
+  }
+  if (step.is_file && !names_a_file_) positions |= 1;
+  State next{skipping_wildcards(positions), state.covers};
+  next.covers = next.covers || ends_at(next);
+  return next;
+}
+
+bool Glob::may_match_below(State state) const {
+  return (state.positions & ((std::uint64_t{1} << components_.size()) - 1)) != 0;
+}
+
+std::uint64_t Glob::skipping_wildcards(std::uint64_t positions) const {
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    if ((positions >> i & 1) != 0 && components_[i] == "**") positions |= std::uint64_t{2} << i;
+  }
+  return positions;
+}
+
+}  // namespace assay

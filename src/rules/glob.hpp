@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// One step down a tree of folders, files, groups and arrays.
+struct Step {
+  const std::string& name;
+  bool has_children = false;
+  /// A file of arrays within a folder.
+  bool is_file = false;
+};
+
+/// A pattern as in .gitignore, matched one step at a time while a tree is walked.
+///
+/// Within a folder, a pattern can match a file's path, a path inside any file, or both, as "FILE:/path".
+class Glob {
+ public:
+  /// How far the pattern has got along a path. Equal states match alike from there on.
+  struct State {
+    /// Bit n is set if the first n components of the pattern can match the path so far.
+    std::uint64_t positions = 0;
+    /// Whether it matched this object or one above it.
+    bool covers = false;
+
+    auto operator<=>(const State&) const = default;
+  };
+
+  /// Throws on an empty or negated pattern.
+  explicit Glob(std::string pattern);
+
+  [[nodiscard]] const std::string& pattern() const { return pattern_; }
+  [[nodiscard]] State at_root() const;
+  [[nodiscard]] State after(State state, const Step& step) const;
+
+  /// Whether the pattern ends at this very object.
+  [[nodiscard]] bool ends_at(State state) const { return (state.positions >> components_.size() & 1) != 0; }
+  [[nodiscard]] bool may_match_below(State state) const;
+
+ private:
+  [[nodiscard]] std::uint64_t skipping_wildcards(std::uint64_t positions) const;
+
+  std::string pattern_;
+  std::vector<std::string> components_;
+  bool only_with_children_ = false;
+  bool names_a_file_ = false;
+};
+
+}  // namespace assay

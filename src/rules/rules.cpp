@@ -1,0 +1,149 @@
+#include "rules/rules.hpp"
+
+#include <algorithm>
+
+#include "compare/tolerance.hpp"
+#include "core/fail.hpp"
+
+namespace assay {
+namespace {
+
+RuleTables tables_for(const DiffOptions& options) {
+  if (!options.rules_file.empty()) return read_rules(options.rules_file, options.profile);
+  if (!options.profile.empty())
+    fail("the profile \"{}\" needs a rules file: add --rules FILE", options.profile);
+  return {};
+}
+
+std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std::nullopt; }
+
+}  // namespace
+
+Rules::Rules(const DiffOptions& options) : Rules(options, tables_for(options)) {}
+
+Rules::Rules(const DiffOptions& options, RuleTables tables)
+    : only_(add_globs(options.only)), ignore_(add_globs(options.ignore)) {
+  const Limits& flags = options.limits;
+  validate(flags);
+  for (Settings& defaults : tables.defaults) add_layer(std::move(defaults));
+  add_layer({sets_a_limit(flags) ? std::optional(flags) : std::nullopt, if_set(flags.forbid_nan),
+             if_set(flags.allow_type_change), std::nullopt, options.ignore_attr});
+  for (Rule& rule : tables.rules) add_layer(std::move(rule.settings), rule.match, std::move(rule.origin));
+  uses_.resize(globs_.size(), Use::None);
+}
+
+Rules::Globs Rules::add_globs(const std::vector<std::string>& patterns) {
+  Globs added;
+  for (const std::string& pattern : patterns) {
+    added.push_back(globs_.size());
+    globs_.emplace_back(pattern);
+  }
+  return added;
+}
+
+void Rules::add_layer(Settings settings, const std::vector<std::string>& match, std::string origin) {
+  Globs ignore_attr = add_globs(settings.ignore_attr);
+  layers_.push_back({add_globs(match), std::move(settings), std::move(ignore_attr), std::move(origin)});
+}
+
+Rules::Cursor Rules::root() {
+  Cursor cursor;
+  for (std::size_t i = 0; i < globs_.size(); ++i) {
+    if (cursor.emplace_back(globs_[i].at_root()).covers) uses_[i] = Use::Object;
+  }
+  return cursor;
+}
+
+Rules::Cursor Rules::enter(const Cursor& cursor, const Step& step, bool in_folder) {
+  Cursor next(cursor.size());
+  for (std::size_t i = 0; i < globs_.size(); ++i) {
+    next[i] = globs_[i].after(cursor[i], step);
+    if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object) uses_[i] = in_folder ? Use::File : Use::Object;
+  }
+  return next;
+}
+
+bool Rules::any_covers(const Globs& globs, const Cursor& cursor) {
+  return std::any_of(globs.begin(), globs.end(), [&](std::size_t i) { return cursor[i].covers; });
+}
+
+bool Rules::applies(const Layer& layer, const Cursor& cursor) {
+  return layer.match.empty() || any_covers(layer.match, cursor);
+}
+
+bool Rules::is_wanted(const Cursor& cursor) const { return only_.empty() || any_covers(only_, cursor); }
+
+bool Rules::is_ignored(const Cursor& cursor) const {
+  bool ignored = false;
+  for (const Layer& layer : layers_) {
+    if (applies(layer, cursor)) ignored = layer.settings.ignore.value_or(ignored);
+  }
+  return ignored || any_covers(ignore_, cursor);
+}
+
+bool Rules::rules_out(const Cursor& cursor) const {
+  if (any_covers(ignore_, cursor)) return true;
+  const auto may_take_back = [](const Layer& layer) {
+    return !layer.match.empty() && layer.settings.ignore == false;
+  };
+  return is_ignored(cursor) && std::none_of(layers_.begin(), layers_.end(), may_take_back);
+}
+
+bool Rules::may_select_below(const Cursor& cursor) const {
+  const auto may_match = [&](std::size_t i) { return globs_[i].may_match_below(cursor[i]); };
+  return !rules_out(cursor) && (is_wanted(cursor) || std::any_of(only_.begin(), only_.end(), may_match));
+}
+
+bool Rules::ignores_attribute(const Cursor& cursor, const std::string& name) const {
+  const auto matches = [&](std::size_t i) { return globs_[i].ends_at(globs_[i].after(cursor[i], {name})); };
+  return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
+    return applies(layer, cursor) && std::any_of(layer.ignore_attr.begin(), layer.ignore_attr.end(), matches);
+  });
+}
+
+Policy Rules::policy(const Cursor& cursor) const {
+  Policy policy;
+  bool forbid_nan = false;
+  bool allow_type_change = false;
+  for (const Layer& layer : layers_) {
+    if (!applies(layer, cursor)) continue;
+    if (layer.settings.limits) policy = {*layer.settings.limits, !layer.match.empty()};
+    forbid_nan = layer.settings.forbid_nan.value_or(forbid_nan);
+    allow_type_change = layer.settings.allow_type_change.value_or(allow_type_change);
+  }
+  policy.limits.forbid_nan = forbid_nan;
+  policy.limits.allow_type_change = allow_type_change;
+  return policy;
+}
+
+bool Rules::only_names_files() const {
+  return !only_.empty() &&
+         std::all_of(only_.begin(), only_.end(), [this](std::size_t i) { return uses_[i] == Use::File; });
+}
+
+std::vector<std::string> Rules::unmatched_only() const {
+  std::vector<std::string> messages;
+  for (const std::size_t i : only_) {
+    if (uses_[i] == Use::None)
+      messages.push_back(fmt::format("--only \"{}\" matches nothing", globs_[i].pattern()));
+  }
+  return messages;
+}
+
+std::vector<std::string> Rules::unused() const {
+  std::vector<std::string> messages;
+  for (const std::size_t i : ignore_) {
+    if (uses_[i] == Use::None)
+      messages.push_back(fmt::format("--ignore \"{}\" matches nothing", globs_[i].pattern()));
+  }
+  for (const Layer& layer : layers_) {
+    for (const std::size_t i : layer.match) {
+      if (uses_[i] == Use::None)
+        messages.push_back(
+            fmt::format("{}: the rule for \"{}\" matches nothing", layer.origin, globs_[i].pattern()));
+    }
+  }
+  return messages;
+}
+
+}  // namespace assay

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <assay/diff.hpp>
+#include <string>
+#include <vector>
+
+#include "rules/glob.hpp"
+#include "rules/rules_file.hpp"
+
+namespace assay {
+
+/// The limits for one object.
+struct Policy {
+  Limits limits;
+  /// Whether a [[rule]] set them, which lets more than `atol` loosen integers.
+  bool from_rule = false;
+};
+
+/// What the flags and the rules file say about each object, as a tree is walked.
+class Rules {
+ public:
+  /// Where a walk is: a state for each glob.
+  using Cursor = std::vector<Glob::State>;
+
+  /// Reads the rules file, if any. Throws on bad rules, limits or globs.
+  explicit Rules(const DiffOptions& options);
+  Rules(const DiffOptions& options, RuleTables tables);
+
+  /// These two note which globs have matched. `in_folder` says that the step is to an entry of a folder.
+  [[nodiscard]] Cursor root();
+  [[nodiscard]] Cursor enter(const Cursor& cursor, const Step& step, bool in_folder = false);
+
+  [[nodiscard]] bool selects(const Cursor& cursor) const { return is_wanted(cursor) && !is_ignored(cursor); }
+  [[nodiscard]] bool may_select_below(const Cursor& cursor) const;
+  /// Whether it is ignored with all that is below it.
+  [[nodiscard]] bool rules_out(const Cursor& cursor) const;
+  [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
+  [[nodiscard]] Policy policy(const Cursor& cursor) const;
+
+  /// Whether there is an --only, and each of them has matched a file or folder by its name.
+  [[nodiscard]] bool only_names_files() const;
+  /// Messages about the globs that have matched nothing so far.
+  [[nodiscard]] std::vector<std::string> unmatched_only() const;
+  [[nodiscard]] std::vector<std::string> unused() const;
+
+ private:
+  /// Positions in `globs_` and in a cursor.
+  using Globs = std::vector<std::size_t>;
+
+  struct Layer {
+    /// None for a default, which applies everywhere.
+    Globs match;
+    Settings settings;
+    Globs ignore_attr;
+    std::string origin;
+  };
+
+  enum class Use { None, Object, File };
+
+  Globs add_globs(const std::vector<std::string>& patterns);
+  void add_layer(Settings settings, const std::vector<std::string>& match = {}, std::string origin = {});
+  [[nodiscard]] static bool any_covers(const Globs& globs, const Cursor& cursor);
+  [[nodiscard]] static bool applies(const Layer& layer, const Cursor& cursor);
+  [[nodiscard]] bool is_wanted(const Cursor& cursor) const;
+  [[nodiscard]] bool is_ignored(const Cursor& cursor) const;
+
+  std::vector<Glob> globs_;
+  std::vector<Use> uses_;
+  Globs only_;
+  Globs ignore_;
+  /// From the weakest to the strongest.
+  std::vector<Layer> layers_;
+};
+
+}  // namespace assay
