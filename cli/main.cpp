@@ -45,7 +45,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    assay::hdf5::skip_cleanup_at_exit();
+    assay::hdf5::claim_library();
     assay::cli::guard_against_crashes();
     const int status = assay::cli::run(argc, argv);
     if (!std::cout.flush()) assay::fail("cannot write to standard output");

@@ -1,5 +1,7 @@
-// Vectors are members of structs here, which the scalable instruction sets do not allow.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// Vectors are members of structs here, which the scalable instruction sets do not allow. The other two
+// would add much to the build and nothing that this kernel uses.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 #include <algorithm>
 #include <array>
@@ -30,6 +32,27 @@ HWY_INLINE double total(Doubles values) { return hn::GetLane(hn::SumOfLanes(Doub
 double safe_scale(double largest) {
   if (largest > kModulusRange) return 1 / kModulusShift;
   return largest > 0 && largest < 1 / kModulusRange ? kModulusShift : 1;
+}
+
+template <class Word>
+std::size_t count_unequal_as(const std::byte* reference, const std::byte* candidate, std::size_t count) {
+  std::size_t unequal = 0;
+  for (std::size_t offset = 0; offset < count * sizeof(Word); offset += sizeof(Word)) {
+    unequal += load<Word>(reference + offset) != load<Word>(candidate + offset) ? 1U : 0U;
+  }
+  return unequal;
+}
+
+/// How many elements differ in their bytes.
+HWY_NOINLINE std::size_t count_unequal(const Numbers& reference, const Numbers& candidate,
+                                       std::size_t count) {
+  switch (reference.element_bytes()) {
+    case 1: return count_unequal_as<std::uint8_t>(reference.data, candidate.data, count);
+    case 2: return count_unequal_as<std::uint16_t>(reference.data, candidate.data, count);
+    case 4: return count_unequal_as<std::uint32_t>(reference.data, candidate.data, count);
+    case 8: return count_unequal_as<std::uint64_t>(reference.data, candidate.data, count);
+    default: return count_unequal_as<U128>(reference.data, candidate.data, count);
+  }
 }
 
 /// A `Tolerance` for lanes.
@@ -120,13 +143,14 @@ class Kernel {
         test_(tolerance),
         lanes_(lanes) {}
 
-  Summary run(std::size_t count) {
+  HWY_NOINLINE Summary run(std::size_t count) {
     Totals block;
     std::size_t worst_tile = 0;
     for (std::size_t first = 0; first < count; first += kTile) {
       const Totals tile = summarize_tile(first, std::min(kTile, count - first));
       if (tile.worst() > block.worst()) worst_tile = first;
       block.merge(tile);
+      max_rel_ = block.max_rel;
     }
     Summary summary;
     summary.mismatches = block.finite_mismatches + block.nonfinite_mismatches;
@@ -202,7 +226,7 @@ class Kernel {
     const LaneTest test = test_;
     NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
     Doubles max_abs = zeros();
-    Doubles max_rel = zeros();
+    Doubles max_rel = all(max_rel_);
     Doubles max_excess = zeros();
     Doubles max_magnitude = zeros();
     Doubles limit_used = zeros();
@@ -215,9 +239,15 @@ class Kernel {
     for (std::size_t i = 0; i < tile.count; i += kLanes) {
       Mask unused = no_lanes();
       const Measure pair = measure(tile, i, nonfinite, unused);
-      const Mask at_zero = hn::Eq(pair.magnitude, zeros());
+
       max_abs = hn::Max(max_abs, pair.error);
-      max_rel = hn::Max(max_rel, hn::IfThenZeroElse(at_zero, hn::Div(pair.error, pair.magnitude)));
+      // Dividing is slow, and a new maximum is rare. Rounding the product can only cause a false alarm.
+      const Mask may_raise =
+          hn::AndNot(hn::Lt(pair.error, hn::Mul(max_rel, pair.magnitude)), hn::Gt(pair.error, zeros()));
+      if (HWY_UNLIKELY(!hn::AllFalse(tag, may_raise))) {
+        max_rel = hn::Max(max_rel, hn::IfThenElseZero(hn::Gt(pair.magnitude, zeros()),
+                                                      hn::Div(pair.error, pair.magnitude)));
+      }
       max_ulp = hn::Max(max_ulp, pair.ulps);
       max_magnitude = hn::Max(max_magnitude, pair.magnitude);
       error_squares = hn::MulAdd(pair.error, pair.error, error_squares);
@@ -225,7 +255,7 @@ class Kernel {
       if (test.several_terms) limit_used = hn::Max(limit_used, test.share_used(pair));
       if (const Mask fails = test.fails(pair); !hn::AllFalse(tag, fails)) {
         mismatches += hn::CountTrue(tag, fails);
-        mismatches_at_zero += hn::CountTrue(tag, hn::And(fails, at_zero));
+        mismatches_at_zero += hn::CountTrue(tag, hn::And(fails, hn::Eq(pair.magnitude, zeros())));
         max_excess = hn::Max(max_excess, hn::IfThenElseZero(fails, test.excess(pair)));
       }
     }
@@ -290,15 +320,6 @@ class Kernel {
     return 0;
   }
 
-  static std::size_t count_unequal(const Numbers& reference, const Numbers& candidate, std::size_t count) {
-    const std::size_t size = reference.element_bytes();
-    std::size_t unequal = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      unequal += std::memcmp(reference.data + i * size, candidate.data + i * size, size) != 0 ? 1U : 0U;
-    }
-    return unequal;
-  }
-
   TileBuffer<Lane, kParts> reference_buffer_;
   TileBuffer<Lane, kParts> candidate_buffer_;
   Numbers reference_;
@@ -306,6 +327,8 @@ class Kernel {
   Tolerance tolerance_;
   LaneTest test_;
   Lanes lanes_;
+  /// Of the tiles so far.
+  double max_rel_ = 0;
   /// What doubles could not hold.
   Summary extremes_;
 };

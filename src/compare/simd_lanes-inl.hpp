@@ -94,7 +94,12 @@ HWY_INLINE Vector signed_steps(Vector bits, Vector steps) {
   return hn::Sub(hn::Xor(steps, sign), sign);
 }
 
+// Each way of counting ULPs has a second, cheaper form for values that do not have opposite signs.
 struct DoubleUlps {
+  static HWY_INLINE Unsigneds same_sign(Doubles reference, Doubles candidate) {
+    return hn::BitCast(UnsignedTag(),
+                       hn::Abs(hn::Sub(bits_of(hn::Abs(reference)), bits_of(hn::Abs(candidate)))));
+  }
   HWY_INLINE Unsigneds operator()(Doubles reference, Doubles candidate) const {
     return hn::BitCast(UnsignedTag(),
                        distance(signed_steps(bits_of(reference), bits_of(hn::Abs(reference))),
@@ -104,6 +109,9 @@ struct DoubleUlps {
 
 /// For integers of up to 32 bits, which doubles hold and subtract exactly.
 struct IntegerUlps {
+  [[nodiscard]] HWY_INLINE Unsigneds same_sign(Doubles reference, Doubles candidate) const {
+    return (*this)(reference, candidate);
+  }
   HWY_INLINE Unsigneds operator()(Doubles reference, Doubles candidate) const {
     const Doubles shift = all(0x1p52);
     return hn::BitCast(UnsignedTag(), hn::Xor(hn::Add(hn::Abs(hn::Sub(candidate, reference)), shift), shift));
@@ -120,6 +128,11 @@ class NarrowUlps {
         rounder_(std::ldexp(1.0, grid.min_exponent + dropped_)) {}
 
   HWY_INLINE Unsigneds operator()(Doubles reference, Doubles candidate) const {
+    return hn::BitCast(UnsignedTag(), hn::Abs(hn::Sub(signed_steps(bits_of(reference), steps(reference)),
+                                                      signed_steps(bits_of(candidate), steps(candidate)))));
+  }
+
+  [[nodiscard]] HWY_INLINE Unsigneds same_sign(Doubles reference, Doubles candidate) const {
     return hn::BitCast(UnsignedTag(), hn::Abs(hn::Sub(steps(reference), steps(candidate))));
   }
 
@@ -134,7 +147,7 @@ class NarrowUlps {
     const Signeds normal = hn::Sub(rounded, hn::Set(SignedTag(), first_binade_));
     const Signeds subnormal = hn::Sub(bits_of(hn::Add(size, all(rounder_))), bits_of(all(rounder_)));
     const auto is_subnormal = hn::RebindMask(SignedTag(), hn::Lt(size, all(smallest_normal_)));
-    return signed_steps(bits_of(value), hn::IfThenElse(is_subnormal, subnormal, normal));
+    return hn::IfThenElse(is_subnormal, subnormal, normal);
   }
 
   int dropped_;
@@ -169,9 +182,18 @@ struct RealLanes {
     const Doubles reference = values(references);
     const Doubles candidate = values(candidates);
     Measure result{hn::Abs(hn::Sub(candidate, reference)), hn::Abs(reference), {}};
+    // An error below the reference's size, or none, shows both values finite and not of opposite signs.
+    const Mask close = hn::Or(hn::Lt(result.error, result.magnitude), hn::Eq(result.error, zeros()));
+    if (std::is_same_v<Ulps, IntegerUlps> || HWY_LIKELY(hn::AllTrue(DoubleTag(), close))) {
+      if constexpr (std::is_same_v<Ulps, FloatUlps>) {
+        result.ulps = widened(hn::Abs(hn::Sub(float_steps(references), float_steps(candidates))));
+      } else {
+        result.ulps = ulps.same_sign(reference, candidate);
+      }
+      return result;
+    }
     if constexpr (std::is_same_v<Ulps, FloatUlps>) {
-      const auto apart = distance(float_steps(references), float_steps(candidates));
-      result.ulps = hn::PromoteTo(UnsignedTag(), hn::BitCast(hn::Rebind<std::uint32_t, DoubleTag>(), apart));
+      result.ulps = widened(distance(signed_float_steps(references), signed_float_steps(candidates)));
     } else {
       result.ulps = ulps(reference, candidate);
     }
@@ -185,10 +207,19 @@ struct RealLanes {
   }
 
  private:
-  static HWY_INLINE auto float_steps(const float* side) {
-    const hn::Rebind<std::int32_t, DoubleTag> tag;
-    const auto value = hn::LoadU(hn::Rebind<float, DoubleTag>(), side);
-    return signed_steps(hn::BitCast(tag, value), hn::BitCast(tag, hn::Abs(value)));
+  using FloatTag = hn::Rebind<float, DoubleTag>;
+  using StepTag = hn::RebindToSigned<FloatTag>;
+
+  static HWY_INLINE hn::Vec<StepTag> float_steps(const float* side) {
+    return hn::BitCast(StepTag(), hn::Abs(hn::LoadU(FloatTag(), side)));
+  }
+
+  static HWY_INLINE hn::Vec<StepTag> signed_float_steps(const float* side) {
+    return signed_steps(hn::BitCast(StepTag(), hn::LoadU(FloatTag(), side)), float_steps(side));
+  }
+
+  static HWY_INLINE Unsigneds widened(hn::Vec<StepTag> steps) {
+    return hn::PromoteTo(UnsignedTag(), hn::BitCast(hn::RebindToUnsigned<FloatTag>(), steps));
   }
 };
 
@@ -290,7 +321,7 @@ HWY_INLINE float half_to_float(std::uint32_t half) {
 template <class Lane, std::size_t kParts>
 class TileBuffer {
  public:
-  const Lane* fill(const Numbers& side, std::size_t count) {
+  HWY_NOINLINE const Lane* fill(const Numbers& side, std::size_t count) {
     const NumberFormat& format = side.format;
     if (format.size == sizeof(Lane) && format.is_float() == std::is_floating_point_v<Lane> &&
         count % kLanes == 0) {
@@ -317,7 +348,7 @@ class TileBuffer {
     convert_each<std::make_unsigned_t<Signed>>(data, count);
   }
 
-  void convert(const NumberFormat& format, const std::byte* data, std::size_t count) {
+  HWY_NOINLINE void convert(const NumberFormat& format, const std::byte* data, std::size_t count) {
     if constexpr (std::is_floating_point_v<Lane>) {
       if (format == kF64) return convert_each<double>(data, count);
       if (format == kF32) return convert_each<float>(data, count);

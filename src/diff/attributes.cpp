@@ -13,6 +13,20 @@ namespace {
 /// Attributes are in memory already, so this only bounds the size of blocks.
 constexpr std::uint64_t kMemoryBytes = 16 << 20;
 
+/// A shortcut for the usual attribute: a scalar that is the same to the bit, or the same string.
+bool plainly_equal(const Array& reference, const Array& candidate) {
+  const DataType& type = reference.info().type;
+  const auto is_scalar = [](const ArrayInfo& info) { return info.shape.empty() && !info.shapeless; };
+  if (!is_scalar(reference.info()) || !is_scalar(candidate.info()) || type != candidate.info().type)
+    return false;
+  const Pair<std::unique_ptr<Reader>> readers{reference.reader(0), candidate.reader(0)};
+  const Pair<const std::byte*> values{readers[0]->read({}), readers[1]->read({})};
+  if (!type.has_pointers()) return std::memcmp(values[0], values[1], type.size) == 0;
+  Pair<std::string> storage;
+  return type.kind == DataType::Kind::String &&
+         text_in(type, values[0], storage[0]) == text_in(type, values[1], storage[1]);
+}
+
 ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& paired, const Policy& policy) {
   ArrayReport entry{.name = paired.name, .kind = ObjectKind::Attribute, .verdict = Verdict::Same};
   if (!paired.present[0] || !paired.present[1]) {
@@ -22,6 +36,7 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
   try {
     const std::unique_ptr<Array> reference = owners[0]->attribute(paired.name);
     const std::unique_ptr<Array> candidate = owners[1]->attribute(paired.name);
+    if (plainly_equal(*reference, *candidate)) return entry;
     Workers caller_only(1);
     compare_arrays({reference.get(), candidate.get()}, policy, {caller_only, kMemoryBytes}, entry);
   } catch (const std::exception& error) {

@@ -65,12 +65,7 @@ Handle open_read_only(const std::string& path) {
   cache.incr_mode = H5C_incr__off;
   check(H5Pset_mdc_config(access, &cache), kAction);
 
-  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5");
-  // If this very program has it open for writing, its latest values may not be in the file yet.
-  unsigned intent = 0;
-  check(H5Fget_intent(file, &intent), kAction);
-  if ((intent & H5F_ACC_RDWR) != 0) check(H5Fflush(file, H5F_SCOPE_LOCAL), "flush it");
-  return file;
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5"};
 }
 
 }  // namespace
@@ -80,12 +75,20 @@ std::string Object::identity() const { return fmt::format("{}@{}", container->fi
 Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> family)
     : file_(std::move(file)),
       family_(std::move(family)),
-      id_(locked(path(), [this] { return open_read_only(path()); })) {}
+      id_(open_read_only(path())) {
+  unsigned intent = 0;
+  check(H5Fget_intent(id_, &intent), "open it as HDF5");
+  host_is_writing_ = (intent & H5F_ACC_RDWR) != 0;
+}
 
 std::vector<std::string> Container::linked_files() const {
   std::vector<std::string> paths;
   for (const auto& member : family_->members) paths.push_back(member.first);
   return paths;
+}
+
+void Container::flush_host_writes(hid_t dataset) const {
+  if (host_is_writing_) check(H5Dflush(dataset), "flush the dataset");
 }
 
 ObjectPtr Container::root() {
@@ -144,7 +147,7 @@ std::shared_ptr<Container> Container::open_linked(const std::string& name) {
   if (file->identity() == file_->identity()) return shared_from_this();
   std::weak_ptr<Container>& member = family_->members[file->path()];
   std::shared_ptr<Container> linked = member.lock();
-  if (!linked) member = linked = std::make_shared<Container>(std::move(file), family_);
+  if (!linked) { member = linked = locked(file->path(), [&] { return std::make_shared<Container>(file, family_); }); }
   return linked;
 }
 

@@ -50,6 +50,9 @@ class Container : public std::enable_shared_from_this<Container> {
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   [[nodiscard]] std::vector<std::string> linked_files() const;
 
+  /// If this very program has the file open for writing, a dataset's latest values may not be in it yet.
+  void flush_host_writes(hid_t dataset) const;
+
   [[nodiscard]] ObjectPtr root();
   [[nodiscard]] ObjectPtr object_at(haddr_t address);
   /// The first path to it in name order. Throws if there is none.
@@ -66,6 +69,7 @@ class Container : public std::enable_shared_from_this<Container> {
   std::shared_ptr<const File> file_;
   std::shared_ptr<Family> family_;
   Handle id_;
+  bool host_is_writing_ = false;
   std::unordered_map<haddr_t, std::string> paths_;
 };
 

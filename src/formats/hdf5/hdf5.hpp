@@ -28,8 +28,8 @@ namespace assay::hdf5 {
 /// otherwise 0. Safe in a signal handler.
 [[nodiscard]] std::uint64_t short_call_in_progress();
 
-/// For programs that only read: skips libhdf5's clean-up at exit, which is slow, and noisy after a damaged
-/// file. Call it before anything else here.
-void skip_cleanup_at_exit();
+/// For programs that use libhdf5 only through Assay, and only to read. Skips restoring its error printing
+/// after each call, and its clean-up at exit, which is noisy after a damaged file. Call it first of all.
+void claim_library();
 
 }  // namespace assay::hdf5

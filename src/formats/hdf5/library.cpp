@@ -13,6 +13,9 @@ int lock_depth = 0;
 H5E_auto2_t host_printer = nullptr;
 void* host_printer_data = nullptr;
 bool printer_replaced = false;
+bool library_claimed = false;
+/// Thread-safe builds of libhdf5 keep the setting for each thread.
+thread_local bool silenced_for_good = false;
 std::atomic<const char*> current_path = nullptr;
 /// These two change only under the lock.
 std::atomic<std::uint64_t> calls = 1;
@@ -31,14 +34,16 @@ Lock::Lock(const char* path) {
   note_progress();
   outer_path_ = current_path.load(std::memory_order_relaxed);
   if (path != nullptr) current_path.store(path, std::memory_order_relaxed);
-  if (lock_depth++ > 0) return;
+  if (lock_depth++ > 0 || silenced_for_good) return;
   printer_replaced =
       H5Eget_auto2(H5E_DEFAULT, &host_printer, &host_printer_data) >= 0 && host_printer != nullptr;
   if (printer_replaced) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  silenced_for_good = library_claimed;
 }
 
 Lock::~Lock() {
-  if (--lock_depth == 0 && printer_replaced) H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
+  if (--lock_depth == 0 && printer_replaced && !library_claimed)
+    H5Eset_auto2(H5E_DEFAULT, host_printer, host_printer_data);
   current_path.store(outer_path_, std::memory_order_relaxed);
   library_mutex.unlock();
 }
@@ -112,6 +117,9 @@ std::uint64_t short_call_in_progress() {
   return file_in_use() != nullptr && long_works == 0 ? calls.load() : 0;
 }
 
-void skip_cleanup_at_exit() { H5dont_atexit(); }
+void claim_library() {
+  H5dont_atexit();
+  library_claimed = true;
+}
 
 }  // namespace assay::hdf5

@@ -1,0 +1,44 @@
+// Reads two files side by side on every core and does nothing with them: the limit for any differ.
+
+#include <algorithm>
+#include <iostream>
+#include <vector>
+
+#include "blocks/workers.hpp"
+#include "core/buffer.hpp"
+#include "core/file.hpp"
+#include "core/shape.hpp"
+
+namespace {
+
+constexpr std::uint64_t kBlockBytes = 128 << 10;
+constexpr std::uint64_t kTaskBytes = 2 << 20;
+
+void read_both(const char* first, const char* second) {
+  const std::vector files{assay::File::open(first), assay::File::open(second)};
+  assay::Workers workers(assay::available_cores());
+  std::vector<assay::Buffer> buffers(workers.count());
+  const std::uint64_t tasks = assay::divide_up(std::max(files[0]->size(), files[1]->size()), kTaskBytes);
+  workers.run(tasks, workers.count(), [&](std::uint64_t task, unsigned worker) {
+    for (std::uint64_t offset = task * kTaskBytes; offset < (task + 1) * kTaskBytes; offset += kBlockBytes) {
+      for (const auto& file : files) {
+        if (offset >= file->size()) continue;
+        file->read(offset,
+                   {buffers[worker].reserve(kBlockBytes), std::min(kBlockBytes, file->size() - offset)});
+      }
+    }
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    if (argc != 3) throw std::invalid_argument("usage: bare_read FILE FILE");
+    read_both(argv[1], argv[2]);
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+  }
+}
