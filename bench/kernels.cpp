@@ -20,9 +20,9 @@ std::vector<std::byte> numbers(const NumberFormat& format, std::size_t count, bo
   std::vector<std::byte> bytes(count * format.size);
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t bits = random();
-    std::uint64_t word = (bits & (format.is_float() ? (std::uint64_t{1} << format.bits) - 1 : 0x7F)) ^
-                         (noise ? bits >> 63 : 0);
-    if (format.is_float()) word |= static_cast<std::uint64_t>(format.bias) << format.bits;
+    const int random_bits = format.is_float() ? format.bits : 6;
+    const std::uint64_t leading = format.is_float() ? static_cast<std::uint64_t>(format.bias) : 1;
+    const std::uint64_t word = (leading << random_bits | bits >> (64 - random_bits)) ^ (noise ? bits & 1 : 0);
     std::memcpy(&bytes[i * format.size], &word, format.size);
   }
   return bytes;

@@ -30,6 +30,7 @@ add_library(assay_objects OBJECT
   diff/version.cpp
   diff/walk.cpp
   formats/folder/folder.cpp
+  formats/hdf5/attributes.cpp
   formats/hdf5/chunk_index.cpp
   formats/hdf5/chunked_array.cpp
   formats/hdf5/codecs.cpp
@@ -40,6 +41,8 @@ add_library(assay_objects OBJECT
   formats/hdf5/library.cpp
   formats/hdf5/library_array.cpp
   formats/hdf5/links.cpp
+  formats/hdf5/lookalikes.cpp
+  formats/hdf5/object_header.cpp
   formats/hdf5/references.cpp
   formats/hdf5/source.cpp
   formats/hdf5/types.cpp

@@ -24,6 +24,8 @@ constexpr U128 kExactInDouble = U128{1} << 53;
 struct Parts {
   Quad real = 0;
   Quad imaginary = 0;
+
+  bool operator==(const Parts&) const = default;
 };
 
 template <class Real>
@@ -121,7 +123,8 @@ class Judge {
                                  is_finite(reference.imaginary) ? reference.imaginary : 0};
     const bool has_nan = is_nan(reference.real) || is_nan(reference.imaginary);
     if (!drop_matching_nonfinite(reference.real, candidate.real) ||
-        !drop_matching_nonfinite(reference.imaginary, candidate.imaginary) || (bits_differ && has_nan)) {
+        !drop_matching_nonfinite(reference.imaginary, candidate.imaginary) ||
+        (bits_differ && has_nan && reference == candidate)) {
       ++summary_.mismatches;
       ++summary_.nonfinite_mismatches;
       summary_.largest_reference = std::max(summary_.largest_reference, size_of(finite_reference));
@@ -135,10 +138,10 @@ class Judge {
     if (in_double_ && judge_in<double>(reference, candidate, floor_, ulps, bits_differ)) return;
     if (judge_in<Quad>(reference, candidate, tolerance_.floor, ulps, bits_differ)) return;
     // Even a Quad overflowed. A quarter of everything does not, though it may lose a subnormal difference.
-    const bool unequal = reference.real != candidate.real || reference.imaginary != candidate.imaginary;
+
     const Quad error =
         modulus(candidate.real / 4 - reference.real / 4, candidate.imaginary / 4 - reference.imaginary / 4);
-    judge_finite<Quad>(std::max(error, std::bit_cast<Quad>(U128{unequal ? 1U : 0U})),
+    judge_finite<Quad>(std::max(error, std::bit_cast<Quad>(U128{reference != candidate ? 1U : 0U})),
                        modulus(reference.real / 4, reference.imaginary / 4), tolerance_.floor / 4, ulps,
                        bits_differ, /*exponent=*/2);
   }

@@ -150,7 +150,6 @@ class Kernel {
       const Totals tile = summarize_tile(first, std::min(kTile, count - first));
       if (tile.worst() > block.worst()) worst_tile = first;
       block.merge(tile);
-      max_rel_ = block.max_rel;
     }
     Summary summary;
     summary.mismatches = block.finite_mismatches + block.nonfinite_mismatches;
@@ -204,12 +203,18 @@ class Kernel {
     }
 
     const Tile tile = tile_at(first, count);
-    Totals totals = fused_pass(tile);
+    Totals totals = expect_quiet_ ? fused_pass<true>(tile) : Totals();
+    if (!expect_quiet_ || !is_quiet(totals)) {
+      totals = fused_pass<false>(tile);
+      // Tiles resemble their neighbours, but the quick form gets another try now and then.
+      expect_quiet_ = is_quiet(totals) && first % (8 * kTile) == 7 * kTile;
+    }
     const bool inexact = std::is_integral_v<Lane> && totals.max_abs >= 0x1p53;
     // Signs of zero and NaN payloads are the only differences in bits that the values do not show.
     const bool hidden_bits = tolerance_.bits && !same_bytes &&
-                             (totals.nonfinite_mismatches > 0 ||
-                              totals.finite_mismatches != count_unequal(reference, candidate, count));
+                             ((tolerance_.forbid_nan && totals.nonfinite_mismatches > 0) ||
+                              totals.finite_mismatches + totals.nonfinite_mismatches !=
+                                  count_unequal(reference, candidate, count));
     if (totals.overflowed || inexact || hidden_bits) {
       Summary careful = plain::summarize(reference, candidate, count, tolerance_);
       careful.worst.index += first;
@@ -221,12 +226,22 @@ class Kernel {
     return totals;
   }
 
+  /// Whether these maxima alone prove that the quick pass was right and that every element passes.
+  [[nodiscard]] bool is_quiet(const Totals& totals) const {
+    const bool close = totals.error_squares + totals.reference_squares < kInfinity && totals.max_rel < 1;
+    const bool passes = totals.max_abs <= test_.floor || totals.max_rel < test_.rtol ||
+                        (test_.has_ulp && totals.max_ulp <= test_.ulp);
+    return close && passes && !test_.several_terms;
+  }
+
+  /// The quick form has no branches and judges no element, so its result counts only if `is_quiet`.
+  template <bool kQuick>
   [[nodiscard]] HWY_NOINLINE Totals fused_pass(const Tile tile) const {
     const DoubleTag tag;
     const LaneTest test = test_;
     NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
     Doubles max_abs = zeros();
-    Doubles max_rel = all(max_rel_);
+    Doubles max_rel = zeros();
     Doubles max_excess = zeros();
     Doubles max_magnitude = zeros();
     Doubles limit_used = zeros();
@@ -238,24 +253,22 @@ class Kernel {
 
     for (std::size_t i = 0; i < tile.count; i += kLanes) {
       Mask unused = no_lanes();
-      const Measure pair = measure(tile, i, nonfinite, unused);
-
+      const Measure pair =
+          kQuick ? lanes_.measure_close(tile.reference + i * kParts, tile.candidate + i * kParts)
+                 : measure(tile, i, nonfinite, unused);
+      // In the quick form, an error at a reference of 0 makes max_rel infinite.
+      const Mask has_rel = hn::Gt(kQuick ? pair.error : pair.magnitude, zeros());
+      max_rel = hn::Max(max_rel, hn::IfThenElseZero(has_rel, hn::Div(pair.error, pair.magnitude)));
       max_abs = hn::Max(max_abs, pair.error);
-      // Dividing is slow, and a new maximum is rare. Rounding the product can only cause a false alarm.
-      const Mask may_raise =
-          hn::AndNot(hn::Lt(pair.error, hn::Mul(max_rel, pair.magnitude)), hn::Gt(pair.error, zeros()));
-      if (HWY_UNLIKELY(!hn::AllFalse(tag, may_raise))) {
-        max_rel = hn::Max(max_rel, hn::IfThenElseZero(hn::Gt(pair.magnitude, zeros()),
-                                                      hn::Div(pair.error, pair.magnitude)));
-      }
       max_ulp = hn::Max(max_ulp, pair.ulps);
       max_magnitude = hn::Max(max_magnitude, pair.magnitude);
       error_squares = hn::MulAdd(pair.error, pair.error, error_squares);
       reference_squares = hn::MulAdd(pair.magnitude, pair.magnitude, reference_squares);
+      if constexpr (kQuick) continue;
       if (test.several_terms) limit_used = hn::Max(limit_used, test.share_used(pair));
       if (const Mask fails = test.fails(pair); !hn::AllFalse(tag, fails)) {
         mismatches += hn::CountTrue(tag, fails);
-        mismatches_at_zero += hn::CountTrue(tag, hn::And(fails, hn::Eq(pair.magnitude, zeros())));
+        mismatches_at_zero += hn::CountTrue(tag, hn::AndNot(has_rel, fails));
         max_excess = hn::Max(max_excess, hn::IfThenElseZero(fails, test.excess(pair)));
       }
     }
@@ -327,8 +340,7 @@ class Kernel {
   Tolerance tolerance_;
   LaneTest test_;
   Lanes lanes_;
-  /// Of the tiles so far.
-  double max_rel_ = 0;
+  bool expect_quiet_ = !test_.several_terms;
   /// What doubles could not hold.
   Summary extremes_;
 };

@@ -160,6 +160,8 @@ class NarrowUlps {
 /// Reads floats where they lie, and counts their ULPs in 32-bit lanes.
 struct FloatUlps {};
 
+// Each kind of lanes has `measure`, for any values, and `measure_close`, which has no branches and is right
+// only for finite values whose error is 0 or below their magnitude.
 template <class Number, class Ulps>
 struct RealLanes {
   using Lane = Number;
@@ -177,21 +179,23 @@ struct RealLanes {
 
   static HWY_INLINE Doubles magnitude(const Lane* side) { return hn::Abs(values(side)); }
 
+  HWY_INLINE Measure measure_close(const Lane* references, const Lane* candidates) const {
+    const Doubles reference = values(references);
+    const Doubles candidate = values(candidates);
+    Measure result{hn::Abs(hn::Sub(candidate, reference)), hn::Abs(reference), {}};
+    if constexpr (std::is_same_v<Ulps, FloatUlps>) {
+      result.ulps = widened(hn::Abs(hn::Sub(float_steps(references), float_steps(candidates))));
+    } else {
+      result.ulps = ulps.same_sign(reference, candidate);
+    }
+    return result;
+  }
+
   HWY_INLINE Measure measure(const Lane* references, const Lane* candidates, NonFinite& nonfinite,
                              Mask& mismatched) const {
     const Doubles reference = values(references);
     const Doubles candidate = values(candidates);
     Measure result{hn::Abs(hn::Sub(candidate, reference)), hn::Abs(reference), {}};
-    // An error below the reference's size, or none, shows both values finite and not of opposite signs.
-    const Mask close = hn::Or(hn::Lt(result.error, result.magnitude), hn::Eq(result.error, zeros()));
-    if (std::is_same_v<Ulps, IntegerUlps> || HWY_LIKELY(hn::AllTrue(DoubleTag(), close))) {
-      if constexpr (std::is_same_v<Ulps, FloatUlps>) {
-        result.ulps = widened(hn::Abs(hn::Sub(float_steps(references), float_steps(candidates))));
-      } else {
-        result.ulps = ulps.same_sign(reference, candidate);
-      }
-      return result;
-    }
     if constexpr (std::is_same_v<Ulps, FloatUlps>) {
       result.ulps = widened(distance(signed_float_steps(references), signed_float_steps(candidates)));
     } else {
@@ -231,6 +235,10 @@ struct ComplexLanes {
   Ulps ulps;
 
   static HWY_INLINE Doubles magnitude(const Lane* side) { return modulus(parts(side)); }
+
+  HWY_INLINE Measure measure_close(const Lane* references, const Lane* candidates) const {
+    return measure_parts(parts(references), parts(candidates));
+  }
 
   HWY_INLINE Measure measure(const Lane* references, const Lane* candidates, NonFinite& nonfinite,
                              Mask& mismatched) const {
@@ -302,6 +310,10 @@ struct WideIntegerLanes {
 
   HWY_INLINE Measure measure(const Lane* references, const Lane* candidates, NonFinite& /*nonfinite*/,
                              Mask& /*mismatched*/) const {
+    return measure_close(references, candidates);
+  }
+
+  HWY_INLINE Measure measure_close(const Lane* references, const Lane* candidates) const {
     const Unsigneds apart = hn::BitCast(UnsignedTag(), distance(values(references), values(candidates)));
     return {to_double(apart), magnitude(references), apart};
   }

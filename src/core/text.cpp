@@ -73,8 +73,11 @@ std::string escaped(std::string_view text, bool controls_too) {
 }  // namespace
 
 bool natural_less(std::string_view first, std::string_view second) {
-  std::string_view left = first;
-  std::string_view right = second;
+  auto common = static_cast<std::size_t>(
+      std::mismatch(first.begin(), first.end(), second.begin(), second.end()).first - first.begin());
+  while (common > 0 && is_digit(first[common - 1])) --common;
+  std::string_view left = first.substr(common);
+  std::string_view right = second.substr(common);
   while (!left.empty() && !right.empty()) {
     if (is_digit(left[0]) && is_digit(right[0])) {
       const std::string_view left_number = take_number(left);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <assay/diff.hpp>
+#include <future>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "blocks/sweep.hpp"
@@ -9,14 +11,17 @@
 
 namespace assay {
 
-/// Shares out the threads and the memory: all of them to a large array, or a part each to many small ones.
+/// Shares out the threads and the memory. A large array gets all of them. Small ones are compared in
+/// batches, one to a thread, while the caller goes on opening the next.
 class Scheduler {
  public:
   /// Both arguments must outlive it.
   Scheduler(const DiffOptions& options, Report& report);
 
-  /// Compares the arrays into `report.arrays[entry]`, now or by the end of `finish`.
-  void submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry);
+  /// Compares the arrays into `report.arrays[entry]`, which must be left alone until `finish` returns.
+  /// `files` says which files they keep open meanwhile.
+  void submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
+              const Pair<std::string_view>& files = {});
   void finish();
 
  private:
@@ -24,17 +29,27 @@ class Scheduler {
     Pair<std::unique_ptr<Array>> arrays;
     Policy policy;
     std::size_t entry;
+    /// Taken out of the report, whose entries move as it grows.
+    ArrayReport result;
     std::uint64_t bytes_compared = 0;
   };
 
-  void run(Job& job, const Resources& resources);
-  void account_for(const Job& job);
+  void run(Job& job, const Resources& resources) const;
+  void run_on_this_thread(Job& job) const;
+  void run_batch();
+  void start_batch();
+  void collect_batch();
+  void put_back(Job& job);
 
   const DiffOptions& options_;
   Report& report_;
   Workers workers_;
   std::uint64_t buffer_bytes_;
   std::vector<Job> waiting_;
+  std::set<std::string, std::less<>> waiting_files_;
+  /// It and the workers belong to `batch_done_`'s thread while that is valid.
+  std::vector<Job> batch_;
+  std::future<void> batch_done_;
 };
 
 }  // namespace assay

@@ -136,7 +136,7 @@ class Walk {
     try {
       report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
       scheduler_.submit({sides[0]->array(), sides[1]->array()}, rules_.policy(place.cursor),
-                        report_.arrays.size() - 1);
+                        report_.arrays.size() - 1, {sides[0]->file(), sides[1]->file()});
     } catch (const std::exception& error) {
       add_error(entry, error);
     }

@@ -221,3 +221,39 @@ def test_memory_stays_under_the_limit(tmp_path, chunks):
     assert int(done.stderr) < 64 * 1024
     for path in paths:
         path.unlink()
+
+
+@pytest.mark.parametrize("libver", ["earliest", ("v110", "v110")])
+def test_datasets_that_look_alike_each_keep_their_own_type_shape_values_and_attributes(diff, tmp_path, libver):
+    odd_ones = {
+        "v11": ({"data": np.full(6, 12.0)}, {}, "values"),
+        "v12": ({"data": np.full((2, 3), 12.0)}, {}, "shape"),
+        "v13": ({"data": np.full(6, 13)}, {}, "type"),
+        "v14": ({"data": np.full(6, 14.0).view(">f8")}, {}, "values"),
+        "v15": ({"shape": (6,), "dtype": "f8"}, {}, "values"),
+        "v16": ({}, {"units": "s"}, "attributes"),
+        "v17": ({}, {"other": "m"}, "attributes"),
+        "v18": ({}, {"a8": 1}, "attributes"),
+    }
+
+    def series(changes, attribute_count):
+        def write(file):
+            for i in range(20):
+                options, attributes, _ = changes.get(f"v{i}", ({}, {}, ""))
+                target = file.create_dataset(f"v{i}", **(options or {"data": np.full(6, float(i))}))
+                target.attrs.update({"units": "m"} | {f"a{j}": 0 for j in range(attribute_count)} | attributes)
+
+        return write
+
+    for count in (0, 5, 12):
+        paths = [h5(tmp_path / f"{len(side)}.h5", series(side, count), libver=libver) for side in ({}, odd_ones)]
+        failed = {entry["name"]: entry["reasons"] for entry in diff(*paths).report["arrays"] if entry["reasons"]}
+        assert failed == {f"/{name}": [reason] for name, (_, _, reason) in odd_ones.items()}
+
+
+def test_a_damaged_header_among_lookalikes_fails_its_checksum(diff, tmp_path):
+    path = h5(tmp_path / "a.h5", {f"v{i}": np.zeros(6) for i in range(9)}, libver=("v110", "v110"))
+    with h5py.File(path) as file:
+        last, other = (file[name].id.get_offset().to_bytes(8, "little") + b"\x30" for name in ("v8", "v7"))
+    path.write_bytes(path.read_bytes().replace(last, other))
+    assert "checksum" in diff(path, path)["/v8"]["message"]

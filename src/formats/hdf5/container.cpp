@@ -16,7 +16,7 @@ constexpr std::size_t kChunkCacheSlots = 521;
 #if H5_VERSION_GE(1, 12, 0)
 using ObjectInfo = H5O_info2_t;
 using LinkInfo = H5L_info2_t;
-constexpr auto kGetObjectInfo = H5Oget_info3;
+constexpr auto kGetObjectInfo = H5Oget_info_by_name3;
 constexpr auto kVisitObjects = H5Ovisit3;
 constexpr auto kGetLinkInfo = H5Lget_info2;
 constexpr auto kIterateLinks = H5Literate2;
@@ -37,7 +37,7 @@ hid_t open_at(hid_t file, haddr_t address) {
 #else
 using ObjectInfo = H5O_info_t;
 using LinkInfo = H5L_info_t;
-constexpr auto kGetObjectInfo = H5Oget_info2;
+constexpr auto kGetObjectInfo = H5Oget_info_by_name2;
 constexpr auto kVisitObjects = H5Ovisit2;
 constexpr auto kGetLinkInfo = H5Lget_info;
 constexpr auto kIterateLinks = H5Literate;
@@ -73,9 +73,7 @@ Handle open_read_only(const std::string& path) {
 std::string Object::identity() const { return fmt::format("{}@{}", container->file()->identity(), address); }
 
 Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> family)
-    : file_(std::move(file)),
-      family_(std::move(family)),
-      id_(open_read_only(path())) {
+    : file_(std::move(file)), family_(std::move(family)), id_(open_read_only(path())) {
   unsigned intent = 0;
   check(H5Fget_intent(id_, &intent), "open it as HDF5");
   host_is_writing_ = (intent & H5F_ACC_RDWR) != 0;
@@ -85,10 +83,6 @@ std::vector<std::string> Container::linked_files() const {
   std::vector<std::string> paths;
   for (const auto& member : family_->members) paths.push_back(member.first);
   return paths;
-}
-
-void Container::flush_host_writes(hid_t dataset) const {
-  if (host_is_writing_) check(H5Dflush(dataset), "flush the dataset");
 }
 
 ObjectPtr Container::root() {
@@ -147,14 +141,22 @@ std::shared_ptr<Container> Container::open_linked(const std::string& name) {
   if (file->identity() == file_->identity()) return shared_from_this();
   std::weak_ptr<Container>& member = family_->members[file->path()];
   std::shared_ptr<Container> linked = member.lock();
-  if (!linked) { member = linked = locked(file->path(), [&] { return std::make_shared<Container>(file, family_); }); }
+  if (!linked) {
+    member = linked = locked(file->path(), [&] { return std::make_shared<Container>(file, family_); });
+  }
   return linked;
 }
 
 haddr_t address_of(hid_t object) {
   ObjectInfo info{};
-  check(kGetObjectInfo(object, &info, H5O_INFO_BASIC), "read an object's header");
+  check(kGetObjectInfo(object, ".", &info, H5O_INFO_BASIC, H5P_DEFAULT), "read an object's header");
   return address_in(object, info);
+}
+
+void verify_header(const Object& group, const std::string& name) {
+  ObjectInfo info{};
+  check(kGetObjectInfo(group.id, name.c_str(), &info, H5O_INFO_BASIC, H5P_DEFAULT),
+        "read an object's header");
 }
 
 std::map<std::string, Link> links_in(const Object& group) {

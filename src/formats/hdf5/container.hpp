@@ -50,8 +50,8 @@ class Container : public std::enable_shared_from_this<Container> {
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   [[nodiscard]] std::vector<std::string> linked_files() const;
 
-  /// If this very program has the file open for writing, a dataset's latest values may not be in it yet.
-  void flush_host_writes(hid_t dataset) const;
+  /// Whether this very program has the file open for writing, so that not all may be in it yet.
+  [[nodiscard]] bool host_is_writing() const { return host_is_writing_; }
 
   [[nodiscard]] ObjectPtr root();
   [[nodiscard]] ObjectPtr object_at(haddr_t address);
@@ -74,6 +74,8 @@ class Container : public std::enable_shared_from_this<Container> {
 };
 
 [[nodiscard]] haddr_t address_of(hid_t object);
+/// Throws if the header of a member of `group` fails its checksum.
+void verify_header(const Object& group, const std::string& name);
 [[nodiscard]] std::map<std::string, Link> links_in(const Object& group);
 [[nodiscard]] std::optional<Link> find_link(const Object& group, const std::string& name);
 

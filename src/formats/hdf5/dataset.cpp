@@ -90,7 +90,7 @@ Shape chunk_shape(hid_t creation_properties, const Shape& shape) {
 }
 
 std::unique_ptr<Array> open_array(Dataset dataset, int virtual_depth) {
-  dataset.object->container->flush_host_writes(dataset.id());
+  if (dataset.object->container->host_is_writing()) check(H5Dflush(dataset.id()), "flush the dataset");
   // Contiguous data is told by its address, because fetching the creation properties is slow.
   if (const haddr_t offset = H5Dget_offset(dataset.id());
       offset != HADDR_UNDEF && !dataset.info.type.has_pointers()) {

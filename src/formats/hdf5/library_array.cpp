@@ -1,9 +1,7 @@
 #include "formats/hdf5/library_array.hpp"
 
 #include "core/buffer.hpp"
-#include "core/memory_array.hpp"
 #include "formats/hdf5/heap.hpp"
-#include "formats/hdf5/types.hpp"
 
 namespace assay::hdf5 {
 namespace {
@@ -85,32 +83,6 @@ std::unique_ptr<Array> open_unchunked(Dataset dataset) {
     fail("it is damaged: its storage is smaller than its shape");
   }
   return std::make_unique<UnchunkedArray>(std::move(dataset), written);
-}
-
-std::unique_ptr<Array> read_attribute(const Object& owner, const std::string& name) {
-  constexpr std::string_view kAction = "read the attribute";
-  const Handle attribute(H5Aopen(owner.id, name.c_str(), H5P_DEFAULT), kAction);
-  const Handle type(H5Aget_type(attribute), kAction);
-  ArrayInfo info = describe_array(type, Handle(H5Aget_space(attribute), kAction));
-  if (info.count() > owner.container->file()->size())
-    fail("the attribute is damaged: it is larger than its file");
-
-  struct Values {
-    std::vector<std::byte> elements;
-    Heap heap;
-  };
-  const auto values = std::make_shared<Values>();
-  values->elements.resize(info.count() * info.type.size);
-  std::byte* elements = values->elements.data();
-  if (info.count() > 0) {
-    check(H5Aread(attribute, type, elements), kAction);
-    values->heap.adopt(info.type, elements, info.count());
-    values->heap.resolve_references(*owner.container, info.type, elements, info.count());
-  }
-  Strides strides = row_major_strides(info.shape, info.type.size);
-  Shape origin(info.shape.size(), 0);
-  return std::make_unique<MemoryArray>(std::move(info), elements, std::move(origin), std::move(strides),
-                                       values);
 }
 
 }  // namespace assay::hdf5

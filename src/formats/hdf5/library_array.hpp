@@ -11,7 +11,4 @@ namespace assay::hdf5 {
 /// For compact datasets, and contiguous ones that hold pointers or were never written. Call under the lock.
 [[nodiscard]] std::unique_ptr<Array> open_unchunked(Dataset dataset);
 
-/// Reads an attribute whole. Call under the lock.
-[[nodiscard]] std::unique_ptr<Array> read_attribute(const Object& owner, const std::string& name);
-
 }  // namespace assay::hdf5

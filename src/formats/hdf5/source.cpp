@@ -1,9 +1,10 @@
 #include "core/memory_array.hpp"
 #include "formats/dangling_link.hpp"
+#include "formats/hdf5/attributes.hpp"
 #include "formats/hdf5/dataset.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "formats/hdf5/library_array.hpp"
 #include "formats/hdf5/links.hpp"
+#include "formats/hdf5/lookalikes.hpp"
 #include "formats/hdf5/types.hpp"
 
 namespace assay::hdf5 {
@@ -13,7 +14,8 @@ namespace {
 class ObjectSource : public Source {
  public:
   /// Call under the lock.
-  explicit ObjectSource(ObjectPtr object) : object_(std::move(object)), class_(H5Iget_type(object_->id)) {}
+  explicit ObjectSource(ObjectPtr object, std::shared_ptr<Lookalikes> lookalikes = nullptr)
+      : object_(std::move(object)), lookalikes_(std::move(lookalikes)), class_(H5Iget_type(object_->id)) {}
 
   [[nodiscard]] Kind kind() const override { return class_ == H5I_GROUP ? Kind::Group : Kind::Array; }
   [[nodiscard]] const std::string& file() const override { return object_->container->path(); }
@@ -31,30 +33,25 @@ class ObjectSource : public Source {
       const auto listed = links_.find(name);
       const std::optional<Link> link = listed != links_.end() ? listed->second : find_link(*object_, name);
       if (!link) return nullptr;
+      if (!lookalikes_) lookalikes_ = std::make_shared<Lookalikes>(*object_->container);
+      if (link->type == H5L_TYPE_HARD && listed != links_.end()) {
+        if (std::unique_ptr<Source> dataset = lookalikes_->find(object_, name, link->address)) return dataset;
+      }
       ObjectPtr target = follow(object_, name, *link);
       if (!target) return std::make_unique<DanglingLink>(file(), target_of(*object_, name, *link));
       // Links into one file tend to come together, and opening it costs far more than an object does.
-      if (target->container != object_->container) last_linked_ = target->container;
-      return std::make_unique<ObjectSource>(std::move(target));
+      const bool same_file = target->container == object_->container;
+      if (!same_file) last_linked_ = target->container;
+      return std::make_unique<ObjectSource>(std::move(target), same_file ? lookalikes_ : nullptr);
     });
   }
 
   std::vector<std::string> attribute_names() override {
-    std::vector<std::string> names;
-    const auto record = [](hid_t /*owner*/, const char* name, const H5A_info_t* /*info*/,
-                           void* found) -> herr_t {
-      static_cast<decltype(names)*>(found)->emplace_back(name);
-      return 0;
-    };
-    locked(file(), [&] {
-      check(H5Aiterate2(object_->id, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, record, &names),
-            "list the attributes");
-    });
-    return names;
+    return locked(file(), [&] { return hdf5::attribute_names(*object_); });
   }
 
   std::unique_ptr<Array> attribute(const std::string& name) override {
-    return locked(file(), [&] { return read_attribute(*object_, name); });
+    return locked(file(), [&] { return read_attribute(*object_, ".", name); });
   }
 
   ArrayInfo info() override {
@@ -81,6 +78,8 @@ class ObjectSource : public Source {
 
  private:
   ObjectPtr object_;
+  /// Shared with the other groups of its file.
+  std::shared_ptr<Lookalikes> lookalikes_;
   H5I_type_t class_;
   std::map<std::string, Link> links_;
   std::shared_ptr<Container> last_linked_;

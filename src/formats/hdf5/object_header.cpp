@@ -1,0 +1,136 @@
+#include "formats/hdf5/object_header.hpp"
+
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+namespace assay::hdf5 {
+namespace {
+
+constexpr std::size_t kFirstReadBytes = 512;
+constexpr std::size_t kMaxBlockBytes = 64 << 10;
+constexpr std::size_t kMaxBlocks = 32;
+constexpr std::size_t kChecksumBytes = 4;
+
+/// Message types, from section IV.A.2 of the HDF5 file format specification.
+enum Message : std::uint16_t {
+  kNil = 0x00,
+  kLayout = 0x08,
+  kAttribute = 0x0C,
+  kContinuation = 0x10,
+  kTime = 0x12
+};
+
+/// Little-endian. The bytes must be there.
+std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t size) {
+  std::uint64_t number = 0;
+  std::memcpy(&number, bytes.data() + offset, size);
+  return number;
+}
+
+class Scanner {
+ public:
+  explicit Scanner(const File& file) : file_(file) {}
+
+  std::optional<HeaderOutline> scan(std::uint64_t address) {
+    if (!scan_first_block(address)) return std::nullopt;
+    for (std::size_t i = 0; i < continuations_.size(); ++i) {
+      if (i == kMaxBlocks || !scan_continuation(continuations_[i])) return std::nullopt;
+    }
+    return layouts_ == 1 ? std::optional(std::move(outline_)) : std::nullopt;
+  }
+
+ private:
+  struct Block {
+    std::uint64_t address;
+    std::uint64_t size_bytes;
+  };
+
+  bool scan_first_block(std::uint64_t address) {
+    std::string bytes = file_.read_text(address, kFirstReadBytes);
+    if (bytes.size() < 40) return false;
+    std::size_t start = 16;
+    std::uint64_t size = number_at(bytes, 8, 4);
+    outline_.checksummed = bytes.starts_with("OHDR\x02");
+    if (outline_.checksummed) {
+      const std::uint64_t flags = number_at(bytes, 5, 1);
+      const std::size_t size_offset = 6 + ((flags & 0x20) != 0 ? 16 : 0) + ((flags & 0x10) != 0 ? 4U : 0U);
+      const std::size_t size_width = std::size_t{1} << (flags & 3);
+      size = number_at(bytes, size_offset, size_width);
+      start = size_offset + size_width;
+      frame_bytes_ = (flags & 0x04) != 0 ? 6 : 4;
+    } else if (bytes[0] != 1) {
+      return false;
+    }
+    if (size > kMaxBlockBytes) return false;
+    if (start + size > bytes.size()) bytes = file_.read_text(address, start + size);
+    return start + size <= bytes.size() && scan_messages(std::string_view(bytes).substr(start, size));
+  }
+
+  bool scan_continuation(Block block) {
+    if (block.size_bytes > kMaxBlockBytes || block.size_bytes < 8) return false;
+    const std::string bytes = file_.read_text(block.address, block.size_bytes);
+    if (bytes.size() != block.size_bytes) return false;
+    if (!outline_.checksummed) return scan_messages(bytes);
+    return bytes.starts_with("OCHK") &&
+           scan_messages(std::string_view(bytes).substr(4, bytes.size() - 4 - kChecksumBytes));
+  }
+
+  bool scan_messages(std::string_view bytes) {
+    const std::size_t type_width = outline_.checksummed ? 1 : 2;
+    while (bytes.size() >= frame_bytes_) {
+      const std::uint64_t size = number_at(bytes, type_width, 2);
+      if (size > bytes.size() - frame_bytes_) return false;
+      if (!add(number_at(bytes, 0, type_width), bytes[type_width + 2], bytes.substr(frame_bytes_, size)))
+        return false;
+      bytes.remove_prefix(frame_bytes_ + size);
+    }
+    return true;
+  }
+
+  bool add(std::uint64_t type, char flags, std::string_view body) {
+    const bool stored_elsewhere = (flags & 0x02) != 0;
+    switch (type) {
+      case kNil:
+      case kTime: return true;
+      case kContinuation:
+        if (body.size() < 16) return false;
+        continuations_.push_back({number_at(body, 0, 8), number_at(body, 8, 8)});
+        return true;
+      case kLayout:
+        // A version, a class of which 1 is contiguous, the address and the size.
+        if (stored_elsewhere || body.size() < 18 || (body[0] != 3 && body[0] != 4) || body[1] != 1)
+          return false;
+        ++layouts_;
+        outline_.data_address = number_at(body, 2, 8);
+        body = body.substr(10, 8);
+        break;
+      case kAttribute:
+        // A version, flags, three sizes of which the first is the name's, from version 3 an encoding, the
+        // name.
+        if (stored_elsewhere || body.size() < 9 || body[0] < 1 || body[0] > 3) return false;
+        body = body.substr(body[0] == 3 ? 9 : 8, number_at(body, 2, 2));
+        break;
+      default: break;
+    }
+    outline_.pattern.append({static_cast<char>(type), static_cast<char>(type >> 8), flags,
+                             static_cast<char>(body.size()), static_cast<char>(body.size() >> 8)});
+    outline_.pattern += body;
+    return true;
+  }
+
+  const File& file_;
+  /// What precedes each message's body.
+  std::size_t frame_bytes_ = 8;
+  std::vector<Block> continuations_;
+  int layouts_ = 0;
+  HeaderOutline outline_;
+};
+
+}  // namespace
+
+std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t address) {
+  return Scanner(file).scan(address);
+}
+
+}  // namespace assay::hdf5
