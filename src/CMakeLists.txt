@@ -32,6 +32,7 @@ add_library(assay_objects OBJECT
   formats/folder/folder.cpp
   formats/hdf5/attributes.cpp
   formats/hdf5/chunk_index.cpp
+  formats/hdf5/chunk_tree.cpp
   formats/hdf5/chunked_array.cpp
   formats/hdf5/codecs.cpp
   formats/hdf5/container.cpp

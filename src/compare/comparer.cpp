@@ -210,12 +210,17 @@ void Comparer::compare_text_or_bytes(const Node& node, const Batch& batch) {
     return content_of(*node.candidate, batch.candidate[i], candidate_storage);
   };
 
-  const bool alike = type == *node.candidate && !type.has_pointers() && batch.reference.stride == type.size &&
-                     batch.candidate.stride == type.size;
-  const bool same_bytes =
-      alike && std::memcmp(batch.reference.data, batch.candidate.data, batch.count * type.size) == 0;
-  Summary summary = summarize_exactly(same_bytes ? 0 : batch.count,
-                                      [&](std::size_t i) { return reference_at(i) != candidate_at(i); });
+  const DataType& other = *node.candidate;
+  const bool alike = type.size == other.size && type.text == other.text &&
+                     type.big_endian == other.big_endian && !type.has_pointers();
+  const auto same_bytes = [&](std::size_t first, std::size_t count) {
+    return alike && std::memcmp(batch.reference[first], batch.candidate[first], count * type.size) == 0;
+  };
+  const bool all_same = batch.reference.stride == type.size && batch.candidate.stride == type.size &&
+                        same_bytes(0, batch.count);
+  Summary summary = summarize_exactly(all_same ? 0 : batch.count, [&](std::size_t i) {
+    return !same_bytes(i, 1) && reference_at(i) != candidate_at(i);
+  });
   summary.compared = batch.count;
   record(node, batch, summary, [&](std::size_t position, Worst& worst) {
     const std::string_view reference = reference_at(position);

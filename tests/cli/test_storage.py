@@ -170,6 +170,19 @@ def test_a_sparse_petabyte_takes_a_moment(diff, chunks):
     assert diff(dataset(shape=(2**24, 2**23), dtype="f8"), reference).x["mismatches"] == 4
 
 
+@pytest.mark.parametrize("options", [{}, {"userblock_size": 512}, {"libver": ("v110", "v110")}])
+def test_scattered_chunks_are_all_found(diff, tmp_path, options):
+    places = np.random.default_rng(2).choice(2**40, 700, replace=False)
+
+    def content(file):
+        target = file.create_dataset("x", (2**21, 2**21), "i1", chunks=(2, 2), maxshape=(None, None))
+        for place in places:
+            target.id.write_direct_chunk((2 * (place >> 20), 2 * (place % 2**20)), b"\0\0\0\1")
+
+    entry = diff(dataset(shape=(2**21, 2**21), dtype="i1"), h5(tmp_path / "a.h5", content, **options)).x
+    assert entry["mismatches"] == len(places)
+
+
 @pytest.mark.parametrize("maxshape", [(300, 400), (None, 400), (300, None), (None, None)])
 def test_holes_are_found_in_every_kind_of_chunk_index(diff, tmp_path, maxshape):
     values = np.zeros((300, 400))

@@ -11,6 +11,9 @@ constexpr std::string_view kAction = "read the index of chunks";
 /// Looking up every place in a grid takes a few microseconds each.
 constexpr std::uint64_t kMaxProbes = std::uint64_t{1} << 26;
 
+/// Keeps the table of places to a few MiB.
+constexpr std::uint64_t kMaxPlaces = 1 << 18;
+
 class Lister {
  public:
   Lister(hid_t dataset, hid_t space, const Shape& shape, const Grid& grid, std::uint64_t count)
@@ -93,14 +96,48 @@ class Lister {
 
 }  // namespace
 
-ChunkIndex::ChunkIndex(hid_t dataset, const Shape& shape, const Shape& chunk)
+ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& chunk)
     : grid_(Grid::aligned(whole(shape), chunk)) {
   if (grid_.size() == 0) return;
   const LongWork listing;
-  const Handle space(H5Dget_space(dataset), kAction);
+  const Handle space(H5Dget_space(dataset.id), kAction);
   hsize_t count = 0;
-  check(H5Dget_num_chunks(dataset, space, &count), kAction);
-  if (count < grid_.size()) written_ = Lister(dataset, space, shape, grid_, count).list();
+  check(H5Dget_num_chunks(dataset.id, space, &count), kAction);
+  if (read_tree(dataset, shape, chunk, count) || count >= grid_.size()) return;
+  written_ = Lister(dataset.id, space, shape, grid_, count).list();
+}
+
+bool ChunkIndex::read_tree(const Object& dataset, const Shape& shape, const Shape& chunk,
+                           std::uint64_t count) {
+  const bool has_holes = count < grid_.size();
+  const bool keep_places = count <= kMaxPlaces;
+  if (!dataset.container->has_plain_addresses() || count == 0 || (!has_holes && !keep_places)) return false;
+  Numbers numbers;
+  std::vector<ChunkPlace> places;
+  const auto add = [&](const Shape& start, const ChunkPlace& place) {
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (start[axis] >= shape[axis] || start[axis] % chunk[axis] != 0) return false;
+    }
+    const std::uint64_t number = grid_.number_of_cell_at(start);
+    if (numbers.size() == count || (!numbers.empty() && number <= numbers.back())) return false;
+    numbers.push_back(number);
+    if (keep_places) places.push_back(place);
+    return true;
+  };
+  if (!walk_chunk_tree(*dataset.container->file(), dataset.address, shape.size(), add) ||
+      numbers.size() != count)
+    return false;
+  if (has_holes) written_ = std::move(numbers);
+  places_ = std::move(places);
+  return true;
+}
+
+const ChunkPlace* ChunkIndex::place_of(const Shape& start) const {
+  if (places_.empty()) return nullptr;
+  const std::uint64_t number = grid_.number_of_cell_at(start);
+  if (!written_) return &places_[number];
+  return &places_[static_cast<std::size_t>(std::lower_bound(written_->begin(), written_->end(), number) -
+                                           written_->begin())];
 }
 
 bool ChunkIndex::has(const Shape& start) const {

@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "formats/hdf5/library.hpp"
+#include "formats/hdf5/chunk_tree.hpp"
+#include "formats/hdf5/container.hpp"
 
 namespace assay::hdf5 {
 
@@ -14,18 +15,25 @@ namespace assay::hdf5 {
 class ChunkIndex {
  public:
   /// Call under the lock.
-  ChunkIndex(hid_t dataset, const Shape& shape, const Shape& chunk);
+  ChunkIndex(const Object& dataset, const Shape& shape, const Shape& chunk);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   /// Chunk numbers in rising order. Unset if every chunk was written.
   [[nodiscard]] const std::optional<std::vector<std::uint64_t>>& written() const { return written_; }
   [[nodiscard]] bool has(const Shape& start) const;
+  /// Where a written chunk lies in the file, if that is known without asking libhdf5.
+  [[nodiscard]] const ChunkPlace* place_of(const Shape& start) const;
   /// The start of a chunk that was never written, if any.
   [[nodiscard]] std::optional<Shape> first_hole() const;
 
  private:
+  /// Fills in the index from the file itself, and returns whether libhdf5 agrees that it is complete.
+  bool read_tree(const Object& dataset, const Shape& shape, const Shape& chunk, std::uint64_t count);
+
   Grid grid_;
   std::optional<std::vector<std::uint64_t>> written_;
+  /// Of each written chunk in order, or empty.
+  std::vector<ChunkPlace> places_;
 };
 
 }  // namespace assay::hdf5

@@ -15,7 +15,7 @@ class ChunkedArray : public Array {
       : Array(dataset.info),
         dataset_(std::move(dataset)),
         pipeline_(properties),
-        index_(dataset_.id(), info().shape, info().chunk) {
+        index_(*dataset_.object, info().shape, info().chunk) {
     unsigned options = 0;
     check(H5Pget_chunk_opts(properties, &options), "read the dataset's layout");
     edges_unfiltered_ = (options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) != 0;
@@ -111,17 +111,35 @@ class ChunkedArray::ChunkReader : public ChunkedReader {
   }
 
   Stored fetch(const Shape& start) {
+    const ChunkPlace* place = array_.index_.place_of(start);
+    Stored stored = place != nullptr ? fetch_from_file(*place) : fetch_from_library(start);
+    if (array_.edges_unfiltered_ && inside_array(start).extent != array_.info().chunk)
+      stored.skipped = ~std::uint32_t{0};
+    return stored;
+  }
+
+  [[nodiscard]] const File& file() const { return *array_.dataset_.object->container->file(); }
+
+  std::byte* room_for(std::uint64_t size_bytes) {
+    if (size_bytes == 0 || size_bytes > file().size()) fail("it is damaged: it claims {} bytes", size_bytes);
+    // Room for a whole chunk, where that is small, saves growing the buffer for each slightly larger one.
+    return stored_.reserve(
+        std::max(size_bytes + sizeof(Stored::skipped), std::min(chunk_bytes_, kRoomyBytes)));
+  }
+
+  Stored fetch_from_file(const ChunkPlace& place) {
+    file().read(place.address, {room_for(place.size_bytes), place.size_bytes});
+    return {place.size_bytes, place.skipped};
+  }
+
+  Stored fetch_from_library(const Shape& start) {
     const Dataset& dataset = array_.dataset_;
     const Dims offset = to_dims(start);
     const Lock lock(dataset.path().c_str());
     hsize_t size = 0;
     check(H5Dget_chunk_storage_size(dataset.id(), offset.data(), &size), "find it");
-    if (size == 0 || size > dataset.object->container->file()->size())
-      fail("it is damaged: it claims {} bytes", size);
     Stored stored{size, 0};
-    // Room for a whole chunk, where that is small, saves growing the buffer for each slightly larger one.
-    std::byte* bytes = stored_.reserve(
-        std::max(stored.size_bytes + sizeof stored.skipped, std::min(chunk_bytes_, kRoomyBytes)));
+    std::byte* bytes = room_for(size);
 #if H5_VERSION_GE(2, 0, 0)
     std::size_t capacity = stored.size_bytes;
     check(H5Dread_chunk2(dataset.id(), H5P_DEFAULT, offset.data(), &stored.skipped, bytes, &capacity),
@@ -129,8 +147,6 @@ class ChunkedArray::ChunkReader : public ChunkedReader {
 #else
     check(H5Dread_chunk(dataset.id(), H5P_DEFAULT, offset.data(), &stored.skipped, bytes), "read it");
 #endif
-    if (array_.edges_unfiltered_ && inside_array(start).extent != array_.info().chunk)
-      stored.skipped = ~std::uint32_t{0};
     return stored;
   }
 

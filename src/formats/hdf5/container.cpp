@@ -74,9 +74,15 @@ std::string Object::identity() const { return fmt::format("{}@{}", container->fi
 
 Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> family)
     : file_(std::move(file)), family_(std::move(family)), id_(open_read_only(path())) {
+  constexpr std::string_view kAction = "read the file's properties";
   unsigned intent = 0;
-  check(H5Fget_intent(id_, &intent), "open it as HDF5");
+  check(H5Fget_intent(id_, &intent), kAction);
   host_is_writing_ = (intent & H5F_ACC_RDWR) != 0;
+  std::size_t address_bytes = 0;
+  std::size_t length_bytes = 0;
+  check(H5Pget_sizes(Handle(H5Fget_create_plist(id_), kAction), &address_bytes, &length_bytes), kAction);
+  const bool has_user_block = file_->read_text(0, 4) != "\x89HDF";
+  has_plain_addresses_ = address_bytes == 8 && length_bytes == 8 && !has_user_block && !host_is_writing_;
 }
 
 std::vector<std::string> Container::linked_files() const {

@@ -53,6 +53,9 @@ class Container : public std::enable_shared_from_this<Container> {
   /// Whether this very program has the file open for writing, so that not all may be in it yet.
   [[nodiscard]] bool host_is_writing() const { return host_is_writing_; }
 
+  /// Whether its addresses are 8-byte offsets into a file that is up to date.
+  [[nodiscard]] bool has_plain_addresses() const { return has_plain_addresses_; }
+
   [[nodiscard]] ObjectPtr root();
   [[nodiscard]] ObjectPtr object_at(haddr_t address);
   /// The first path to it in name order. Throws if there is none.
@@ -70,6 +73,7 @@ class Container : public std::enable_shared_from_this<Container> {
   std::shared_ptr<Family> family_;
   Handle id_;
   bool host_is_writing_ = false;
+  bool has_plain_addresses_ = false;
   std::unordered_map<haddr_t, std::string> paths_;
 };
 

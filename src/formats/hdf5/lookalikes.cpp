@@ -49,20 +49,10 @@ class Lookalikes::Lookalike : public Source {
   std::uint64_t data_address_;
 };
 
-Lookalikes::Lookalikes(const Container& container) {
-  constexpr std::string_view kAction = "read the file's properties";
-  const Handle properties(H5Fget_create_plist(container.id()), kAction);
-  std::size_t address_bytes = 0;
-  std::size_t length_bytes = 0;
-  check(H5Pget_sizes(properties, &address_bytes, &length_bytes), kAction);
-  usable_ = address_bytes == 8 && length_bytes == 8 && !container.host_is_writing() &&
-            container.file()->read_text(0, 4) == "\x89HDF";
-}
-
 std::unique_ptr<Source> Lookalikes::find(const ObjectPtr& group, const std::string& name, haddr_t address) {
   Container& container = *group->container;
   const std::optional<HeaderOutline> outline =
-      usable_ ? outline_header(*container.file(), address) : std::nullopt;
+      container.has_plain_addresses() ? outline_header(*container.file(), address) : std::nullopt;
   if (!outline || outline->data_address >= container.file()->size()) return nullptr;
   if (models_.size() == kMaxModels) models_.clear();
   const auto [entry, is_new] = models_.try_emplace(outline->pattern);

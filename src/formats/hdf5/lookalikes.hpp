@@ -14,8 +14,6 @@ namespace assay::hdf5 {
 /// There is one for each file. Call under the lock.
 class Lookalikes {
  public:
-  explicit Lookalikes(const Container& container);
-
   /// The dataset `name` of `group`, whose header is at `address`, without opening it. Null unless it is
   /// contiguous and like earlier ones.
   [[nodiscard]] std::unique_ptr<Source> find(const ObjectPtr& group, const std::string& name,
@@ -25,7 +23,6 @@ class Lookalikes {
   struct Model;
   class Lookalike;
 
-  bool usable_ = false;
   /// By pattern. Null until it has been seen twice.
   std::unordered_map<std::string, std::shared_ptr<const Model>> models_;
 };

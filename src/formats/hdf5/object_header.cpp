@@ -1,7 +1,6 @@
 #include "formats/hdf5/object_header.hpp"
 
-#include <cstring>
-#include <string_view>
+#include <functional>
 #include <vector>
 
 namespace assay::hdf5 {
@@ -21,24 +20,23 @@ enum Message : std::uint16_t {
   kTime = 0x12
 };
 
-/// Little-endian. The bytes must be there.
-std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t size) {
-  std::uint64_t number = 0;
-  std::memcpy(&number, bytes.data() + offset, size);
-  return number;
-}
-
+/// Hands each message to `visit(type, flags, body)`, which returns whether to go on.
 class Scanner {
  public:
-  explicit Scanner(const File& file) : file_(file) {}
+  using Visit = std::function<bool(std::uint64_t, char, std::string_view)>;
 
-  std::optional<HeaderOutline> scan(std::uint64_t address) {
-    if (!scan_first_block(address)) return std::nullopt;
+  Scanner(const File& file, Visit visit) : file_(file), visit_(std::move(visit)) {}
+
+  /// Whether it reached the end of the header.
+  bool scan(std::uint64_t address) {
+    if (!scan_first_block(address)) return false;
     for (std::size_t i = 0; i < continuations_.size(); ++i) {
-      if (i == kMaxBlocks || !scan_continuation(continuations_[i])) return std::nullopt;
+      if (i == kMaxBlocks || !scan_continuation(continuations_[i])) return false;
     }
-    return layouts_ == 1 ? std::optional(std::move(outline_)) : std::nullopt;
+    return true;
   }
+
+  [[nodiscard]] bool checksummed() const { return checksummed_; }
 
  private:
   struct Block {
@@ -51,8 +49,8 @@ class Scanner {
     if (bytes.size() < 40) return false;
     std::size_t start = 16;
     std::uint64_t size = number_at(bytes, 8, 4);
-    outline_.checksummed = bytes.starts_with("OHDR\x02");
-    if (outline_.checksummed) {
+    checksummed_ = bytes.starts_with("OHDR\x02");
+    if (checksummed_) {
       const std::uint64_t flags = number_at(bytes, 5, 1);
       const std::size_t size_offset = 6 + ((flags & 0x20) != 0 ? 16 : 0) + ((flags & 0x10) != 0 ? 4U : 0U);
       const std::size_t size_width = std::size_t{1} << (flags & 3);
@@ -71,13 +69,13 @@ class Scanner {
     if (block.size_bytes > kMaxBlockBytes || block.size_bytes < 8) return false;
     const std::string bytes = file_.read_text(block.address, block.size_bytes);
     if (bytes.size() != block.size_bytes) return false;
-    if (!outline_.checksummed) return scan_messages(bytes);
+    if (!checksummed_) return scan_messages(bytes);
     return bytes.starts_with("OCHK") &&
            scan_messages(std::string_view(bytes).substr(4, bytes.size() - 4 - kChecksumBytes));
   }
 
   bool scan_messages(std::string_view bytes) {
-    const std::size_t type_width = outline_.checksummed ? 1 : 2;
+    const std::size_t type_width = checksummed_ ? 1 : 2;
     while (bytes.size() >= frame_bytes_) {
       const std::uint64_t size = number_at(bytes, type_width, 2);
       if (size > bytes.size() - frame_bytes_) return false;
@@ -89,48 +87,61 @@ class Scanner {
   }
 
   bool add(std::uint64_t type, char flags, std::string_view body) {
-    const bool stored_elsewhere = (flags & 0x02) != 0;
-    switch (type) {
-      case kNil:
-      case kTime: return true;
-      case kContinuation:
-        if (body.size() < 16) return false;
-        continuations_.push_back({number_at(body, 0, 8), number_at(body, 8, 8)});
-        return true;
-      case kLayout:
-        // A version, a class of which 1 is contiguous, the address and the size.
-        if (stored_elsewhere || body.size() < 18 || (body[0] != 3 && body[0] != 4) || body[1] != 1)
-          return false;
-        ++layouts_;
-        outline_.data_address = number_at(body, 2, 8);
-        body = body.substr(10, 8);
-        break;
-      case kAttribute:
-        // A version, flags, three sizes of which the first is the name's, from version 3 an encoding, the
-        // name.
-        if (stored_elsewhere || body.size() < 9 || body[0] < 1 || body[0] > 3) return false;
-        body = body.substr(body[0] == 3 ? 9 : 8, number_at(body, 2, 2));
-        break;
-      default: break;
-    }
-    outline_.pattern.append({static_cast<char>(type), static_cast<char>(type >> 8), flags,
-                             static_cast<char>(body.size()), static_cast<char>(body.size() >> 8)});
-    outline_.pattern += body;
+    if (type != kContinuation) return visit_(type, flags, body);
+    if (body.size() < 16) return false;
+    continuations_.push_back({number_at(body, 0, 8), number_at(body, 8, 8)});
     return true;
   }
 
   const File& file_;
+  Visit visit_;
+  bool checksummed_ = false;
   /// What precedes each message's body.
   std::size_t frame_bytes_ = 8;
   std::vector<Block> continuations_;
-  int layouts_ = 0;
-  HeaderOutline outline_;
 };
+
+bool is_stored_elsewhere(char flags) { return (flags & 0x02) != 0; }
 
 }  // namespace
 
 std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t address) {
-  return Scanner(file).scan(address);
+  HeaderOutline outline;
+  int layouts = 0;
+  Scanner scanner(file, [&](std::uint64_t type, char flags, std::string_view body) {
+    if (type == kNil || type == kTime) return true;
+    if (type == kLayout) {
+      // A version, a class of which 1 is contiguous, the address and the size.
+      if (is_stored_elsewhere(flags) || body.size() < 18 || (body[0] != 3 && body[0] != 4) || body[1] != 1)
+        return false;
+      ++layouts;
+      outline.data_address = number_at(body, 2, 8);
+      body = body.substr(10, 8);
+    } else if (type == kAttribute) {
+      // A version, flags, three sizes of which the first is the name's, from version 3 an encoding, the name.
+      if (is_stored_elsewhere(flags) || body.size() < 9 || body[0] < 1 || body[0] > 3) return false;
+      body = body.substr(body[0] == 3 ? 9 : 8, number_at(body, 2, 2));
+    }
+    outline.pattern.append({static_cast<char>(type), static_cast<char>(type >> 8), flags,
+                            static_cast<char>(body.size()), static_cast<char>(body.size() >> 8)});
+    outline.pattern += body;
+    return true;
+  });
+  if (!scanner.scan(address) || layouts != 1) return std::nullopt;
+  outline.checksummed = scanner.checksummed();
+  return outline;
+}
+
+std::optional<std::uint64_t> chunk_tree_address(const File& file, std::uint64_t header_address) {
+  std::optional<std::uint64_t> address;
+  Scanner(file, [&](std::uint64_t type, char flags, std::string_view body) {
+    if (type != kLayout) return true;
+    // Version 3, a class of which 2 is chunked, the number of axes and the address.
+    if (!is_stored_elsewhere(flags) && body.size() >= 11 && body[0] == 3 && body[1] == 2)
+      address = number_at(body, 3, 8);
+    return false;
+  }).scan(header_address);
+  return address;
 }
 
 }  // namespace assay::hdf5

@@ -1,12 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/file.hpp"
 
+// Two shortcuts past slow libhdf5 calls. They only frame an object header's messages, and give up on
+// anything unusual or damaged, which is then left to libhdf5. They need `Container::has_plain_addresses`.
 namespace assay::hdf5 {
+
+/// Little-endian, as all numbers in HDF5's own structures are. The bytes must be there.
+[[nodiscard]] inline std::uint64_t number_at(std::string_view bytes, std::size_t offset, std::size_t size) {
+  std::uint64_t number = 0;
+  std::memcpy(&number, bytes.data() + offset, size);
+  return number;
+}
 
 /// A contiguous dataset's header, split into what varies among datasets of one kind and what does not.
 struct HeaderOutline {
@@ -18,8 +29,10 @@ struct HeaderOutline {
   bool checksummed = false;
 };
 
-/// Only frames the messages: what they mean is left to libhdf5. Unset for any other object, and for
-/// anything unusual or damaged. The file must have no user block, and 8-byte addresses and lengths.
+/// Unset for any other object.
 [[nodiscard]] std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t address);
+
+/// Where the version 1 B-tree that indexes a dataset's chunks starts. Unset if it has none.
+[[nodiscard]] std::optional<std::uint64_t> chunk_tree_address(const File& file, std::uint64_t header_address);
 
 }  // namespace assay::hdf5

@@ -33,7 +33,7 @@ class ObjectSource : public Source {
       const auto listed = links_.find(name);
       const std::optional<Link> link = listed != links_.end() ? listed->second : find_link(*object_, name);
       if (!link) return nullptr;
-      if (!lookalikes_) lookalikes_ = std::make_shared<Lookalikes>(*object_->container);
+      if (!lookalikes_) lookalikes_ = std::make_shared<Lookalikes>();
       if (link->type == H5L_TYPE_HARD && listed != links_.end()) {
         if (std::unique_ptr<Source> dataset = lookalikes_->find(object_, name, link->address)) return dataset;
       }
