@@ -99,7 +99,9 @@ def test_a_report_never_overwrites_an_input(tmp_path, good, folders):
     external = h5(tmp_path / "external.h5", dataset([1.0], external=[(str(outside), 0, 8)]))
     before = {path: path.read_bytes() for path in (good, rules, other, outside)}
     for target in (good, rules, alias, other):
-        assert "would overwrite" in refusal("diff", f"{good}:/x", f"{good}:/x", "--rules", rules, "--json", target)
+        assert "would overwrite" in refusal(
+            "diff", f"{good}:/x", f"{good}:/x", "--rules", rules, "--json", target
+        )
     assert "would overwrite" in refusal("diff", external, external, "-q", "--junit", outside)
     assert "inside the input folder" in refusal("diff", *folders, "--json", folders[1] / "report.json")
     assert before == {path: path.read_bytes() for path in before}

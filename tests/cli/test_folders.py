@@ -20,10 +20,14 @@ def runs(folders):
 
 
 def test_names_and_formats(diff, runs):
-    assert diff(*runs).verdicts == dict.fromkeys(["b.npy:/", "no-suffix:/x", "run.log", "sub/a.h5:/g/x"], "same")
+    assert diff(*runs).verdicts == dict.fromkeys(
+        ["b.npy:/", "no-suffix:/x", "run.log", "sub/a.h5:/g/x"], "same"
+    )
 
 
-@pytest.mark.parametrize(("text", "words"), [("step 2\n", "first at byte 5"), ("step 1", "7 bytes in the reference, 6")])
+@pytest.mark.parametrize(
+    ("text", "words"), [("step 2\n", "first at byte 5"), ("step 1", "7 bytes in the reference, 6")]
+)
 def test_other_files_are_compared_as_bytes_under_no_limit(diff, runs, text, words):
     (runs[1] / "run.log").write_text(text)
     result = diff(*runs, rules="[[rule]]\nmatch = '*'\natol = 99")

@@ -88,7 +88,13 @@ def test_norms_hold_at_every_scale(diff, scale):
 
 @pytest.mark.parametrize(
     ("flags", "used"),
-    [("--atol 2", 0.25), ("--rtol 1", 0.125), ("--atol 1 --rtol 1", 0.1), ("--scaled 0.25", 0.5), ("--rel-l2 1", 0.1)],
+    [
+        ("--atol 2", 0.25),
+        ("--rtol 1", 0.125),
+        ("--atol 1 --rtol 1", 0.1),
+        ("--scaled 0.25", 0.5),
+        ("--rel-l2 1", 0.1),
+    ],
 )
 def test_a_pass_shows_how_much_of_the_limit_it_used(diff, flags, used):
     entry = diff([3.0, 4.0], [3.0, 4.5], *flags.split()).x

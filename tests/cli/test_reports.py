@@ -28,7 +28,9 @@ def pair(tmp_path):
         file["ids"].attrs["units"] = "m"
 
     def candidate(file):
-        file.update({"step_9/v": changed(grid, (1, 2), 0.7861), "step_10/v": changed(grid, np.s_[2, 3:], np.nan)})
+        file.update(
+            {"step_9/v": changed(grid, (1, 2), 0.7861), "step_10/v": changed(grid, np.s_[2, 3:], np.nan)}
+        )
         file.update({f"grid/{name}": grid.T for name in "xyz"} | {"ids": [1, 3], "ok": 1})
         file["ids"].attrs["units"] = "cm"
 
@@ -71,7 +73,9 @@ def test_text_is_bounded_and_errors_are_not_crowded_out(diff):
     def many(value):
         def write(file):
             for i in range(300):
-                file.create_dataset(f"{i}{'n' * 3000}", data=value).attrs.update({f"a{j}": value for j in range(9)})
+                file.create_dataset(f"{i}{'n' * 3000}", data=value).attrs.update(
+                    {f"a{j}": value for j in range(9)}
+                )
             file["z"] = h5py.ExternalLink("absent.h5", "/")
             file.update({f"gone{i}": h5py.SoftLink("/nowhere") for i in range(300)})
 
@@ -111,7 +115,9 @@ def test_a_failed_run_replaces_an_earlier_pass(diff, tmp_path):
 
 
 def test_names_and_values_stay_text(diff, tmp_path):
-    result = diff({HOSTILE: HOSTILE, b"\xff": 1}, {HOSTILE: "]]>", b"\xff": 2}, "--junit", tmp_path / "report.xml")
+    result = diff(
+        {HOSTILE: HOSTILE, b"\xff": 1}, {HOSTILE: "]]>", b"\xff": 2}, "--junit", tmp_path / "report.xml"
+    )
     assert set(result.verdicts) == {"/" + HOSTILE, "/\\xff"}
     names = [case.get("name") for case in ElementTree.parse(tmp_path / "report.xml").iter("testcase")]
     assert names[0] == '/a\\x1b[2J\\n<&">\\x07{0}%s\\u202e'
@@ -119,7 +125,9 @@ def test_names_and_values_stay_text(diff, tmp_path):
         assert not set(text) & set("\x1b\x07\u202e")
 
 
-@pytest.mark.parametrize(("settings", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+@pytest.mark.parametrize(
+    ("settings", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
 def test_colour_is_for_terminals(pair, settings, coloured):
     screen, terminal = pty.openpty()
     environment = ENVIRONMENT | {"TERM": "xterm", "NO_COLOR": ""} | settings

@@ -15,15 +15,23 @@ UNKNOWN_FILTER = 32999
 
 
 def zstd(data):
-    library, packed = ctypes.CDLL(ctypes.util.find_library("zstd")), ctypes.create_string_buffer(len(data) + 512)
+    library, packed = (
+        ctypes.CDLL(ctypes.util.find_library("zstd")),
+        ctypes.create_string_buffer(len(data) + 512),
+    )
     size = library.ZSTD_compress(packed, ctypes.c_size_t(len(packed)), data, ctypes.c_size_t(len(data)), 3)
     return packed.raw[:size]
 
 
 def blosc(data):
-    library, packed = ctypes.CDLL(ctypes.util.find_library("blosc")), ctypes.create_string_buffer(len(data) + 16)
+    library, packed = (
+        ctypes.CDLL(ctypes.util.find_library("blosc")),
+        ctypes.create_string_buffer(len(data) + 16),
+    )
     size_t = ctypes.c_size_t
-    size = library.blosc_compress_ctx(5, 1, size_t(8), size_t(len(data)), data, packed, size_t(len(packed)), b"lz4", size_t(0), 1)
+    size = library.blosc_compress_ctx(
+        5, 1, size_t(8), size_t(len(data)), data, packed, size_t(len(packed)), b"lz4", size_t(0), 1
+    )
     return packed.raw[:size]
 
 
@@ -32,7 +40,12 @@ def encoded(values, filter_id, encode, skipped=0):
 
     def write(file):
         target = file.create_dataset(
-            "x", values.shape, values.dtype, chunks=(1, *values.shape[1:]), compression=filter_id, allow_unknown_filter=True
+            "x",
+            values.shape,
+            values.dtype,
+            chunks=(1, *values.shape[1:]),
+            compression=filter_id,
+            allow_unknown_filter=True,
         )
         for i, part in enumerate(values):
             target.id.write_direct_chunk((i,) + (0,) * (values.ndim - 1), encode(part.tobytes()), skipped)
@@ -64,7 +77,9 @@ LAYOUTS = {
     "chunks": lambda values: dataset(values, chunks=(4, 9, 10)),
     "columns": lambda values: dataset(values, chunks=(23, 61, 1), compression="gzip", shuffle=True),
     "oversized": lambda values: dataset(values, chunks=(30, 70, 50), maxshape=(None,) * 3, shuffle=True),
-    "checksum": lambda values: dataset(values, chunks=(7, 8, 47), compression="gzip", shuffle=True, fletcher32=True),
+    "checksum": lambda values: dataset(
+        values, chunks=(7, 8, 47), compression="gzip", shuffle=True, fletcher32=True
+    ),
     "checksum first": lambda values: created(values, checksum_first),
     "lzf": lambda values: dataset(values, chunks=(3, 61, 20), compression="lzf", shuffle=True),
     "zstd": lambda values: encoded(values, 32015, zstd),
@@ -89,14 +104,19 @@ def test_compact_data_and_user_blocks(diff, tmp_path):
     for storage in ({}, {"chunks": (9, 9), "compression": "gzip"}):
         path = h5(tmp_path / "block.h5", dataset(FIELD[0], **storage), userblock_size=2048)
         assert diff(compact, path).status == SAME
-    never_written = h5(tmp_path / "block.h5", dataset(shape=(4,), dtype="f8", fillvalue=3), userblock_size=512)
+    never_written = h5(
+        tmp_path / "block.h5", dataset(shape=(4,), dtype="f8", fillvalue=3), userblock_size=512
+    )
     assert diff(never_written, np.full(4, 3.0)).status == SAME
 
 
 def test_equal_chunks_need_no_filter_and_unequal_ones_name_it(diff):
     reference = encoded(FIELD, UNKNOWN_FILTER, bytes)
     assert diff(reference, reference).x["compared"] == FIELD.size
-    for result in (diff(reference, reference, "--forbid-nan"), diff(reference, encoded(FIELD + 1, UNKNOWN_FILTER, bytes))):
+    for result in (
+        diff(reference, reference, "--forbid-nan"),
+        diff(reference, encoded(FIELD + 1, UNKNOWN_FILTER, bytes)),
+    ):
         assert result.status == ERROR
         assert f"(id {UNKNOWN_FILTER}), which is not installed" in result.x["message"]
 
@@ -109,7 +129,9 @@ def test_equal_chunks_are_no_proof_when_anything_else_differs(diff):
     assert diff(with_nan, with_nan, "--forbid-nan").status == DIFFERENT
 
     def half_written(fill):
-        return lambda file: file.create_dataset("x", (2, 4), "f8", fillvalue=fill, **options).__setitem__(0, 1)
+        return lambda file: file.create_dataset("x", (2, 4), "f8", fillvalue=fill, **options).__setitem__(
+            0, 1
+        )
 
     assert diff(half_written(0), half_written(7)).x["mismatches"] == 4
 
@@ -237,7 +259,9 @@ def test_memory_stays_under_the_limit(tmp_path, chunks):
 
 
 @pytest.mark.parametrize("libver", ["earliest", ("v110", "v110")])
-def test_datasets_that_look_alike_each_keep_their_own_type_shape_values_and_attributes(diff, tmp_path, libver):
+def test_datasets_that_look_alike_each_keep_their_own_type_shape_values_and_attributes(
+    diff, tmp_path, libver
+):
     odd_ones = {
         "v11": ({"data": np.full(6, 12.0)}, {}, "values"),
         "v12": ({"data": np.full((2, 3), 12.0)}, {}, "shape"),
@@ -254,13 +278,19 @@ def test_datasets_that_look_alike_each_keep_their_own_type_shape_values_and_attr
             for i in range(20):
                 options, attributes, _ = changes.get(f"v{i}", ({}, {}, ""))
                 target = file.create_dataset(f"v{i}", **(options or {"data": np.full(6, float(i))}))
-                target.attrs.update({"units": "m"} | {f"a{j}": 0 for j in range(attribute_count)} | attributes)
+                target.attrs.update(
+                    {"units": "m"} | {f"a{j}": 0 for j in range(attribute_count)} | attributes
+                )
 
         return write
 
     for count in (0, 5, 12):
-        paths = [h5(tmp_path / f"{len(side)}.h5", series(side, count), libver=libver) for side in ({}, odd_ones)]
-        failed = {entry["name"]: entry["reasons"] for entry in diff(*paths).report["arrays"] if entry["reasons"]}
+        paths = [
+            h5(tmp_path / f"{len(side)}.h5", series(side, count), libver=libver) for side in ({}, odd_ones)
+        ]
+        failed = {
+            entry["name"]: entry["reasons"] for entry in diff(*paths).report["arrays"] if entry["reasons"]
+        }
         assert failed == {f"/{name}": [reason] for name, (_, _, reason) in odd_ones.items()}
 
 

@@ -18,7 +18,9 @@ def test_anything_on_one_side_only_fails_in_either_direction(diff):
         file.create_group("empty")
 
     for sides, reason in (((more, TREE), "missing"), ((TREE, more), "extra")):
-        failed = {entry["name"]: entry["reasons"] for entry in diff(*sides).report["arrays"] if entry["reasons"]}
+        failed = {
+            entry["name"]: entry["reasons"] for entry in diff(*sides).report["arrays"] if entry["reasons"]
+        }
         assert failed == {name: [reason] for name in ("/c/deep/z", "/empty", "/w")}
 
 
@@ -29,10 +31,17 @@ def test_an_array_against_a_group_fails(diff):
 def test_attributes_are_compared_on_arrays_and_groups(diff):
     assert diff(with_attributes(n=1, s="a"), with_attributes(n=1, s=np.bytes_("a"))).status == SAME
     for other in ({"n": 2}, {"n": 1.0}, {"n": [1]}, {}, {"n": 1, "m": 1}):
-        assert diff(with_attributes(n=1), with_attributes(**other), "--rtol", 9)["/"]["reasons"] == ["attributes"]
+        assert diff(with_attributes(n=1), with_attributes(**other), "--rtol", 9)["/"]["reasons"] == [
+            "attributes"
+        ]
     sides = dataset([1], {"date": "a", "n": 1}), dataset([1], {"date": "b", "n": 2})
     assert [entry["name"] for entry in diff(*sides, "--ignore-attr", "da*").x["attributes"]] == ["n"]
-    assert diff(*sides, rules="[default]\nignore_attr = ['date']\n[[rule]]\nmatch = 'x'\nignore_attr = 'n'").status == SAME
+    assert (
+        diff(
+            *sides, rules="[default]\nignore_attr = ['date']\n[[rule]]\nmatch = 'x'\nignore_attr = 'n'"
+        ).status
+        == SAME
+    )
 
 
 def test_links_are_followed_and_cycles_end(diff):
@@ -115,7 +124,9 @@ def test_what_is_ignored_may_be_absent_or_broken(diff):
 def test_comparing_nothing_is_an_error(diff):
     assert diff({}, {}).status == ERROR
     assert diff(lambda file: file.create_group("g"), lambda file: file.create_group("g")).status == ERROR
-    assert diff(TREE, TREE, "--only", "x", "--only", "typo").report["errors"] == ['--only "typo" matches nothing']
+    assert diff(TREE, TREE, "--only", "x", "--only", "typo").report["errors"] == [
+        '--only "typo" matches nothing'
+    ]
 
     def with_both(file):
         file["x"], file.attrs["n"] = 1, 1
@@ -136,6 +147,8 @@ def test_an_operand_picks_an_array_or_a_group(diff, tmp_path):
     np.save(tmp_path / "x.npy", [2.0])
     assert diff(f"{path}:/a/x", f"{path}:/b/x").verdicts == {"/a/x": "same"}
     assert diff(f"{path}:/a", f"{path}:/b/").verdicts == {"/a/x": "same", "/a/y": "different"}
-    assert diff(tmp_path / "x.npy", f"{path}:/b/x", rules="[[rule]]\nmatch = 'b'\natol = 1").verdicts == {"/b/x": "same"}
+    assert diff(tmp_path / "x.npy", f"{path}:/b/x", rules="[[rule]]\nmatch = 'b'\natol = 1").verdicts == {
+        "/b/x": "same"
+    }
     assert "pick one in" in diff(path, tmp_path / "x.npy").text
     assert "has no /a/z" in diff(f"{path}:/a/z", path).text

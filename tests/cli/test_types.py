@@ -84,7 +84,9 @@ def test_unusual_widths_hold_the_right_values(diff, stored, values):
 
 def test_the_top_half_of_a_128_bit_integer_counts(diff):
     wide = integer_type(16, 128)
-    assert diff(raw(wide, words(16, 2**100)), raw(wide, words(16, 2**101))).x["worst"]["candidate"] == str(2**101)
+    assert diff(raw(wide, words(16, 2**100)), raw(wide, words(16, 2**101))).x["worst"]["candidate"] == str(
+        2**101
+    )
 
 
 def test_complex_as_h5py_and_matlab_store_it(diff):

@@ -36,7 +36,9 @@ def unlimited(*mappings):
     def write(file):
         properties = h5p.create(h5p.DATASET_CREATE)
         for start, stride, name, grows in mappings:
-            properties.set_virtual(space(start, stride), name, b"x", space() if grows else h5s.create_simple((4,)))
+            properties.set_virtual(
+                space(start, stride), name, b"x", space() if grows else h5s.create_simple((4,))
+            )
         h5d.create(file.id, b"x", h5t.IEEE_F64LE, h5s.create_simple((0, 4), (h5s.UNLIMITED, 4)), properties)
 
     return write
@@ -74,7 +76,9 @@ def test_sources_are_found_beside_each_file(diff, folders):
     assert "virtual source source.h5:x is missing" in diff(*paths, cwd=folders[0]).x["message"]
 
 
-@pytest.mark.parametrize("source", [{"y": VALUES}, VALUES[:20], virtual(VALUES.shape, (ALL, "virtual.h5", VALUES.shape, ALL))])
+@pytest.mark.parametrize(
+    "source", [{"y": VALUES}, VALUES[:20], virtual(VALUES.shape, (ALL, "virtual.h5", VALUES.shape, ALL))]
+)
 def test_absent_short_and_circular_sources_are_errors(diff, tmp_path, source):
     h5(tmp_path / "source.h5", source)
     path = h5(tmp_path / "virtual.h5", virtual((30, 20), (ALL, "source.h5", VALUES.shape, np.s_[:, :20])))
@@ -103,13 +107,21 @@ def test_more_sources_than_open_files_are_all_read(diff, tmp_path):
     values = np.arange(1.0, 301).reshape(150, 2)
     for i, row in enumerate(values):
         h5(tmp_path / f"{i}.h5", row)
-    path = h5(tmp_path / "virtual.h5", virtual(values.shape, *((i, f"{i}.h5", (2,), ALL) for i in range(150))))
-    assert diff(values, path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))).status == SAME
+    path = h5(
+        tmp_path / "virtual.h5", virtual(values.shape, *((i, f"{i}.h5", (2,), ALL) for i in range(150)))
+    )
+    assert (
+        diff(values, path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))).status
+        == SAME
+    )
 
 
 def test_virtual_strings(diff, tmp_path):
     text = h5py.string_dtype()
     for name in "ab":
         h5(tmp_path / f"{name}.h5", dataset([name, name * 2], dtype=text))
-    path = h5(tmp_path / "virtual.h5", virtual((4,), (np.s_[::2], "a.h5", (2,), ALL), (np.s_[1::2], "b.h5", (2,), ALL), dtype=text))
+    path = h5(
+        tmp_path / "virtual.h5",
+        virtual((4,), (np.s_[::2], "a.h5", (2,), ALL), (np.s_[1::2], "b.h5", (2,), ALL), dtype=text),
+    )
     assert diff(np.array([b"a", b"b", b"aa", b"bb"]), path).status == SAME

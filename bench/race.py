@@ -1,0 +1,115 @@
+"""Races `assay diff` against its peers and a bare read, on a warm page cache, then times the kernels.
+
+The contenders take turns, and each ratio is the median over the rounds, so that a busy machine slows all alike.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+
+
+@dataclass(frozen=True)
+class Goal:
+    peer: str
+    speed_up: float
+
+
+@dataclass(frozen=True)
+class Race:
+    files: tuple[str, str]
+    flags: str
+    goals: tuple[Goal, ...]
+    status: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_mib: float
+
+
+RACES = {
+    "plain": Race(
+        ("plain", "plain_noise"),
+        "--rtol 1e-10",
+        (Goal("cdo", 3.5), Goal("h5diff", 20), Goal("bare read", 1 / 1.5), Goal("a tenth", 1 / 12)),
+    ),
+    "failing": Race(("plain", "plain_noise"), "--no-explain", (Goal("cdo", 2.5),), status=1),
+    "gzip": Race(("gzip", "gzip_noise"), "--rtol 1e-5", (Goal("cdo", 7),)),
+    "gzip_equal": Race(("gzip", "gzip_copy"), "", (Goal("cdo", 15),)),
+    "rechunked": Race(("gzip", "gzip_pencils"), "--rtol 1e-5", (Goal("cdo", 5),)),
+    "many": Race(("many", "many_noise"), "--rtol 1e-10", (Goal("h5diff", 2),)),
+}
+
+
+def timed(command: list[str], folder: Path, status: int) -> Run:
+    start = time.perf_counter()
+    done = subprocess.run(
+        ["time", "--format=%M", *command], cwd=folder, capture_output=True, text=True, check=False
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode != status:
+        sys.exit(
+            f"{' '.join(command)} exited with {done.returncode}, not {status}:\n{done.stdout}{done.stderr}"
+        )
+    return Run(seconds, int(done.stderr.split()[-1]) / 1024)
+
+
+def ratio_text(speed_up: float, goal: Goal) -> str:
+    verdict = "" if speed_up >= goal.speed_up else "  MISSED"
+    if goal.speed_up < 1:
+        return f"takes {1 / speed_up:.2f}x as long, wanted at most {1 / goal.speed_up:.1f}x{verdict}"
+    return f"{speed_up:.1f}x as fast, wanted {goal.speed_up}x{verdict}"
+
+
+def line(label: str, runs: list[Run]) -> str:
+    seconds = statistics.median(run.seconds for run in runs)
+    return f"{label:14}{seconds:7.3f} s{max(run.peak_mib for run in runs):5.0f} MiB"
+
+
+def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
+    race = RACES[name]
+    files = [f"{stem}.h5" for stem in race.files]
+    assay = [str(build / "assay"), "diff", *race.flags.split()]
+    peers = {
+        "cdo": ["cdo", "-s", "diffn,abslim=1e-4", *files],
+        "h5diff": ["h5diff", "-p", "1e-10", *files],
+        "bare read": [str(build / "bench/bare_read"), *files],
+        "a tenth": [*assay, "tenth.h5", "tenth_noise.h5"],
+    }
+    contenders = [([*assay, *files], race.status)] + [(peers[goal.peer], 0) for goal in race.goals]
+    results = [[timed(command, folder, status) for command, status in contenders] for _ in range(rounds + 1)]
+    ours, *theirs = (list(runs) for runs in zip(*results[1:], strict=True))
+    print(line(name, ours))
+    for goal, runs in zip(race.goals, theirs, strict=True):
+        speed_up = statistics.median(peer.seconds / own.seconds for own, peer in zip(ours, runs, strict=True))
+        print(f"{line('  ' + goal.peer, runs)}   Assay {ratio_text(speed_up, goal)}", flush=True)
+
+
+def main() -> None:
+    choices = [*RACES, "kernels"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
+    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 2.9 GB of files")
+    parser.add_argument("--rounds", type=int, default=5, help="after one that warms the cache")
+    options = parser.parse_args()
+    if unknown := set(options.races) - set(choices):
+        parser.error(f"there is no race {', '.join(sorted(unknown))}")
+    build = options.build.resolve()
+    for name in options.races or choices:
+        if name == "kernels":
+            subprocess.run([build / "bench/kernel_bench"], check=True)
+        else:
+            workloads.ensure(options.folder)
+            run_race(name, build, options.folder, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
