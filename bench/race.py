@@ -1,6 +1,6 @@
 """Races `assay diff` against its peers and a bare read, on a warm page cache, then times the kernels.
 
-The contenders take turns, and each ratio is the median over the rounds, so that a busy machine slows all alike.
+The contenders take turns, so that a busy machine slows all alike. Each ratio is the median over the rounds.
 """
 
 import argparse

@@ -40,7 +40,7 @@ def buggy(field: Field) -> Field:
 
 def simulate(path: Path, advance: Callable[[Field], Field]) -> None:
     angles = np.linspace(0, 2 * np.pi, 256, endpoint=False)
-    field = 300 + 20 * np.outer(np.sin(angles), np.cos(3 * angles))
+    field: Field = 300.0 + 20 * np.outer(np.sin(angles), np.cos(3 * angles))
     with h5py.File(path, "w") as file:
         for step in range(21):
             if step % 10 == 0:

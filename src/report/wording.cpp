@@ -43,17 +43,18 @@ std::string element_limits(const Limits& limits) {
 
 std::string mismatch_count(const ArrayReport& entry) {
   const bool one = entry.mismatches == 1;
-  const std::string count =
-      fmt::format("{} of {}", with_commas(entry.mismatches), with_commas(entry.compared));
+  const std::string count = entry.compared == 1 ? ""
+                                                : fmt::format("{} of {} ", with_commas(entry.mismatches),
+                                                              with_commas(entry.compared));
   const std::string verb = one ? "differs" : "differ";
-  if (entry.kind == ObjectKind::File) return count + " bytes " + verb;
-  if (!entry.members.empty()) return count + " values " + verb;
+  if (entry.compared > 1 && entry.kind == ObjectKind::File) return count + "bytes " + verb;
+  if (entry.compared > 1 && !entry.members.empty()) return count + "values " + verb;
   if (entry.nonfinite_mismatches == entry.mismatches) {
-    return fmt::format("{} {} by NaN or infinity{}", count, verb,
+    return fmt::format("{}{} by NaN or infinity{}", count, verb,
                        entry.limits.forbid_nan ? ", with NaN forbidden" : "");
   }
   const std::string limits = element_limits(entry.limits);
-  std::string text = count + " " + (limits.empty() ? verb : (one ? "exceeds " : "exceed ") + limits) +
+  std::string text = count + (limits.empty() ? verb : (one ? "exceeds " : "exceed ") + limits) +
                      (entry.limits.bits ? " in bits" : "");
   if (entry.nonfinite_mismatches > 0)
     text += fmt::format(", {} by NaN or infinity", with_commas(entry.nonfinite_mismatches));
@@ -68,20 +69,21 @@ std::string values_text(const Worst& worst) {
          (worst.rel_error ? ", rel " + error_text(*worst.rel_error) : "") + ")";
 }
 
-std::string worst_text(const ArrayReport& entry) {
+/// Such as "worst at [3,4].mass:". Empty for a scalar.
+std::string place_text(const ArrayReport& entry) {
   const Worst& worst = *entry.worst;
-  if (entry.kind == ObjectKind::File)
-    return fmt::format("first at byte {}: {}", worst.index.at(0), values_text(worst));
+  if (entry.kind == ObjectKind::File) return fmt::format("first at byte {}:", worst.index.at(0));
   std::string place =
       worst.index.empty() ? "" : printable(fmt::format("[{}]", fmt::join(worst.index, ",")), 200);
   if (!worst.member.empty()) place += (worst.member.starts_with('[') ? "" : ".") + short_name(worst.member);
-  if (place.empty()) return values_text(worst);
+  if (place.empty()) return "";
   const bool first = entry.nonfinite_mismatches > 0 || !entry.errors;
-  return fmt::format("{}at {}: {}",
-                     entry.mismatches == 1 ? ""
-                     : first               ? "first "
-                                           : "worst ",
-                     place, values_text(worst));
+  return fmt::format("{}at {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ", place);
+}
+
+std::string worst_text(const ArrayReport& entry) {
+  const std::string place = place_text(entry);
+  return place + (place.empty() ? "" : " ") + values_text(*entry.worst);
 }
 
 std::string passing_text(const ArrayReport& entry) {
@@ -129,6 +131,16 @@ std::string failure_text(const ArrayReport& entry) {
 
 bool values_fail(const ArrayReport& entry) {
   return entry.worst && (has_reason(entry, Reason::Values) || has_reason(entry, Reason::Norm));
+}
+
+/// Long strings go one above the other, where the eye finds the difference.
+void add_worst(Words& lines, const ArrayReport& entry) {
+  constexpr std::size_t kLongBytes = 30;
+  const Worst& worst = *entry.worst;
+  if (entry.errors || worst.reference.text.size() < kLongBytes) return lines.push_back(worst_text(entry));
+  if (!worst.index.empty()) lines.push_back(place_text(entry));
+  lines.push_back("reference " + printable(worst.reference.text, 160));
+  lines.push_back("candidate " + printable(worst.candidate.text, 160));
 }
 
 std::string part_text(const ArrayReport& part) {
@@ -209,7 +221,7 @@ std::string headline(const ArrayReport& entry) {
 std::vector<std::string> details(const ArrayReport& entry, bool all) {
   Words lines;
   if (entry.verdict == Verdict::Error && entry.mismatches > 0) lines.push_back(mismatch_count(entry));
-  if (values_fail(entry) && entry.members.empty()) lines.push_back(worst_text(entry));
+  if (values_fail(entry) && entry.members.empty()) add_worst(lines, entry);
   add_parts(lines, entry.members, all);
   if (entry.verdict != Verdict::Error || entry.attributes.size() > 1) add_parts(lines, entry.attributes, all);
   return lines;

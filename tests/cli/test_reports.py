@@ -58,7 +58,8 @@ def test_text_of_a_failure(pair):
 
 def test_text_of_a_pass(diff):
     assert timeless(diff({"x": [4.0], "y": 1}, {"x": [4.5], "y": 2}, "--atol", 2, "--ignore", "y").text) == (
-        "1 array is the same, 1 ignored; largest error abs 5.0e-01, rel 1.2e-01; 25% of the limit used; 8 B compared in T s"
+        "1 array is the same, 1 ignored; largest error abs 5.0e-01, rel 1.2e-01; 25% of the limit used; "
+        "8 B compared in T s"
     )
 
 

@@ -26,5 +26,5 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name assay.pc)") pk
 ./by-pkg-config | grep 'of the limit used'
 
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B package >/dev/null
-tar -xzf package/*.tar.gz
-assay-*/bin/assay --version
+tar -xzf package/*.tar.gz --strip-components=1
+bin/assay --version
