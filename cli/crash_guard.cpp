@@ -6,7 +6,6 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstdint>
 
 #include "formats/hdf5/hdf5.hpp"
 
@@ -14,12 +13,10 @@ namespace assay::cli {
 namespace {
 
 /// Seconds of processor time after which one short libhdf5 call counts as an endless loop.
-constexpr int kStuckSeconds = 10;
+constexpr int kStuckSeconds = 5;
 
 std::array<std::atomic<char>, 256> object_name;
 std::array<char, 64 << 10> signal_stack;
-std::atomic<std::uint64_t> last_call = 0;
-std::atomic<int> seconds_in_call = 0;
 
 /// Builds a line with nothing but what a signal handler may call.
 class Line {
@@ -59,10 +56,8 @@ void on_crash(int signal) {
 }
 
 void on_second(int /*signal*/) {
-  const std::uint64_t call = hdf5::short_call_in_progress();
-  if (last_call.exchange(call) != call || call == 0) seconds_in_call = 0;
   const char* file = hdf5::file_in_use();
-  if (++seconds_in_call > kStuckSeconds && file != nullptr) give_up(file, "loops without end");
+  if (file != nullptr && hdf5::seconds_in_short_call() >= kStuckSeconds) give_up(file, "loops without end");
 }
 
 void handle(int signal, void (*handler)(int)) {

@@ -46,12 +46,15 @@ void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots)
   }
 }
 
-void check_something_compared(const Rules& rules, Report& report) {
+void check_something_compared(const Rules& rules, bool skipped_arrays, Report& report) {
   report.errors = rules.unmatched_only();
-  const auto has_values = [](const ArrayReport& entry) {
-    return entry.kind != ObjectKind::Group || entry.verdict == Verdict::Error;
+  // Other files do not make up for arrays that were all selected away, unless --only asked for just them.
+  const bool files_count = !skipped_arrays || rules.only_names_files();
+  const auto counts = [=](const ArrayReport& entry) {
+    return entry.kind == ObjectKind::Array || entry.verdict == Verdict::Error ||
+           (files_count && entry.kind != ObjectKind::Group);
   };
-  if (!report.errors.empty() || std::any_of(report.arrays.begin(), report.arrays.end(), has_values)) return;
+  if (!report.errors.empty() || std::any_of(report.arrays.begin(), report.arrays.end(), counts)) return;
   if (report.ignored > 0)
     fail("nothing to compare: every array in {} and {} is ignored or not selected", report.reference,
          report.candidate);
@@ -70,9 +73,9 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
     const Pair<Source*> roots{opened[0].get(), opened[1].get()};
     check_comparable(operands, roots);
     const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
-    walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, report);
+    const bool skipped_arrays = walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, report);
     for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
-    check_something_compared(rules, report);
+    check_something_compared(rules, skipped_arrays, report);
   });
 }
 

@@ -74,6 +74,8 @@ class Walk {
     }
   }
 
+  [[nodiscard]] bool skipped_arrays() const { return skipped_arrays_; }
+
  private:
   ArrayReport& add_entry(const Place& place, ObjectKind kind) {
     return report_.arrays.emplace_back(ArrayReport{.name = place.name.empty() ? "." : place.name,
@@ -91,6 +93,7 @@ class Walk {
     if (either.has_children()) return visit_parents(sides, place, selected);
     if (!selected) {
       report_.ignored += either.has_values() ? 1U : 0U;
+      skipped_arrays_ = skipped_arrays_ || either.kind() == Kind::Array;
     } else if (!paired) {
       add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     } else if (either.has_values()) {
@@ -197,6 +200,7 @@ class Walk {
                       rules_.enter(parent.cursor, step, in_folder), parent.depth + 1, parent.absent_with};
     if (in_folder && rules_.rules_out(place.cursor)) {
       ++report_.ignored;
+      skipped_arrays_ = skipped_arrays_ || is_file;
     } else if (failure) {
       report_unreadable(place, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
     } else {
@@ -230,13 +234,16 @@ class Walk {
   std::set<Pair<std::string>> ancestors_;
   std::map<std::pair<Pair<std::string>, Rules::Cursor>, int> visits_;
   std::vector<std::size_t> unselected_errors_;
+  bool skipped_arrays_ = false;
 };
 
 }  // namespace
 
-void walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
+bool walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
           const DiffOptions& options, Report& report) {
-  Walk(rules, options, report).run(roots, path);
+  Walk walker(rules, options, report);
+  walker.run(roots, path);
+  return walker.skipped_arrays();
 }
 
 }  // namespace assay

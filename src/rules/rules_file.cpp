@@ -147,7 +147,8 @@ class Parser {
     const toml::node* node = table.get(key);
     if (node == nullptr) return std::nullopt;
     const std::optional<std::int64_t> value = node->is_number() ? node->value<std::int64_t>() : std::nullopt;
-    if (!value || *value < 0) fail_in(where(*node), "{} must be a whole number that is not negative", key);
+    if (!value || *value < 0)
+      fail_in(where(*node), "{} must be a whole number, not negative and without quotes", key);
     return static_cast<std::uint64_t>(*value);
   }
 

@@ -61,6 +61,11 @@ def test_a_truncated_file_is_an_error_wherever_it_could_matter(diff, runs, size)
         assert diff(*runs, *flags).status == SAME
 
 
+def test_a_log_does_not_make_up_for_ignoring_every_array(diff, runs):
+    assert diff(*runs, "--ignore", "x", "--ignore", "*.npy").status == ERROR
+    assert diff(*runs, "--only", "run.log").status == SAME
+
+
 def test_symbolic_links_and_pipes(diff, runs):
     for folder in runs:
         (folder / "sub/up").symlink_to("..")

@@ -18,6 +18,11 @@ namespace {
 
 constexpr std::string_view kAction = "read the dataset's layout";
 
+Handle space_of(hid_t dataset) {
+  const LongWork measuring;  // For a growing virtual dataset, libhdf5 opens every source.
+  return {H5Dget_space(dataset), "read the shape"};
+}
+
 /// Raw data in other files. libhdf5 would look for them in the working directory, and pad short ones.
 std::vector<Segment> external_segments(const Dataset& dataset, hid_t properties, int count) {
   if (dataset.info.type.has_pointers())
@@ -43,7 +48,7 @@ std::vector<Segment> external_segments(const Dataset& dataset, hid_t properties,
 Dataset::Dataset(ObjectPtr opened)
     : object(std::move(opened)),
       type(H5Dget_type(id()), "read the element type"),
-      info(describe_array(type, Handle(H5Dget_space(id()), "read the shape"))) {}
+      info(describe_array(type, space_of(id()))) {}
 
 Handle Dataset::creation_properties() const { return {H5Dget_create_plist(id()), kAction}; }
 
@@ -72,6 +77,7 @@ std::string Dataset::storage() const {
   if (const int files = check(H5Pget_external_count(properties), kAction); files > 0) {
     return "in " + counted(static_cast<std::uint64_t>(files), "external file");
   }
+  const LongWork summing_chunks;
   const hsize_t stored = H5Dget_storage_size(id());
   const std::string size = stored == 0 && info.count() > 0 ? "never written" : size_text(stored);
   if (layout == H5D_CONTIGUOUS) return "contiguous, " + size;

@@ -24,9 +24,9 @@ namespace assay::hdf5 {
 /// The path of the file that libhdf5 is working on, or null. Safe in a signal handler.
 [[nodiscard]] const char* file_in_use();
 
-/// A number that stays the same only while one libhdf5 call is running that should take a moment, and is
-/// otherwise 0. Safe in a signal handler.
-[[nodiscard]] std::uint64_t short_call_in_progress();
+/// If a libhdf5 call that should take a moment is running, the processor time that its thread has used since
+/// this was first asked during it; otherwise 0. Waiting for a disk does not count. Safe in a signal handler.
+[[nodiscard]] std::int64_t seconds_in_short_call();
 
 /// For programs that use libhdf5 only through Assay, and only to read. Skips restoring its error printing
 /// after each call, and its clean-up at exit, which is noisy after a damaged file. Call it first of all.

@@ -1,6 +1,10 @@
 #include "formats/hdf5/library.hpp"
 
+#include <pthread.h>
+
+#include <array>
 #include <atomic>
+#include <ctime>
 #include <mutex>
 
 #include "formats/hdf5/hdf5.hpp"
@@ -17,9 +21,19 @@ bool library_claimed = false;
 /// Thread-safe builds of libhdf5 keep the setting for each thread.
 thread_local bool silenced_for_good = false;
 std::atomic<const char*> current_path = nullptr;
-/// These two change only under the lock.
+/// These change only under the lock.
 std::atomic<std::uint64_t> calls = 1;
 std::atomic<int> long_works = 0;
+std::atomic<clockid_t> holder_clock = 0;
+
+clockid_t this_threads_clock() {
+  thread_local const clockid_t clock = [] {
+    clockid_t id = 0;
+    pthread_getcpuclockid(pthread_self(), &id);
+    return id;
+  }();
+  return clock;
+}
 
 herr_t keep_innermost(unsigned /*depth*/, const H5E_error2_t* error, void* cause) {
   auto& text = *static_cast<std::string*>(cause);
@@ -31,6 +45,7 @@ herr_t keep_innermost(unsigned /*depth*/, const H5E_error2_t* error, void* cause
 
 Lock::Lock(const char* path) {
   library_mutex.lock();
+  holder_clock.store(this_threads_clock(), std::memory_order_relaxed);
   note_progress();
   outer_path_ = current_path.load(std::memory_order_relaxed);
   if (path != nullptr) current_path.store(path, std::memory_order_relaxed);
@@ -113,8 +128,15 @@ std::string library_description() {
 
 const char* file_in_use() { return current_path.load(std::memory_order_relaxed); }
 
-std::uint64_t short_call_in_progress() {
-  return file_in_use() != nullptr && long_works == 0 ? calls.load() : 0;
+std::int64_t seconds_in_short_call() {
+  static std::atomic<std::uint64_t> watched_call = 0;
+  static std::atomic<std::int64_t> watched_since = 0;
+  const std::uint64_t call = calls;
+  timespec used{};
+  if (file_in_use() == nullptr || long_works > 0 || clock_gettime(holder_clock, &used) != 0 || call != calls)
+    return 0;
+  if (watched_call.exchange(call) != call) watched_since = used.tv_sec;
+  return used.tv_sec - watched_since;
 }
 
 void claim_library() {
