@@ -42,7 +42,7 @@ class Line {
 
 [[noreturn]] void give_up(const char* file, const char* what) {
   Line line;
-  line << "assay: error: " << file << ": is damaged: libhdf5 " << what << " on it";
+  line << "assay: error: " << file << ": is probably damaged: libhdf5 " << what << " on it";
   if (object_name[0] != '\0') line << ", at or just after " << object_name.data();
   line.write();
   _exit(2);
@@ -57,7 +57,7 @@ void on_crash(int signal) {
 
 void on_second(int /*signal*/) {
   const char* file = hdf5::file_in_use();
-  if (file != nullptr && hdf5::seconds_in_short_call() >= kStuckSeconds) give_up(file, "loops without end");
+  if (file != nullptr && hdf5::seconds_in_short_call() >= kStuckSeconds) give_up(file, "is stuck");
 }
 
 void handle(int signal, void (*handler)(int)) {

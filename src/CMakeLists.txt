@@ -27,6 +27,7 @@ add_library(assay_objects OBJECT
   diff/attributes.cpp
   diff/diff.cpp
   diff/scheduler.cpp
+  diff/shared_files.cpp
   diff/version.cpp
   diff/walk.cpp
   formats/folder/folder.cpp

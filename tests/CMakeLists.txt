@@ -19,6 +19,10 @@ add_executable(library_tests diff/library_test.cpp)
 target_link_libraries(library_tests PRIVATE assay::assay assay_hdf5 GTest::gtest_main)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
+add_executable(library_example ../examples/library/compare_arrays.cpp)
+target_link_libraries(library_example PRIVATE assay::assay)
+add_test(NAME library_example COMMAND library_example)
+
 # The program from outside, on files that h5py and NumPy write.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)

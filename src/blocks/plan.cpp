@@ -187,7 +187,7 @@ class Planner {
   [[nodiscard]] Plan mixed_plan(std::size_t chunked) const {
     const Shape& chunk = chunks_[chunked];
     const Order order = sides_[1 - chunked]->order;
-    const Plan direct = direct_plan(chunk, chunk, order);
+    Plan direct = direct_plan(chunk, chunk, order);
     const std::uint64_t long_run = std::min(elements_in(kRunBytes), volume(shape_));
     if (order == Order::Any || pointers_ || sparse_ ||
         run_length(direct.cuts.block, shape_, order) >= long_run)

@@ -174,6 +174,7 @@ void Comparer::compare_numbers(const Node& node, const Batch& batch) {
   record(node, batch, summary, [&](std::size_t position, Worst& worst) {
     worst.reference = numeric_value(*node.reference, batch.reference[position]);
     worst.candidate = numeric_value(*node.candidate, batch.candidate[position]);
+    tell_apart(worst.reference, worst.candidate);
     if (summary.worst.rank == Rank::NonFinite || !pairing_.fields()[node.field].takes_limits()) return;
     const Summary alone = plain::summarize(reference.from(position), candidate.from(position), 1, {});
     worst.abs_error = static_cast<long double>(alone.max_abs);

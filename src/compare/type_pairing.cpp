@@ -41,6 +41,7 @@ std::optional<Method> method_for(const DataType& reference, const DataType& cand
   }
   if (reference.kind != candidate.kind) return std::nullopt;
   if (reference.kind == Kind::String || reference.kind == Kind::Reference) return Method::Text;
+  if (reference.kind == Kind::Time && reference.tag == candidate.tag) return Method::Codes;
   if (reference.kind == Kind::Opaque && reference.size == candidate.size && reference.tag == candidate.tag) {
     return Method::Bytes;
   }

@@ -14,7 +14,7 @@ struct Field {
     Floats,
     /// At least one side is an integer.
     Integers,
-    /// Numbers that no limit loosens: booleans, bitfields, and enums that are numbered alike.
+    /// Numbers that no limit loosens: booleans, bitfields, times, and enums that are numbered alike.
     Codes,
     Names,
     Text,

@@ -82,6 +82,13 @@ Value numeric_value(const DataType& type, const std::byte* element) {
   return named == type.enum_names.end() ? integer_value(integer) : Value{named->second, named->second};
 }
 
+void tell_apart(Value& first, Value& second) {
+  if (first.text != second.text || first.data == second.data) return;
+  for (Value* value : {&first, &second}) {
+    if (const auto* real = std::get_if<double>(&value->data)) value->text = fmt::format("{}", *real);
+  }
+}
+
 Value text_value(std::string_view text, std::size_t first_difference) {
   const std::string shown = excerpt(text, first_difference, kShownCharacters,
                                     [](std::string_view part) { return std::string(part); });

@@ -10,6 +10,9 @@ namespace assay {
 /// An element of a number, complex, boolean, bitfield or enum type.
 [[nodiscard]] Value numeric_value(const DataType& type, const std::byte* element);
 
+/// Spells out two floats of different formats whose shortest texts are alike though their values are not.
+void tell_apart(Value& first, Value& second);
+
 /// Long text is cut down to the part around `first_difference`.
 [[nodiscard]] Value text_value(std::string_view text, std::size_t first_difference);
 

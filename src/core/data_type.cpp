@@ -53,6 +53,7 @@ std::string DataType::name() const {
       return number == kF32 ? "c64" : number == kF64 ? "c128" : "complex<" + number.name() + ">";
     case Kind::Bool: return "bool";
     case Kind::Bitfield: return fmt::format("bits{}", 8 * size);
+    case Kind::Time: return (tag[0] == 'M' ? "datetime64" : "timedelta64") + tag.substr(2);
     case Kind::String: return "string";
     case Kind::Reference: return "reference";
     case Kind::Opaque:
@@ -91,9 +92,21 @@ DataType bool_type() {
           .enum_names = {{WideInteger{0}, "FALSE"}, {WideInteger{1}, "TRUE"}}};
 }
 
+DataType opaque_type(std::size_t size, std::string tag) {
+  for (const std::string_view prefix : {"NUMPY:<M8", "NUMPY:>M8", "NUMPY:<m8", "NUMPY:>m8"}) {
+    if (size != 8 || !tag.starts_with(prefix)) continue;
+    return {.kind = DataType::Kind::Time,
+            .size = size,
+            .number = integer_format(true, size),
+            .big_endian = tag[6] == '>',
+            .tag = tag.substr(7)};
+  }
+  return {.kind = DataType::Kind::Opaque, .size = size, .tag = std::move(tag)};
+}
+
 DataType array_type(DataType element, Shape shape) {
-  DataType type{
-      .kind = DataType::Kind::Array, .size = byte_count(shape, element.size), .shape = std::move(shape)};
+  const std::size_t size = byte_count(shape, element.size);
+  DataType type{.kind = DataType::Kind::Array, .size = size, .shape = std::move(shape)};
   type.children.push_back(std::move(element));
   return type;
 }

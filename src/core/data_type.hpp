@@ -27,6 +27,8 @@ struct DataType {
     Complex,
     Bool,
     Bitfield,
+    /// A NumPy date or duration: a count of the unit in `tag`.
+    Time,
     Enum,
     String,
     /// Delivered as a pointer to the target's path.
@@ -48,7 +50,7 @@ struct DataType {
   std::size_t imaginary_offset = 0;
   Text text = Text::NullPadded;
   std::map<WideInteger, std::string> enum_names = {};
-  /// What an opaque element means, such as the unit of a NumPy date.
+  /// What an opaque element means, or a time's NumPy code, such as "M8[s]".
   std::string tag = {};
   /// Of an array element.
   Shape shape = {};
@@ -69,6 +71,8 @@ struct DataType {
 [[nodiscard]] DataType number_type(const NumberFormat& format, bool big_endian = false);
 [[nodiscard]] DataType complex_type(const NumberFormat& part, bool big_endian = false);
 [[nodiscard]] DataType bool_type();
+/// A tag such as "NUMPY:<M8[s]", as h5py writes it, makes a time.
+[[nodiscard]] DataType opaque_type(std::size_t size, std::string tag);
 [[nodiscard]] DataType array_type(DataType element, Shape shape);
 /// Two floats named as a real and an imaginary part make a complex type.
 [[nodiscard]] DataType compound_type(std::vector<DataType> members, std::size_t size);

@@ -49,9 +49,16 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
 
 std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
                                  ArrayReport& entry) {
+  if (rules.ignores_attribute(cursor, "")) return 0;  // Only a glob for every name matches the empty one.
+  std::vector<PairedName> names;
+  try {
+    names = pair_names({owners[0]->attribute_names(), owners[1]->attribute_names()});
+  } catch (const std::exception& error) {
+    add_error(entry, error);
+  }
   std::uint64_t count = 0;
   const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
-  for (const PairedName& paired : pair_names({owners[0]->attribute_names(), owners[1]->attribute_names()})) {
+  for (const PairedName& paired : names) {
     if (rules.ignores_attribute(cursor, paired.name)) continue;
     ++count;
     ArrayReport attribute = compare_attribute(owners, paired, policy);

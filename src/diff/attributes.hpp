@@ -8,7 +8,7 @@
 
 namespace assay {
 
-/// Compares two objects' attributes, and adds those that fail to `entry`. Returns how many it looked at.
+/// Compares two objects' attributes, and adds failures and errors to `entry`. Returns how many it looked at.
 std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
                                  ArrayReport& entry);
 

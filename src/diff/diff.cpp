@@ -47,11 +47,14 @@ void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots)
 }
 
 void check_something_compared(const Rules& rules, bool skipped_arrays, Report& report) {
-  report.errors = rules.unmatched_only();
-  // Other files do not make up for arrays that were all selected away, unless --only asked for just them.
+  for (std::string& error : rules.unmatched_only()) report.errors.push_back(std::move(error));
+  // Other files and named datatypes do not make up for arrays that were all selected away, unless --only
+  // asked for just those files.
   const bool files_count = !skipped_arrays || rules.only_names_files();
   const auto counts = [=](const ArrayReport& entry) {
-    return entry.kind == ObjectKind::Array || entry.verdict == Verdict::Error ||
+    const bool has_shape =
+        (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);
+    return (entry.kind == ObjectKind::Array && has_shape) || entry.verdict == Verdict::Error ||
            (files_count && entry.kind != ObjectKind::Group);
   };
   if (!report.errors.empty() || std::any_of(report.arrays.begin(), report.arrays.end(), counts)) return;

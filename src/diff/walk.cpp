@@ -9,6 +9,7 @@
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
 #include "diff/scheduler.hpp"
+#include "diff/shared_files.hpp"
 
 namespace assay {
 namespace {
@@ -66,12 +67,6 @@ class Walk {
     visit(roots, place);
     note_linked_files(roots);
     scheduler_.finish();
-    // An unreadable file might have held what --only names, unless that turned out to name files.
-    if (!rules_.only_names_files()) return;
-    for (auto entry = unselected_errors_.rbegin(); entry != unselected_errors_.rend(); ++entry) {
-      report_.arrays.erase(report_.arrays.begin() + static_cast<std::ptrdiff_t>(*entry));
-      ++report_.ignored;
-    }
   }
 
   [[nodiscard]] bool skipped_arrays() const { return skipped_arrays_; }
@@ -136,8 +131,8 @@ class Walk {
 
   void visit_arrays(const Sides& sides, const Place& place) {
     ArrayReport& entry = add_entry(place, object_kind(*sides[0]));
+    report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
     try {
-      report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
       scheduler_.submit({sides[0]->array(), sides[1]->array()}, rules_.policy(place.cursor),
                         report_.arrays.size() - 1, {sides[0]->file(), sides[1]->file()});
     } catch (const std::exception& error) {
@@ -148,11 +143,12 @@ class Walk {
   void visit_parents(const Sides& sides, const Place& place, bool selected) {
     const Pair<std::string> identities{sides[0] != nullptr ? sides[0]->identity() : "",
                                        sides[1] != nullptr ? sides[1]->identity() : ""};
-    if (ancestors_.contains(identities) || ++visits_[{identities, place.cursor}] > kMaxAliases) return;
+    if (ancestors_.contains({identities, selected}) || ++visits_[{identities, place.cursor}] > kMaxAliases)
+      return;
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
     const ObjectKind kind = object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]);
     const std::size_t entries_before = report_.arrays.size();
-    ancestors_.insert(identities);
+    ancestors_.insert({identities, selected});
     try {
       if (place.depth >= kMaxDepth)
         fail_in((sides[0] != nullptr ? sides[0] : sides[1])->file(), "is nested deeper than the limit of {}",
@@ -168,7 +164,7 @@ class Walk {
     } catch (const std::exception& error) {
       report_unreadable(place, kind, error);
     }
-    ancestors_.erase(identities);
+    ancestors_.erase({identities, selected});
     if (!paired && selected && report_.arrays.size() == entries_before) {
       add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     }
@@ -211,12 +207,11 @@ class Walk {
 
   /// An object that cannot be opened is an error if anything in it could have been selected.
   void report_unreadable(const Place& place, ObjectKind kind, const std::exception& error) {
-    const bool selected = rules_.selects(place.cursor);
-    if (!selected && !rules_.may_select_below(place.cursor)) {
+    if (!rules_.selects(place.cursor) && !rules_.may_select_below(place.cursor)) {
       ++report_.ignored;
       return;
     }
-    if (!selected) unselected_errors_.push_back(report_.arrays.size());
+
     add_error(add_entry(place, kind), error);
   }
 
@@ -225,15 +220,17 @@ class Walk {
       if (side == nullptr) continue;
       for (std::string& path : side->linked_files()) report_.linked_files.push_back(std::move(path));
     }
+    if (sides[0] != nullptr && sides[1] != nullptr) check_shared_files(*sides[0], *sides[1], report_);
   }
 
   Rules& rules_;
   const DiffOptions& options_;
   Report& report_;
   Scheduler scheduler_;
-  std::set<Pair<std::string>> ancestors_;
+  /// The pairs of groups being walked, and whether each is selected: a cycle ends on meeting one again.
+  std::set<std::pair<Pair<std::string>, bool>> ancestors_;
   std::map<std::pair<Pair<std::string>, Rules::Cursor>, int> visits_;
-  std::vector<std::size_t> unselected_errors_;
+
   bool skipped_arrays_ = false;
 };
 

@@ -204,7 +204,7 @@ std::string short_name(std::string_view name) { return printable(name, 160); }
 std::string short_message(std::string_view message) { return printable(message, 700); }
 
 std::string type_and_shape(const Description& description, std::size_t max_type_bytes) {
-  const std::string type = printable(description.type, max_type_bytes);
+  std::string type = printable(description.type, max_type_bytes);
   if (!description.shape || description.shape->empty()) return type;
   return (type.ends_with(']') ? "(" + type + ")" : type) + shape_text(description);
 }

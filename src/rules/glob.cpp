@@ -25,7 +25,7 @@ Glob::Glob(std::string pattern) : pattern_(std::move(pattern)), components_(path
     fail("a glob has {} components, and the limit is {}", components_.size(), kMaxComponents);
   only_with_children_ = pattern_.ends_with('/');
   names_a_file_ = pattern_.find(":/") != std::string::npos;
-  const bool anchored = pattern_.find('/') < pattern_.size() - 1 || components_.empty();
+  const bool anchored = pattern_.find('/') < pattern_.size() - 1 || components_.empty() || names_a_file_;
   if (!components_.empty() && components_.back() == "**") components_.emplace_back("*");
   if (!anchored) components_.insert(components_.begin(), "**");
 }
@@ -43,11 +43,12 @@ Glob::State Glob::after(State state, const Step& step) const {
     const std::string& component = components_[i];
     if (component == "**") {
       positions |= std::uint64_t{1} << i;
-    } else if (matches(component, step.name) ||
-               (step.is_file && component.ends_with(':') && matches(component, step.name + ":"))) {
-      if (i + 1 < components_.size() || !only_with_children_ || step.has_children || step.is_file)
-        positions |= std::uint64_t{2} << i;
+      continue;
     }
+    const bool is_folder_or_group = step.has_children && !step.is_file;
+    const bool may_end_here = i + 1 < components_.size() || !only_with_children_ || is_folder_or_group;
+    const bool as_file = step.is_file && component.ends_with(':') && matches(component, step.name + ":");
+    if (as_file || (may_end_here && matches(component, step.name))) positions |= std::uint64_t{2} << i;
   }
   if (step.is_file && !names_a_file_) positions |= 1;
   State next{skipping_wildcards(positions), state.covers};

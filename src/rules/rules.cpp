@@ -58,7 +58,8 @@ Rules::Cursor Rules::enter(const Cursor& cursor, const Step& step, bool in_folde
   Cursor next(cursor.size());
   for (std::size_t i = 0; i < globs_.size(); ++i) {
     next[i] = globs_[i].after(cursor[i], step);
-    if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object) uses_[i] = in_folder ? Use::File : Use::Object;
+    if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object)
+      uses_[i] = in_folder && !step.has_children ? Use::File : Use::Object;
   }
   return next;
 }

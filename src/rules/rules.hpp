@@ -37,7 +37,7 @@ class Rules {
   [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
   [[nodiscard]] Policy policy(const Cursor& cursor) const;
 
-  /// Whether there is an --only, and each of them has matched a file or folder by its name.
+  /// Whether there is an --only, and each of them has matched only files without groups, by their names.
   [[nodiscard]] bool only_names_files() const;
   /// Messages about the globs that have matched nothing so far.
   [[nodiscard]] std::vector<std::string> unmatched_only() const;

@@ -57,13 +57,20 @@ def test_a_truncated_file_is_an_error_wherever_it_could_matter(diff, runs, size)
     result = diff(*runs)
     assert (result.status, result["sub/a.h5:/g/x"]["verdict"]) == (ERROR, "same")
     assert diff(*runs, "--only", "x").status == ERROR
-    for flags in (["--only", "b.npy"], ["--only", "sub/a.h5:/g"], ["--ignore", "no-suffix"]):
+    assert diff(*runs, "--only", "sub").status == ERROR
+    for flags in (["--only", "b.npy:/"], ["--only", "sub/a.h5:/g"], ["--ignore", "no-suffix"]):
         assert diff(*runs, *flags).status == SAME
 
 
 def test_a_log_does_not_make_up_for_ignoring_every_array(diff, runs):
     assert diff(*runs, "--ignore", "x", "--ignore", "*.npy").status == ERROR
     assert diff(*runs, "--only", "run.log").status == SAME
+
+
+def test_a_trailing_slash_matches_no_file(diff, runs):
+    h5(runs[1] / "no-suffix", {"x": [2.0]})
+    np.save(runs[1] / "b.npy", [2.0])
+    assert list(diff(*runs, "--ignore", "*/").verdicts.values()).count("different") == 2
 
 
 def test_symbolic_links_and_pipes(diff, runs):

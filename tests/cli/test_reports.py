@@ -96,6 +96,10 @@ def test_numbers_round_trip(diff, dtype):
     assert np.array(result.x["worst"]["reference"]).astype(dtype) == value
 
 
+def test_unequal_values_of_two_types_do_not_look_alike(diff):
+    assert "reference 0.1, candidate 0.10000000149011612" in diff([0.1], np.float32([0.1])).text
+
+
 def test_json_on_standard_output_silences_the_text(pair):
     report = json.loads(run("diff", *pair, "--json", "-").stdout)
     entry = next(entry for entry in report["arrays"] if entry["name"] == "/step_10/v")

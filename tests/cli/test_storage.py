@@ -220,6 +220,17 @@ def test_holes_are_found_in_every_kind_of_chunk_index(diff, tmp_path, maxshape):
     assert diff(path, dataset(shape=values.shape, dtype="f8")).x["mismatches"] == 3
 
 
+def test_chunks_far_along_a_later_unlimited_axis_are_found(diff, tmp_path):
+    shape = (30, 10**9, 20)
+
+    def content(file):
+        target = file.create_dataset("x", shape, "f8", chunks=(10, 10, 10), maxshape=(50, None, 25))
+        target[25, 10**5, 3] = target[3, 7, 15] = 1
+
+    entry = diff(dataset(shape=shape, dtype="f8"), h5(tmp_path / "a.h5", content, libver=("v110", "v110"))).x
+    assert (entry["mismatches"], entry["worst"]["index"]) == (2, [3, 7, 15])
+
+
 def test_external_storage_is_read_from_beside_its_file(diff, folders):
     for folder, last in zip(folders, (3.0, 4.0), strict=True):
         np.array([9, 1.0]).tofile(folder / "a.bin")

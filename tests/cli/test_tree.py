@@ -94,6 +94,36 @@ def test_external_links_lead_from_beside_their_file(diff, folders):
     assert diff(paths[1], paths[1]).status == ERROR
 
 
+def test_absolute_links_that_lead_both_sides_to_one_file(diff, folders):
+    for folder in folders:
+        h5(folder / "main.h5", {"x": h5py.ExternalLink(str(folders[1] / "part.h5"), "/x")})
+    h5(folders[1] / "part.h5", [1])
+    paths = [folder / "main.h5" for folder in folders]
+    result = diff(*paths)
+    assert result.status == SAME
+    assert "compared with itself" in result.report["warnings"][0]
+    h5(folders[0] / "part.h5", [2])
+    assert diff(*paths).status == ERROR
+    assert diff(*folders, "--only", "main.h5").status == ERROR
+
+
+def test_a_selected_link_to_an_unselected_ancestor_is_followed(diff):
+    sides = [{"g/x": value, "g/up": h5py.SoftLink("/"), "y": 1} for value in (1, 2)]
+    assert diff(*sides, "--only", "/g/up", "--only", "/y").status == DIFFERENT
+
+
+def test_unreadable_attributes_hide_no_values(diff, tmp_path):
+    def content(file):
+        file["x"], file.attrs["marker"] = 2, 1
+
+    path = h5(tmp_path / "damaged.h5", content)
+    data = bytearray(path.read_bytes())
+    data[data.index(b"marker") - 8] = 9  # The attribute message's version.
+    path.write_bytes(data)
+    assert diff(1, path).verdicts == {"/": "error", "/x": "different"}
+    assert diff(2, path, "--ignore-attr", "*").status == SAME
+
+
 def test_nesting_past_the_limit_is_refused(diff):
     deep = {"g/" * 300 + "x": 1}
     assert "deeper than the limit of 256" in diff(deep, deep).text
@@ -132,6 +162,8 @@ def test_comparing_nothing_is_an_error(diff):
         file["x"], file.attrs["n"] = 1, 1
 
     assert diff(with_both, with_both, "--ignore", "x").status == ERROR
+    with_type = {"x": 1, "type": np.dtype("f8")}
+    assert diff(with_type, with_type, "--ignore", "x").status == ERROR
     assert diff(with_attributes(n=1), with_attributes(n=1), "--ignore-attr", "n").status == ERROR
 
 

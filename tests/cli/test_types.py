@@ -224,6 +224,13 @@ def test_npy_records_dates_and_booleans(diff, tmp_path):
         assert diff(tmp_path / "a.npy", tmp_path / "b.npy", "--atol", 1e9).verdicts == {"/": "different"}
 
 
+def test_dates_ignore_byte_order_and_container(diff, tmp_path):
+    dates = np.array(["2020-01-01"], "M8[s]")
+    np.save(tmp_path / "x.npy", dates.astype(">M8[s]"))
+    path = h5(tmp_path / "x.h5", dates.astype(h5py.opaque_dtype(dates.dtype)))
+    assert diff(f"{path}:/x", tmp_path / "x.npy").status == SAME
+
+
 def test_types_nested_past_the_limit_are_refused(diff):
     nested = np.dtype("f8")
     for _ in range(40):

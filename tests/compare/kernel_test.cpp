@@ -68,10 +68,10 @@ class RandomPair {
     }
     formats_[0] = pick_from(formats);
     formats_[1] = pick(0, 2) == 0 ? pick_from(formats) : formats_[0];
-    const double special_rate = pick_from<double>({0, 0, 0.001, 0.3});
-    const double change_rate = pick_from<double>({0, 0.001, 0.5, 1});
+    const auto special_rate = pick_from<double>({0, 0, 0.001, 0.3});
+    const auto change_rate = pick_from<double>({0, 0.001, 0.5, 1});
     const int exponent = pick_from<int>({0, 0, 5, 62, -20, -140, 120, -600, 600, -1060, 1020});
-    const double noise = pick_from<double>({1e-15, 1e-7, 1e-2, 3});
+    const auto noise = pick_from<double>({1e-15, 1e-7, 1e-2, 3});
     skipped_ = pick<std::size_t>(0, 7);
     for (std::size_t i = 0; i < (skipped_ + count_) * (complex_ ? 2 : 1); ++i) {
       const double value = chance(special_rate) ? special() : std::ldexp(uniform() * 4 - 2, exponent);

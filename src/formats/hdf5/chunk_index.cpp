@@ -16,13 +16,15 @@ constexpr std::uint64_t kMaxPlaces = 1 << 18;
 
 class Lister {
  public:
-  Lister(hid_t dataset, hid_t space, const Shape& shape, const Grid& grid, std::uint64_t count)
-      : dataset_(dataset), space_(space), shape_(shape), grid_(grid), count_(count) {}
+  Lister(hid_t dataset, hid_t space, const Shape& shape, const Shape& chunk, const Grid& grid,
+         std::uint64_t count)
+      : dataset_(dataset), space_(space), shape_(shape), chunk_(chunk), grid_(grid), count_(count) {}
 
   [[nodiscard]] Numbers list() const {
     if (count_ == 0) return {};
-    if (!probing_is_cheaper()) {
-      Numbers numbers = as_library_lists_them();
+    for (const bool misnumbered : {false, true}) {
+      if (probing_is_cheaper()) break;
+      Numbers numbers = as_library_lists_them(misnumbered);
       std::sort(numbers.begin(), numbers.end());
       numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
       if (numbers.size() == count_) return numbers;
@@ -43,9 +45,34 @@ class Lister {
     return H5Dget_chunk_storage_size(dataset_, to_dims(grid_[number].start).data(), &size) >= 0 && size > 0;
   }
 
+  /// With one unlimited axis, chunks are indexed with that axis slowest. Many versions of libhdf5 forget
+  /// this when they list them, and count through the axes in their usual order.
+  [[nodiscard]] Shape renumbered(const Shape& listed) const {
+    Dims most(shape_.size());
+    check(H5Sget_simple_extent_dims(space_, nullptr, most.data()), kAction);
+    if (std::count(most.begin(), most.end(), H5S_UNLIMITED) != 1) return listed;
+    const auto unlimited =
+        static_cast<std::size_t>(std::find(most.begin(), most.end(), H5S_UNLIMITED) - most.begin());
+    const auto places = [&](std::size_t axis) {
+      return std::max<std::uint64_t>(divide_up(most[axis], chunk_[axis]), 1);
+    };
+    std::uint64_t position = listed[unlimited] / chunk_[unlimited];
+    for (std::size_t axis = unlimited + 1; axis < listed.size(); ++axis)
+      position = position * places(axis) + listed[axis] / chunk_[axis];
+    Shape start(listed.size());
+    for (std::size_t axis = listed.size(); axis-- > 0;) {
+      if (axis == unlimited) continue;
+      start[axis] = position % places(axis) * chunk_[axis];
+      position /= places(axis);
+    }
+    start[unlimited] = position * chunk_[unlimited];
+    return start;
+  }
+
   /// Adds the chunk at `start`, if there really is one.
-  bool add(const hsize_t* start, Numbers& numbers) const {
-    const Shape coordinates(start, start + shape_.size());
+  bool add(const hsize_t* start, bool misnumbered, Numbers& numbers) const {
+    const Shape listed(start, start + shape_.size());
+    const Shape coordinates = misnumbered ? renumbered(listed) : listed;
     if (!std::equal(coordinates.begin(), coordinates.end(), shape_.begin(), std::less())) return false;
     const std::uint64_t number = grid_.number_of_cell_at(coordinates);
     if (!exists(number)) return false;
@@ -56,14 +83,14 @@ class Lister {
 #if H5_VERSION_GE(1, 14, 0)
   [[nodiscard]] bool probing_is_cheaper() const { return grid_.size() / 2 <= count_; }
 
-  [[nodiscard]] Numbers as_library_lists_them() const {
-    std::pair<const Lister*, Numbers> state{this, {}};
+  [[nodiscard]] Numbers as_library_lists_them(bool misnumbered) const {
+    Numbers numbers;
+    auto take = [&](const hsize_t* start) { return add(start, misnumbered, numbers); };
     const auto visit = [](const hsize_t* start, unsigned, haddr_t, hsize_t, void* data) -> int {
-      auto& [lister, numbers] = *static_cast<decltype(state)*>(data);
-      return lister->add(start, numbers) ? H5_ITER_CONT : H5_ITER_STOP;
+      return (*static_cast<decltype(take)*>(data))(start) ? H5_ITER_CONT : H5_ITER_STOP;
     };
-    check(H5Dchunk_iter(dataset_, H5P_DEFAULT, visit, &state), kAction);
-    return std::move(state.second);
+    check(H5Dchunk_iter(dataset_, H5P_DEFAULT, visit, &take), kAction);
+    return numbers;
   }
 #else
   /// Asking for the nth chunk walks past the n before it, each about a hundredth the cost of a probe.
@@ -73,14 +100,14 @@ class Lister {
   }
 
   /// Asks only for the first chunk of each run of neighbours, and probes for the rest.
-  [[nodiscard]] Numbers as_library_lists_them() const {
+  [[nodiscard]] Numbers as_library_lists_them(bool misnumbered) const {
     Numbers numbers;
     Dims start(shape_.size());
     while (numbers.size() < count_) {
       check(H5Dget_chunk_info(dataset_, space_, numbers.size(), start.data(), nullptr, nullptr, nullptr),
             kAction);
-      if (!add(start.data(), numbers)) break;
-      while (numbers.back() + 1 < grid_.size() && exists(numbers.back() + 1))
+      if (!add(start.data(), misnumbered, numbers)) break;
+      while (!misnumbered && numbers.back() + 1 < grid_.size() && exists(numbers.back() + 1))
         numbers.push_back(numbers.back() + 1);
     }
     return numbers;
@@ -88,8 +115,9 @@ class Lister {
 #endif
 
   hid_t dataset_;
-  [[maybe_unused]] hid_t space_;
+  hid_t space_;
   const Shape& shape_;
+  const Shape& chunk_;
   const Grid& grid_;
   std::uint64_t count_;
 };
@@ -104,7 +132,7 @@ ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& c
   hsize_t count = 0;
   check(H5Dget_num_chunks(dataset.id, space, &count), kAction);
   if (read_tree(dataset, shape, chunk, count) || count >= grid_.size()) return;
-  written_ = Lister(dataset.id, space, shape, grid_, count).list();
+  written_ = Lister(dataset.id, space, shape, chunk, grid_, count).list();
 }
 
 bool ChunkIndex::read_tree(const Object& dataset, const Shape& shape, const Shape& chunk,

@@ -98,6 +98,7 @@ ObjectPtr Container::root() {
 }
 
 ObjectPtr Container::object_at(haddr_t address) {
+  const LongWork opening;  // A virtual dataset's strided selections can take libhdf5 minutes to decode.
   return std::make_shared<Object>(
       Object{shared_from_this(), Handle(open_at(id_, address), "open the object"), address});
 }

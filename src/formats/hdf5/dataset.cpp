@@ -50,7 +50,10 @@ Dataset::Dataset(ObjectPtr opened)
       type(H5Dget_type(id()), "read the element type"),
       info(describe_array(type, space_of(id()))) {}
 
-Handle Dataset::creation_properties() const { return {H5Dget_create_plist(id()), kAction}; }
+Handle Dataset::creation_properties() const {
+  const LongWork copying_mappings;
+  return {H5Dget_create_plist(id()), kAction};
+}
 
 void Dataset::read(const Box& box, const Shape& memory_shape, std::byte* memory, hid_t transfer) const {
   // libhdf5 leaves memory alone where nothing was written and no fill value is due.

@@ -119,8 +119,7 @@ DataType translate_by_class(hid_t type, int depth) {
       bits.kind = Kind::Bitfield;
       return bits;
     }
-    case H5T_OPAQUE:
-      return {.kind = Kind::Opaque, .size = size_of(type), .tag = adopt_text(H5Tget_tag(type), kAction)};
+    case H5T_OPAQUE: return opaque_type(size_of(type), adopt_text(H5Tget_tag(type), kAction));
     case H5T_REFERENCE:
       if (!H5_VERSION_GE(1, 12, 0) && H5Tequal(type, H5T_STD_REF_OBJ) <= 0 &&
           H5Tequal(type, H5T_STD_REF_DSETREG) <= 0) {

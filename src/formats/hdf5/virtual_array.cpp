@@ -22,7 +22,7 @@ struct OpenSource {
   Handle type;
 };
 
-Handle opaque_type(std::size_t size) { return {H5Tcreate(H5T_OPAQUE, size), kAction}; }
+Handle bytes_type(std::size_t size) { return {H5Tcreate(H5T_OPAQUE, size), kAction}; }
 
 /// Pieces follow the first mapping and its source's chunks, as most virtual datasets repeat one pattern.
 Shape piece_shape(const ArrayInfo& info, const Shape& mapped, const Shape& source_chunk) {
@@ -126,6 +126,7 @@ class Assembler {
 
   [[nodiscard]] Transfer project(const Mapping& mapping, const Box& part) const {
     const Lock lock(path().c_str());
+    const LongWork selecting;
     Box in_memory = part;
     for (std::size_t axis = 0; axis < origin_.size(); ++axis) in_memory.start[axis] -= origin_[axis];
     const Handle wanted = make_space(array_.info().shape, part);
@@ -180,11 +181,12 @@ class Assembler {
     const DataType& stored = source.array->info().type;
     const std::size_t size_bytes = transfer.count * std::max(stored.size, type_.size);
     std::byte* elements = gathered_.reserve(size_bytes);
+    const LongWork selecting;
     const Handle selection(
         H5Sselect_project_intersection(make_space(source.array->info().shape, transfer.from_bounds),
                                        make_space(transfer.from_bounds.extent), transfer.from),
         kAction);
-    check(H5Dgather(selection, box, opaque_type(stored.size), size_bytes, elements, nullptr, nullptr),
+    check(H5Dgather(selection, box, bytes_type(stored.size), size_bytes, elements, nullptr, nullptr),
           kAction);
     if (stored == type_) return elements;
     if (stored.has_pointers() || type_.has_pointers()) {
@@ -205,7 +207,7 @@ class Assembler {
       *size_bytes = static_cast<Bytes*>(bytes)->size();
       return 0;
     };
-    check(H5Dscatter(supply, &all, opaque_type(type_.size), transfer.to, memory_.data()), kAction);
+    check(H5Dscatter(supply, &all, bytes_type(type_.size), transfer.to, memory_.data()), kAction);
   }
 
   const VirtualArray& array_;
@@ -250,6 +252,7 @@ std::unique_ptr<Reader> VirtualArray::reader(std::size_t heap_bytes) const {
 std::unique_ptr<Array> open_virtual(Dataset dataset, hid_t creation_properties, int depth) {
   if (depth >= kMaxVirtualDepth)
     fail("its virtual sources form a cycle, or nest deeper than the limit of {}", kMaxVirtualDepth);
+  const LongWork selecting;
   std::vector<Mapping> mappings = resolve_mappings(dataset, creation_properties);
   ArrayInfo& info = dataset.info;
 

@@ -50,8 +50,7 @@ DataType simple_type(const std::string& descr) {
   const char* after_size = rest.size() < 2 ? nullptr : std::from_chars(rest.data() + 1, end, size).ptr;
   const char code = after_size == nullptr || size > kMaxElementBytes ? '?' : rest[0];
 
-  if ((code == 'M' || code == 'm') && size == 8)
-    return {.kind = Kind::Opaque, .size = size, .tag = "NUMPY:" + descr};
+  if ((code == 'M' || code == 'm') && size == 8) return opaque_type(size, "NUMPY:" + descr);
   if (after_size == end) {
     if (code == 'b' && size == 1) return bool_type();
     if ((code == 'i' || code == 'u') && size <= 8 && std::has_single_bit(size))
