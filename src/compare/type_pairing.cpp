@@ -1,6 +1,6 @@
 #include "compare/type_pairing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <optional>

@@ -74,7 +74,7 @@ def test_quad_keeps_its_last_bit(diff):
         (raw(float_type(2, 8, 7), words(2, 0x3FC0, 0xFF80)), [1.5, -np.inf]),
         (raw(float_type(1, 4, 3), words(1, 0x7E, 0x78, 0x7F)), [448, 256, np.nan]),
         (raw(integer_type(3, 24), words(3, -2, 2**23 - 1)), [-2, 2**23 - 1]),
-        (raw(integer_type(4, 12), words(4, 0xFFF, 0xABC005)), [-1, 5]),
+        (raw(integer_type(4, 20), words(4, 0xFFFFF, 0xABC00005)), [-1, 5]),
         (raw(integer_type(16, 128), words(16, -(2**62))), [-(2**62)]),
     ],
 )

@@ -57,6 +57,10 @@ Handle open_read_only(const std::string& path) {
   check(H5Pset_fapl_sec2(access), kAction);
   check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kAction);
   check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1.0), kAction);
+#ifdef H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS
+  // Newer versions take numbers with many unused bits for damage, though the nbit filter is meant for them.
+  check(H5Pset_relax_file_integrity_checks(access, H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS), kAction);
+#endif
   H5AC_cache_config_t cache{};
   cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
   check(H5Pget_mdc_config(access, &cache), kAction);

@@ -37,18 +37,14 @@ std::string region_text(hid_t space) {
 #if H5_VERSION_GE(1, 12, 0)
 std::string revised_reference_text(Container& container, H5R_ref_t reference) {
   const std::unique_ptr<H5R_ref_t, decltype(&H5Rdestroy)> owner(&reference, H5Rdestroy);
-  const Handle target(H5Ropen_object(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction);
-  const std::string file =
-      fetch_text([&](char* name, std::size_t size) { return H5Fget_name(target, name, size); }, kAction);
-  std::string text;
-  if (identity_of(file) == container.file()->identity()) {
-    text = container.path_of(address_of(target));
-  } else {
-    const auto name = [&](char* path, std::size_t size) {
-      return H5Rget_obj_name(&reference, H5P_DEFAULT, path, size);
-    };
-    text = file + ":" + fetch_text(name, kAction);
+  // libhdf5 would look for another file in the working directory, and open it for writing.
+  const std::string file = fetch_text(
+      [&](char* name, std::size_t size) { return H5Rget_file_name(&reference, name, size); }, kAction);
+  if (identity_of(file) != container.file()->identity()) {
+    fail("it refers to an object in another file, {}, and Assay does not follow such references", file);
   }
+  std::string text =
+      container.path_of(address_of(Handle(H5Ropen_object(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction)));
   if (H5Rget_type(&reference) == H5R_DATASET_REGION2) {
     text += region_text(Handle(H5Ropen_region(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction));
   } else if (H5Rget_type(&reference) == H5R_ATTR) {
