@@ -42,22 +42,25 @@ class Line {
 
 [[noreturn]] void give_up(const char* file, const char* what) {
   Line line;
-  line << "assay: error: " << file << ": is probably damaged: libhdf5 " << what << " on it";
+  line << "assay: error: ";
+  if (file != nullptr) line << file << ": ";
+  line << what;
   if (object_name[0] != '\0') line << ", at or just after " << object_name.data();
+  line << (file != nullptr ? "; it or another input is probably damaged"
+                           : "; either a damaged HDF5 file corrupted memory, or this is a bug in Assay");
   line.write();
   _exit(2);
 }
 
-void on_crash(int signal) {
-  if (const char* file = hdf5::file_in_use()) give_up(file, "crashed");
-  // Anything else is Assay's own fault, and should leave a core dump.
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+void on_crash(int /*signal*/) {
+  const char* file = hdf5::file_in_use();
+  give_up(file, file != nullptr ? "libhdf5 crashed on it" : "crashed");
 }
 
 void on_second(int /*signal*/) {
   const char* file = hdf5::file_in_use();
-  if (file != nullptr && hdf5::seconds_in_short_call() >= kStuckSeconds) give_up(file, "is stuck");
+  if (file != nullptr && hdf5::seconds_in_short_call() >= kStuckSeconds)
+    give_up(file, "libhdf5 is stuck on it");
 }
 
 void handle(int signal, void (*handler)(int)) {

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 
 import numpy as np
 import pytest
@@ -109,6 +110,24 @@ def test_a_report_never_overwrites_an_input(tmp_path, good, folders):
 
 def test_a_report_that_cannot_be_written_is_an_error(good):
     assert "No space left" in refusal("diff", good, good, "-q", "--json", "/dev/full")
+
+
+@pytest.mark.skipif(SANITIZED, reason="libhdf5 itself misbehaves on damaged files")
+def test_each_failed_metadata_checksum_is_reported_and_the_program_ends(tmp_path):
+    def content(file):
+        file.update({f"v{i}": i for i in range(12)})
+        for i in range(5):
+            file.attrs[f"a{i}"] = file["v0"].attrs[f"a{i}"] = "text"
+
+    reference = h5(tmp_path / "reference.h5", content, libver=("v110", "v110"))
+    original = reference.read_bytes()
+    for block in re.finditer(b"OHDR|OCHK|FRHP|FHDB|BTHD|BTLF", original):
+        damaged = bytearray(original)
+        damaged[block.end() + 12] ^= 1
+        (tmp_path / "damaged.h5").write_bytes(damaged)
+        done = run("diff", reference, tmp_path / "damaged.h5")
+        assert done.returncode == ERROR
+        assert "probably damaged" not in done.stderr
 
 
 @pytest.mark.skipif(SANITIZED, reason="libhdf5 itself misbehaves on damaged files")

@@ -89,6 +89,11 @@ Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> f
   has_plain_addresses_ = address_bytes == 8 && length_bytes == 8 && !has_user_block && !host_is_writing_;
 }
 
+Container::~Container() {
+  const Lock lock(path().c_str());  // Names the file, should libhdf5 crash or loop while closing it.
+  id_ = Handle();
+}
+
 std::vector<std::string> Container::linked_files() const {
   std::vector<std::string> paths;
   for (const auto& member : family_->members) paths.push_back(member.first);

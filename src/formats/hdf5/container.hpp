@@ -45,6 +45,10 @@ class Container : public std::enable_shared_from_this<Container> {
   explicit Container(std::shared_ptr<const File> file,
                      std::shared_ptr<Family> family = std::make_shared<Family>());
 
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+  ~Container();
+
   [[nodiscard]] hid_t id() const { return id_; }
   [[nodiscard]] const std::shared_ptr<const File>& file() const { return file_; }
   [[nodiscard]] const std::string& path() const { return file_->path(); }
