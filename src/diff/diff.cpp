@@ -8,6 +8,7 @@
 #include "core/float_environment.hpp"
 #include "core/memory_array.hpp"
 #include "diff/scheduler.hpp"
+#include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
 #include "formats/open.hpp"
 
@@ -77,6 +78,7 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
     check_comparable(operands, roots);
     const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
     const bool skipped_arrays = walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, report);
+    check_shared_files({operands[0].path, operands[1].path}, roots, report);
     for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
     check_something_compared(rules, skipped_arrays, report);
   });

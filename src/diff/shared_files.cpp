@@ -11,28 +11,29 @@ namespace assay {
 namespace {
 
 /// By identity.
-std::map<std::string, std::string> files_of(const Source& input) {
-  std::map<std::string, std::string> files{{identity_of(input.file()), input.file()}};
+std::map<std::string, std::string> files_of(const std::string& opened, const Source& input) {
+  std::map<std::string, std::string> files{{identity_of(opened), opened}};
   for (const std::string& path : input.linked_files()) files.emplace(identity_of(path), path);
   return files;
 }
 
 }  // namespace
 
-void check_shared_files(const Source& reference, const Source& candidate, Report& report) {
+void check_shared_files(const Pair<std::string>& paths, const Pair<Source*>& inputs, Report& report) {
   namespace fs = std::filesystem;
-  const std::map<std::string, std::string> references = files_of(reference);
-  if (identity_of(reference.file()) == identity_of(candidate.file())) return;
-  for (const auto& [identity, path] : files_of(candidate)) {
-    if (!references.contains(identity)) continue;
+  if (identity_of(paths[0]) == identity_of(paths[1])) return;
+  const Pair<std::map<std::string, std::string>> files{files_of(paths[0], *inputs[0]),
+                                                       files_of(paths[1], *inputs[1])};
+  for (const auto& [identity, path] : files[1]) {
+    if (!files[0].contains(identity)) continue;
     std::string twin;
-    for (const Source* input : {&reference, &candidate}) {
-      const std::string beside = fs::path(input->file()).replace_filename(fs::path(path).filename());
+    for (std::size_t side = 0; side < 2; ++side) {
+      const std::string beside = fs::path(paths[side]).replace_filename(fs::path(path).filename());
       const std::string found = identity_of(beside);
-      if (!found.empty() && found != identity && !files_of(*input).contains(found)) twin = beside;
+      if (!found.empty() && !files[side].contains(found)) twin = beside;
     }
-    const std::string message = fmt::format("{} and {} both lead to {}, which was compared with itself",
-                                            reference.file(), candidate.file(), path);
+    const std::string message =
+        fmt::format("{} and {} both lead to {}, which was compared with itself", paths[0], paths[1], path);
     if (twin.empty()) {
       report.warnings.push_back(message);
     } else {

@@ -201,7 +201,10 @@ class Walk {
       report_unreadable(place, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
     } else {
       visit(sides, place);
-      if (is_file) note_linked_files(sides);
+      if (!is_file) return;
+      note_linked_files(sides);
+      if (sides[0] != nullptr && sides[1] != nullptr)
+        check_shared_files({sides[0]->file(), sides[1]->file()}, sides, report_);
     }
   }
 
@@ -220,7 +223,6 @@ class Walk {
       if (side == nullptr) continue;
       for (std::string& path : side->linked_files()) report_.linked_files.push_back(std::move(path));
     }
-    if (sides[0] != nullptr && sides[1] != nullptr) check_shared_files(*sides[0], *sides[1], report_);
   }
 
   Rules& rules_;

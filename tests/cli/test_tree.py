@@ -105,6 +105,7 @@ def test_absolute_links_that_lead_both_sides_to_one_file(diff, folders):
     h5(folders[0] / "part.h5", [2])
     assert diff(*paths).status == ERROR
     assert diff(*folders, "--only", "main.h5").status == ERROR
+    assert diff(*(f"{path}:/x" for path in paths)).status == ERROR
 
 
 def test_a_selected_link_to_an_unselected_ancestor_is_followed(diff):
