@@ -10,6 +10,7 @@
 #include "diff/pairing.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
+#include "formats/open.hpp"
 
 namespace assay {
 namespace {
@@ -118,7 +119,7 @@ class Walk {
   void visit_unlike(const Sides& sides, const Place& place, bool selected) {
     for (std::size_t side = 0; side < 2; ++side) {
       if (sides[side]->kind() == Kind::Bytes && opens_as_arrays(*sides[1 - side])) {
-        const char* cause = sides[side]->info().count() == 0 ? "is empty" : "is not an HDF5 or .npy file";
+        const char* cause = why_no_arrays(*sides[side]);
         return report_unreadable(
             place, ObjectKind::File,
             FileError(sides[side]->file(), fmt::format("{}, unlike {}", cause, sides[1 - side]->file())));

@@ -44,6 +44,10 @@ bool holds_arrays(const std::string& path) {
   return std::filesystem::is_regular_file(path, ignored) && format_of(*File::open(path)) != nullptr;
 }
 
+const char* why_no_arrays(Source& bytes) {
+  return bytes.info().count() == 0 ? "is empty" : "is not an HDF5 or .npy file";
+}
+
 Operand::Operand(const std::string& text) : path(text) {
   if (!identity_of(text).empty()) return;
   for (std::size_t colon = text.find(":/"); colon != std::string::npos; colon = text.find(":/", colon + 1)) {
@@ -56,7 +60,7 @@ Operand::Operand(const std::string& text) : path(text) {
 std::unique_ptr<Source> Operand::open() const {
   std::unique_ptr<Source> source = open_path(path);
   if (source->kind() == Source::Kind::Bytes) {
-    fail_in(path, "{}", source->info().count() == 0 ? "is empty" : "is not an HDF5 or .npy file");
+    fail_in(path, "{}", why_no_arrays(*source));
   }
   if (source->kind() == Source::Kind::Folder && !inner.empty())
     fail_in(path, "is a folder, and only a file takes :/path");

@@ -14,6 +14,9 @@ namespace assay {
 /// Whether a file's content shows it to be in a format that holds arrays.
 [[nodiscard]] bool holds_arrays(const std::string& path);
 
+/// Why a `Bytes` file holds no arrays, such as "is empty".
+[[nodiscard]] const char* why_no_arrays(Source& bytes);
+
 /// What a user names on the command line: "FILE", "FOLDER" or "FILE:/path".
 struct Operand {
   /// An existing file wins over a reading with a colon.
