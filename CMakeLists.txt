@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(assay VERSION 0.1.0 DESCRIPTION "Golden-array testing for scientific and GPU codes" LANGUAGES C CXX)
 
+set(ASSAY_MPI AUTO CACHE STRING "Build with MPI: ON, OFF, or AUTO for when it is found")
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ASSAY_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
@@ -9,6 +10,7 @@ set(ASSAY_SANITIZE "" CACHE STRING "The compiler's -fsanitize list, such as addr
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

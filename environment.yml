@@ -9,17 +9,20 @@ dependencies:
   - ninja
   - make
   - pkg-config
-  - hdf5>=1.10.8
+  - openmpi
+  - hdf5>=1.10.8=mpi_openmpi*
   - libhwy
   - cli11
   - fmt
   - nlohmann_json
   - tomlplusplus
+  - cereal
   - libdeflate
   - zstd
   - blosc
   # Tests, benchmarks and the demo
   - gtest
+  - gmock
   - rapidcheck
   - benchmark
   - python

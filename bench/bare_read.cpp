@@ -7,6 +7,7 @@
 #include "blocks/workers.hpp"
 #include "core/buffer.hpp"
 #include "core/file.hpp"
+#include "core/ranks.hpp"
 #include "core/shape.hpp"
 
 namespace {

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import scaling
 import workloads
 
 
@@ -93,7 +94,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "kernels"]
+    choices = [*RACES, "ranks", "io", "kernels"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -106,8 +107,13 @@ def main() -> None:
     for name in options.races or choices:
         if name == "kernels":
             subprocess.run([build / "bench/kernel_bench"], check=True)
+            continue
+        workloads.ensure(options.folder)
+        if name == "ranks":
+            scaling.race_ranks(build, options.folder, options.rounds)
+        elif name == "io":
+            scaling.race_writers(build, options.folder, options.rounds)
         else:
-            workloads.ensure(options.folder)
             run_race(name, build, options.folder, options.rounds)
 
 

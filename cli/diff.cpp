@@ -1,12 +1,13 @@
 #include <unistd.h>
 
-#include <assay/diff.hpp>
 #include <iostream>
 
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
+#include "core/file.hpp"
 #include "crash_guard.hpp"
+#include "diff/diff.hpp"
 #include "formats/open.hpp"
 #include "report/text.hpp"
 #include "report_files.hpp"
@@ -25,6 +26,7 @@ Examples:
   assay diff ref.h5:/fields/rho rho.npy --ulp 4     one array against a .npy file
   assay diff ref/ new/ --ignore '*.log' --ignore-attr date
   assay diff ref/ new/ --rules rules.toml --profile gpu --junit report.xml
+  mpirun -n 16 assay diff ref.h5 new.h5             the ranks share the work
 
 Exit status: 0 same, 1 different, 2 could not compare.)";
 
@@ -128,27 +130,36 @@ void add_resources(CLI::App& app, DiffOptions& options) {
             });
 }
 
-Report compare_with_progress(const Arguments& arguments) {
+Report compare_with_progress(const Arguments& arguments, const Ranks& ranks) {
   ProgressBar bar(!arguments.quiet);
   DiffOptions options = arguments.options;
   options.on_progress = [&](const Progress& progress) {
     note_object(progress.name);
     bar.show(progress);
   };
-  return diff(arguments.reference, arguments.candidate, options);
+  return diff_together(ranks, arguments.reference, arguments.candidate, options);
 }
 
-int run(const Arguments& arguments) {
+int run(const Arguments& arguments, Launch& launch) {
   std::vector inputs{Operand(arguments.reference).path, Operand(arguments.candidate).path};
   if (!arguments.options.rules_file.empty()) inputs.push_back(arguments.options.rules_file);
-  const ReportFiles files(arguments.reports, inputs);
-  const Report report = compare_with_progress(arguments);
+  // One name can mean a file on each machine's own disk, of which a rank must then compare all.
+  if (launch.ranks()->size() > 1) launch.part_unless_same(stamp_of(inputs[0]) + " " + stamp_of(inputs[1]));
+  const Ranks& ranks = *launch.ranks();
+  std::optional<ReportFiles> files;
+  together(ranks, [&] {
+    if (ranks.is_root()) files.emplace(arguments.reports, inputs);
+  });
+  Report report = compare_with_progress(arguments, ranks);
+  if (!files) return 0;
+  if (launch.lacks_mpi())
+    report.warnings.push_back(fmt::format("each rank compares everything: {}", kHowToGetMpi));
 
-  const bool silent = arguments.quiet || files.uses_standard_output();
+  const bool silent = arguments.quiet || files->uses_standard_output();
   write_diagnostics(std::cerr, report, {wants_colour(STDERR_FILENO), arguments.verbose},
                     /*with_entries=*/silent);
   if (!silent) write_results(std::cout, report, {wants_colour(STDOUT_FILENO), arguments.verbose});
-  files.write(report);
+  files->write(report);
   return report.exit_status();
 }
 
@@ -167,7 +178,7 @@ Command add_diff(CLI::App& program) {
   add_output(app, *arguments);
   add_resources(app, arguments->options);
   app.footer(kFooter);
-  return {&app, [arguments] { return run(*arguments); }};
+  return {&app, [arguments](Launch& launch) { return run(*arguments, launch); }};
 }
 
 }  // namespace assay::cli

@@ -6,7 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "crash_guard.hpp"
-#include "diff/array_diff.hpp"
+#include "diff/entries.hpp"
 #include "diff/naming.hpp"
 #include "formats/open.hpp"
 #include "report/wording.hpp"
@@ -127,7 +127,7 @@ Command add_ls(CLI::App& program) {
       ->type_name("");
   app.add_flag("-v,--verbose", arguments->second, "List groups and attributes too");
   app.footer(kFooter);
-  return {&app, [arguments] { return run(arguments->first, arguments->second); }};
+  return {&app, [arguments](Launch& /*launch*/) { return run(arguments->first, arguments->second); }};
 }
 
 }  // namespace assay::cli

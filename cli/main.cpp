@@ -19,22 +19,22 @@ constexpr const char* kFooter = R"(Examples:
 
 `assay COMMAND --help` says more. Exit status: 0 same, 1 different, 2 could not compare.)";
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, Launch& launch) {
   CLI::App program("Proves that changed scientific code still computes the same arrays.", "assay");
   program.set_version_flag("--version", build_description, "Print the version, features and instruction set");
   program.require_subcommand(0, 1);
-  const std::vector commands{add_diff(program), add_ls(program)};
+  const std::vector commands{add_diff(program), add_ls(program), add_bench_io(program)};
   program.footer(kFooter);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return program.exit(request);
+    return launch.ranks()->is_root() ? program.exit(request) : 0;
   } catch (const CLI::ParseError& error) {
     const auto used = program.get_subcommands();
     fail("{} (see `assay {}--help`)", error.what(), used.empty() ? "" : used[0]->get_name() + " ");
   }
   for (const Command& command : commands) {
-    if (command.app->parsed()) return command.run();
+    if (command.app->parsed()) return command.run(launch);
   }
   std::cerr << program.help();
   return static_cast<int>(Verdict::Error);
@@ -44,14 +44,19 @@ int run(int argc, char** argv) {
 }  // namespace assay::cli
 
 int main(int argc, char** argv) {
+  std::optional<assay::cli::Launch> launch;
+  int status = 0;
   try {
     assay::hdf5::claim_library();
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    launch.emplace(std::span(argv + 1, argv + argc), command == "diff" || command == "bench-io");
     assay::cli::guard_against_crashes();
-    const int status = assay::cli::run(argc, argv);
+    status = assay::cli::run(argc, argv, *launch);
     if (!std::cout.flush()) assay::fail("cannot write to standard output");
-    return status;
   } catch (const std::exception& error) {
-    std::cerr << "assay: error: " << assay::short_message(error.what()) << '\n';
-    return static_cast<int>(assay::Verdict::Error);
+    if (!launch || launch->ranks()->is_root())
+      std::cerr << "assay: error: " + assay::short_message(error.what()) + '\n';
+    status = static_cast<int>(assay::Verdict::Error);
   }
+  return launch ? launch->finish(status) : status;
 }

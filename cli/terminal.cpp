@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
 
 #include "core/text.hpp"
+#include "launch.hpp"
 
 namespace assay::cli {
 namespace {
@@ -18,12 +18,10 @@ using namespace std::chrono_literals;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 constexpr std::size_t kBarWidth = 20;
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
+/// A launcher gives its ranks a terminal even when its own output goes to a log.
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && !is_under_launcher() && environment_variable("TERM") != "dumb";
 }
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
 
 std::size_t terminal_width() {
   winsize size{};
@@ -32,7 +30,9 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-bool wants_colour(int descriptor) { return is_terminal(descriptor) && environment("NO_COLOR").empty(); }
+bool wants_colour(int descriptor) {
+  return is_terminal(descriptor) && environment_variable("NO_COLOR").empty();
+}
 
 ProgressBar::ProgressBar(bool wanted)
     : enabled_(wanted && is_terminal(STDERR_FILENO)), next_draw_(std::chrono::steady_clock::now() + 250ms) {}

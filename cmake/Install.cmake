@@ -1,20 +1,28 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS assay EXPORT assay)
 install(TARGETS assay_cli)
 install(DIRECTORY include/assay TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/assay)
-install(EXPORT assay NAMESPACE assay:: FILE assay-config.cmake DESTINATION ${config_dir})
+configure_file(cmake/assay-config.cmake.in assay-config.cmake @ONLY)
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/assay-config-version.cmake DESTINATION ${config_dir})
+install(FILES ${PROJECT_BINARY_DIR}/assay-config.cmake ${PROJECT_BINARY_DIR}/assay-config-version.cmake
+  DESTINATION ${config_dir})
 
 # The paths in assay.pc are relative to the file, so an installation can be moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/assay.pc.in assay.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/assay.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+function(install_package name libraries)
+  install(EXPORT ${name} NAMESPACE assay:: FILE ${name}-targets.cmake DESTINATION ${config_dir})
+  configure_file(cmake/assay.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+install_package(assay "-lassay")
+if(assay_has_mpi)
+  install_package(assay-mpi "-lassay_mpi -lassay")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -18,38 +18,26 @@ add_library(assay_objects OBJECT
   core/flat_array.cpp
   core/memory_array.cpp
   core/number.cpp
+  core/placement.cpp
+  core/ranks.cpp
   core/shape.cpp
   core/shuffle.cpp
   core/strided.cpp
   core/text.cpp
+  core/tiling.cpp
   core/view.cpp
   diff/array_diff.cpp
   diff/attributes.cpp
   diff/diff.cpp
+  diff/entries.cpp
+  diff/large_arrays.cpp
+  diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
+  diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
   formats/folder/folder.cpp
-  formats/hdf5/attributes.cpp
-  formats/hdf5/chunk_index.cpp
-  formats/hdf5/chunk_tree.cpp
-  formats/hdf5/chunked_array.cpp
-  formats/hdf5/codecs.cpp
-  formats/hdf5/container.cpp
-  formats/hdf5/dataset.cpp
-  formats/hdf5/filters.cpp
-  formats/hdf5/heap.cpp
-  formats/hdf5/library.cpp
-  formats/hdf5/library_array.cpp
-  formats/hdf5/links.cpp
-  formats/hdf5/lookalikes.cpp
-  formats/hdf5/object_header.cpp
-  formats/hdf5/references.cpp
-  formats/hdf5/source.cpp
-  formats/hdf5/types.cpp
-  formats/hdf5/virtual_array.cpp
-  formats/hdf5/virtual_mappings.cpp
   formats/npy/literal.cpp
   formats/npy/npy.cpp
   formats/open.cpp
@@ -60,21 +48,79 @@ add_library(assay_objects OBJECT
   rules/glob.cpp
   rules/rules.cpp
   rules/rules_file.cpp
+  store/attributes.cpp
+  store/blocks.cpp
+  store/convert.cpp
+  store/dataset.cpp
+  store/exchange.cpp
+  store/group.cpp
+  store/new_file.cpp
+  store/store_file.cpp
+  store/transfer.cpp
+  ../bindings/c/common.cpp
+  ../bindings/c/store.cpp
 )
-target_include_directories(assay_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(assay_objects
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE assay_hdf5 hwy::hwy nlohmann_json::nlohmann_json PkgConfig::codecs tomlplusplus::tomlplusplus)
-set_source_files_properties(diff/version.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")
+# Apart, so that no other folder can include libhdf5's headers.
+add_library(assay_hdf5_objects OBJECT
+  formats/hdf5/attributes.cpp
+  formats/hdf5/chunk_index.cpp
+  formats/hdf5/chunk_tree.cpp
+  formats/hdf5/chunked_array.cpp
+  formats/hdf5/codecs.cpp
+  formats/hdf5/container.cpp
+  formats/hdf5/dataset.cpp
+  formats/hdf5/editor.cpp
+  formats/hdf5/filters.cpp
+  formats/hdf5/heap.cpp
+  formats/hdf5/library.cpp
+  formats/hdf5/library_array.cpp
+  formats/hdf5/links.cpp
+  formats/hdf5/lookalikes.cpp
+  formats/hdf5/new_types.cpp
+  formats/hdf5/object_header.cpp
+  formats/hdf5/plain_transfer.cpp
+  formats/hdf5/references.cpp
+  formats/hdf5/source.cpp
+  formats/hdf5/types.cpp
+  formats/hdf5/virtual_array.cpp
+  formats/hdf5/virtual_mappings.cpp
+)
 
-add_library(assay SHARED)
-add_library(assay::assay ALIAS assay)
+add_library(assay_internals INTERFACE)
+target_include_directories(assay_internals INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(assay_internals INTERFACE cereal::cereal fmt::fmt Threads::Threads)
+target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs)
+target_link_libraries(assay_objects
+  PUBLIC assay_internals
+  PRIVATE hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects>)
+set_source_files_properties(diff/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS "ASSAY_VERSION=\"${PROJECT_VERSION}\";ASSAY_MPI_DESCRIPTION=\"${mpi_description}\"")
+
+function(assay_shared_library target name)
+  add_library(${target} SHARED)
+  add_library(assay::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH $ORIGIN
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS ${target} EXPORT ${ARGN})
+endfunction()
+
+assay_shared_library(assay assay assay)
 target_link_libraries(assay PRIVATE assay_objects)
 target_include_directories(assay INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(assay INTERFACE cxx_std_17)
-set_target_properties(assay PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(assay_has_mpi)
+  add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp ../bindings/c/mpi.cpp)
+  target_link_libraries(assay_mpi_objects PUBLIC assay_internals MPI::MPI_C)
+  target_compile_definitions(assay_mpi_objects PUBLIC ASSAY_HAS_MPI)
+
+  assay_shared_library(assay_mpi mpi assay-mpi)
+  target_link_libraries(assay_mpi PUBLIC assay PRIVATE assay_mpi_objects)
+endif()

@@ -3,10 +3,29 @@ find_package(rapidcheck CONFIG REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+# Lets Open MPI run as root and on few cores, and start and stop quickly.
+set(environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_odls_base_sigkill_timeout=0
+  ASSAY=$<TARGET_FILE:assay_cli> ASSAY_SANITIZE=${ASSAY_SANITIZE})
+
+# What users' programs link.
+add_library(as_a_user INTERFACE)
+target_include_directories(as_a_user INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(as_a_user INTERFACE assay::assay)
+if(assay_has_mpi)
+  target_link_libraries(as_a_user INTERFACE assay::mpi MPI::MPI_C)
+  target_compile_definitions(as_a_user INTERFACE ASSAY_HAS_MPI)
+  list(APPEND environment ASSAY_MPIEXEC=${MPIEXEC_EXECUTABLE})
+endif()
+
 add_executable(unit_tests
   blocks/sweep_test.cpp
   compare/kernel_test.cpp
   core/core_test.cpp
+  diff/sharing_test.cpp
   formats/parsers_test.cpp
   rules/rules_test.cpp)
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -19,6 +38,24 @@ add_executable(library_tests diff/library_test.cpp)
 target_link_libraries(library_tests PRIVATE assay::assay assay_hdf5 GTest::gtest_main)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
+add_executable(store_tests store/decomposition_test.cpp store/failure_test.cpp store/store_test.cpp team.cpp)
+target_link_libraries(store_tests PRIVATE as_a_user assay_hdf5 GTest::gmock)
+add_test(NAME store COMMAND store_tests --gtest_brief=1)
+set_tests_properties(store PROPERTIES LABELS threads)
+if(assay_has_mpi)
+  foreach(ranks RANGE 1 5)
+    add_test(NAME store.ranks_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:store_tests> mpi --gtest_brief=1)
+    set_tests_properties(store.ranks_${ranks} PROPERTIES ENVIRONMENT "${environment};ASAN_OPTIONS=detect_leaks=0" TIMEOUT 600)
+  endforeach()
+  foreach(example write_field.cpp read_field.c)
+    get_filename_component(name ${example} NAME_WE)
+    add_executable(${name} ../examples/store/${example})
+    target_link_libraries(${name} PRIVATE as_a_user)
+  endforeach()
+endif()
+add_executable(store_c_test store/c_test.c)
+target_link_libraries(store_c_test PRIVATE as_a_user)
+
 add_executable(library_example ../examples/library/compare_arrays.cpp)
 target_link_libraries(library_example PRIVATE assay::assay)
 add_test(NAME library_example COMMAND library_example)
@@ -29,10 +66,11 @@ foreach(path IN LISTS cli_tests)
   get_filename_component(name ${path} NAME_WE)
   string(REPLACE "test_" "cli." name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ASSAY=$<TARGET_FILE:assay_cli>;ASSAY_SANITIZE=${ASSAY_SANITIZE}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 set_tests_properties(cli.storage cli.virtual cli.folders PROPERTIES LABELS threads)
 
 if(NOT ASSAY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+  set_tests_properties(install PROPERTIES ENVIRONMENT "${environment}")
 endif()

@@ -24,31 +24,6 @@ constexpr double kManyDecodes = 2;
 
 std::uint64_t volume(const Shape& shape) { return element_count(shape); }
 
-/// Multiplies `unit` along the fastest axes first, up to `limit`, to at most `target` elements.
-Shape grow(Shape unit, const Shape& limit, std::uint64_t target, Order order = Order::RowMajor) {
-  for (std::size_t step = 0; step < unit.size(); ++step) {
-    const std::size_t axis = order == Order::ColumnMajor ? step : unit.size() - 1 - step;
-    const std::uint64_t slice = volume(unit) / unit[axis];
-    if (limit[axis] > target / slice) {
-      unit[axis] *= std::max<std::uint64_t>(target / volume(unit), 1);
-      break;
-    }
-    unit[axis] = limit[axis];
-  }
-  return unit;
-}
-
-/// The elements of a box that lie end to end in a flat file.
-std::uint64_t run_length(const Shape& box, const Shape& shape, Order order) {
-  std::uint64_t run = 1;
-  for (std::size_t step = 0; step < box.size(); ++step) {
-    const std::size_t axis = order == Order::ColumnMajor ? step : box.size() - 1 - step;
-    run *= box[axis];
-    if (box[axis] < shape[axis]) break;
-  }
-  return run;
-}
-
 /// The least common multiple, or `limit` if that is less.
 std::uint64_t common_multiple(std::uint64_t first, std::uint64_t second, std::uint64_t limit) {
   const std::uint64_t factor = first / std::gcd(first, second);
@@ -126,20 +101,20 @@ class Planner {
     return plan;
   }
 
-  [[nodiscard]] Cuts flat_cuts(const Shape& block, const Shape& limit, Order order) const {
+  [[nodiscard]] Cuts flat_cuts(const Shape& block, const Shape& limit, StorageOrder order) const {
     const Shape task = grow(block, limit, elements_in(kTaskBytes), order);
     return {task, task, block};
   }
 
   [[nodiscard]] Plan flat_plan() const {
-    const Order first = sides_[0]->order;
-    const Order second = sides_[1]->order;
-    const Order order = first == Order::Any ? second : first;
+    const StorageOrder first = sides_[0]->order;
+    const StorageOrder second = sides_[1]->order;
+    const StorageOrder order = first == StorageOrder::Any ? second : first;
     Shape block = grow(ones_, shape_, block_elements(), order);
-    if (second != order && second != Order::Any) {
+    if (second != order && second != StorageOrder::Any) {
       const auto run = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(wide_block_elements())));
-      const Shape rows = grow(ones_, shape_, run, Order::RowMajor);
-      const Shape columns = grow(ones_, shape_, run, Order::ColumnMajor);
+      const Shape rows = grow(ones_, shape_, run, StorageOrder::RowMajor);
+      const Shape columns = grow(ones_, shape_, run, StorageOrder::ColumnMajor);
       for (std::size_t axis = 0; axis < block.size(); ++axis)
         block[axis] = std::max(rows[axis], columns[axis]);
       block = grow(block, shape_, wide_block_elements());
@@ -149,7 +124,7 @@ class Planner {
 
   /// A task is an `outer` chunk, read by `inner` chunks. Small chunks go several to a block.
   [[nodiscard]] Cuts chunk_cuts(const Shape& outer, const Shape& inner, std::uint64_t block_elements,
-                                Order order = Order::RowMajor) const {
+                                StorageOrder order = StorageOrder::RowMajor) const {
     const Shape task = sparse_ ? outer : grow(outer, shape_, block_elements, order);
     if (volume(task) <= block_elements) return {task, task, task};
     Shape cover = task;
@@ -161,7 +136,7 @@ class Planner {
   }
 
   [[nodiscard]] Plan direct_plan(const Shape& outer, const Shape& inner,
-                                 Order order = Order::RowMajor) const {
+                                 StorageOrder order = StorageOrder::RowMajor) const {
     return with_threads({.cuts = chunk_cuts(outer, inner, block_elements(), order)}, memory_bytes_);
   }
 
@@ -186,10 +161,10 @@ class Planner {
   /// One side is chunked and the other flat.
   [[nodiscard]] Plan mixed_plan(std::size_t chunked) const {
     const Shape& chunk = chunks_[chunked];
-    const Order order = sides_[1 - chunked]->order;
+    const StorageOrder order = sides_[1 - chunked]->order;
     Plan direct = direct_plan(chunk, chunk, order);
     const std::uint64_t long_run = std::min(elements_in(kRunBytes), volume(shape_));
-    if (order == Order::Any || pointers_ || sparse_ ||
+    if (order == StorageOrder::Any || pointers_ || sparse_ ||
         run_length(direct.cuts.block, shape_, order) >= long_run)
       return direct;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
+#include <tuple>
 
 #include "core/buffer.hpp"
 #include "core/flat_array.hpp"
@@ -20,22 +22,23 @@ Plan plan_for(const Pair<const Array*>& arrays, unsigned threads, std::uint64_t 
   return make_plan({&arrays[0]->info(), &arrays[1]->info()}, threads, memory_bytes, are_sparse(arrays));
 }
 
-/// The cells of a lattice over the whole array that need reading: in sparse arrays, those that hold data.
+/// The cells of a lattice over a region that need reading: in sparse arrays, those that hold data.
 class Workload {
  public:
-  Workload(const Pair<const Array*>& arrays, const Shape& cell)
-      : grid_(Grid::aligned(whole(arrays[0]->info().shape), cell)), sparse_(are_sparse(arrays)) {
+  Workload(const Pair<const Array*>& arrays, const Box& region, const Shape& cell)
+      : grid_(Grid::aligned(region, cell)), sparse_(are_sparse(arrays)) {
     if (!sparse_) return;
     for (const Array* array : arrays) {
       array->for_each_stored([&](const Box& stored) {
-        const Grid touched = Grid::aligned(stored, cell);
+        if (!overlap(stored, region)) return;
+        const Grid touched = Grid::aligned(intersection(stored, region), cell);
         for (std::uint64_t i = 0; i < touched.size(); ++i)
           numbers_.push_back(grid_.number_of_cell_at(touched[i].start));
       });
     }
     std::sort(numbers_.begin(), numbers_.end());
     numbers_.erase(std::unique(numbers_.begin(), numbers_.end()), numbers_.end());
-    skipped_elements_ = arrays[0]->info().count();
+    skipped_elements_ = element_count(region.extent);
     for (const std::uint64_t number : numbers_) skipped_elements_ -= element_count(grid_[number].extent);
   }
 
@@ -113,8 +116,8 @@ class Sweep {
         readers_{Readers(*arrays[0], plan.threads, plan.heap_bytes),
                  Readers(*arrays[1], plan.threads, plan.heap_bytes)} {}
 
-  void run() {
-    const Workload work(arrays_, plan_.staging ? plan_.staging->tile : plan_.cuts.task);
+  void run(const Box& region) {
+    const Workload work(arrays_, region, plan_.staging ? plan_.staging->tile : plan_.cuts.task);
     if (plan_.staging) {
       for (std::uint64_t i = 0; i < work.size(); ++i) {
         report_progress(resources_, 0, i, work.size());
@@ -181,36 +184,67 @@ class Unwritten : public Array {
   }
 };
 
-/// A decoded copy in a temporary file. Null if there is no room for it.
-std::unique_ptr<Array> spill(const Array& array, const Resources& resources) {
+/// A decoded copy of a region, at its place in a sparse temporary file. Null if there is no room for it.
+std::unique_ptr<Array> spill(const Array& array, const Box& region, const Resources& resources) {
   const ArrayInfo flat{array.info().type, array.info().shape};
   const std::size_t size = flat.type.size;
   const std::uint64_t size_bytes = byte_count(flat.shape, size);
-  const std::shared_ptr<File> file = File::temporary(size_bytes);
+  const std::shared_ptr<File> file = File::temporary(byte_count(region.extent, size));
   if (!file) return nullptr;
   const Unwritten target(flat);
-  sweep({&array, &target}, resources, [&](const BlockPair& block) {
-    const std::uint64_t first = flat_index(block.box.start, flat.shape) * size;
-    StridedPair(block.box.extent, row_major_strides(block.box.extent, size),
-                row_major_strides(flat.shape, size), size)
-        .for_each_run([&](std::int64_t from, std::int64_t to, std::uint64_t count) {
-          file->write(first + static_cast<std::uint64_t>(to), {block.data[0] + from, count * size});
-        });
-  });
+  sweep({&array, &target}, region, resources,
+        [&](const BlockPair& block) { write_flat(*file, 0, flat, block.box, block.data[0]); });
   return std::make_unique<FlatArray>(flat, std::vector<Segment>{{file, 0, size_bytes}});
+}
+
+/// Cuts on the lattice of `unit` where the lower part comes closest to `share` of the box. The slowest axis
+/// that comes close enough wins, since its parts are the longest runs of a file.
+std::pair<Box, Box> cut_near(const Box& box, const Shape& unit, double share) {
+  constexpr double kCloseEnough = 0.02;
+  std::pair<Box, Box> best{box, {box.start, Shape(box.extent.size(), 0)}};
+  double least_miss = 1 - share;
+  for (std::size_t axis = 0; axis < unit.size() && least_miss > kCloseEnough; ++axis) {
+    const auto length = static_cast<double>(box.extent[axis]);
+    const std::uint64_t low =
+        unit[axis] * static_cast<std::uint64_t>(std::round(share * length / static_cast<double>(unit[axis])));
+    const double miss = std::abs(static_cast<double>(low) / length - share);
+    if (low == 0 || low >= box.extent[axis] || miss >= least_miss) continue;
+    best = cut(box, axis, box.start[axis] + low);
+    least_miss = miss;
+  }
+  return best;
 }
 
 }  // namespace
 
-void sweep(const Pair<const Array*>& arrays, const Resources& resources, const VisitBlock& visit) {
-  if (arrays[0]->info().count() == 0) return;
+void sweep(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
+           const VisitBlock& visit) {
+  if (arrays[0]->info().shapeless || element_count(region.extent) == 0) return;
   const Plan plan = plan_for(arrays, resources.workers.count(), resources.memory_bytes);
-  if (const std::unique_ptr<Array> copy = plan.spill ? spill(*arrays[*plan.spill], resources) : nullptr) {
+  if (const std::unique_ptr<Array> copy =
+          plan.spill ? spill(*arrays[*plan.spill], region, resources) : nullptr) {
     Pair<const Array*> flattened = arrays;
     flattened[*plan.spill] = copy.get();
-    return sweep(flattened, resources, visit);
+    return sweep(flattened, region, resources, visit);
   }
-  Sweep(arrays, plan, resources, visit).run();
+  Sweep(arrays, plan, resources, visit).run(region);
+}
+
+Box part_to_sweep(const Pair<const Array*>& arrays, std::uint64_t memory_bytes, unsigned part,
+                  unsigned parts) {
+  Box box = whole(arrays[0]->info().shape);
+  if (parts == 1 || arrays[0]->info().count() == 0) return box;
+  const Plan plan = plan_for(arrays, 1, memory_bytes);
+  Shape unit = plan.cuts.task;
+  for (std::size_t axis = 0; plan.staging && axis < unit.size(); ++axis)
+    unit[axis] = std::max(unit[axis], plan.staging->cuts.task[axis]);
+  while (parts > 1 && element_count(box.extent) > 0) {
+    const unsigned lower = parts - parts / 2;
+    const auto [low, high] = cut_near(box, unit, static_cast<double>(lower) / parts);
+    std::tie(box, part, parts) =
+        part < lower ? std::tuple(low, part, lower) : std::tuple(high, part - lower, parts - lower);
+  }
+  return box;
 }
 
 bool suits_one_thread(const Pair<const Array*>& arrays, unsigned threads, std::uint64_t memory_bytes) {
@@ -222,7 +256,7 @@ bool suits_one_thread(const Pair<const Array*>& arrays, unsigned threads, std::u
          Grid::aligned(whole(info.shape), plan.cuts.task).size() < std::uint64_t{4} * threads;
 }
 
-bool have_equal_chunks(const Pair<const Array*>& arrays, const Resources& resources) {
+bool have_equal_chunks(const Pair<const Array*>& arrays, const Box& region, const Resources& resources) {
   const ArrayInfo& info = arrays[0]->info();
   const ArrayInfo& other = arrays[1]->info();
   if (info.chunk.empty() || info.chunk != other.chunk || info.type != other.type || info.count() == 0)
@@ -232,14 +266,15 @@ bool have_equal_chunks(const Pair<const Array*>& arrays, const Resources& resour
     return false;
 
   const unsigned threads = plan_for(arrays, resources.workers.count(), resources.memory_bytes).threads;
-  const Workload chunks(arrays, info.chunk);
+  const Workload chunks(arrays, region, info.chunk);
   Readers references(*arrays[0], threads);
   Readers candidates(*arrays[1], threads);
   struct Unequal {};
   try {
     resources.workers.run(chunks.size(), threads, [&](std::uint64_t i, unsigned worker) {
       report_progress(resources, worker, i, chunks.size());
-      const Shape start = chunks[i].start;
+      Shape start = chunks[i].start;
+      for (std::size_t axis = 0; axis < start.size(); ++axis) start[axis] -= start[axis] % info.chunk[axis];
       const std::span<const std::byte> reference = references[worker].read_encoded(start);
       const std::span<const std::byte> candidate = candidates[worker].read_encoded(start);
       if (reference.size() != candidate.size() ||

@@ -28,15 +28,23 @@ struct BlockPair {
 
 using VisitBlock = std::function<void(const BlockPair&)>;
 
-/// Visits every element of two arrays of one shape exactly once, in no set order, on many threads.
-void sweep(const Pair<const Array*>& arrays, const Resources& resources, const VisitBlock& visit);
+/// Visits every element in a region of two arrays of one shape exactly once, in no set order, on many
+/// threads.
+void sweep(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
+           const VisitBlock& visit);
+
+/// One of `parts` regions of about equal size that tile the arrays; it may be empty. The cuts lie between
+/// chunks and blocks, so that the parts together cost what the whole does, and give the same sums.
+[[nodiscard]] Box part_to_sweep(const Pair<const Array*>& arrays, std::uint64_t memory_bytes, unsigned part,
+                                unsigned parts);
 
 /// Whether one thread can sweep them in `memory_bytes`, and they are too small to keep `threads` busy.
 [[nodiscard]] bool suits_one_thread(const Pair<const Array*>& arrays, unsigned threads,
                                     std::uint64_t memory_bytes);
 
-/// True if the arrays' chunks are encoded alike and have equal bytes, which proves their values equal.
+/// True if the chunks in `region` are encoded alike and have equal bytes, which proves their values equal.
 /// Nothing is decoded, and the first unequal chunk ends the search.
-[[nodiscard]] bool have_equal_chunks(const Pair<const Array*>& arrays, const Resources& resources);
+[[nodiscard]] bool have_equal_chunks(const Pair<const Array*>& arrays, const Box& region,
+                                     const Resources& resources);
 
 }  // namespace assay

@@ -9,9 +9,6 @@
 
 namespace assay {
 
-/// The cores that this process may use.
-[[nodiscard]] unsigned available_cores();
-
 /// A pool of threads, started when first needed. The caller is worker 0. One thread drives it at a time.
 class Workers {
  public:

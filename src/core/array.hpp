@@ -11,15 +11,12 @@
 
 namespace assay {
 
-/// Which boxes are cheap to read. `Any` is for memory, where short runs cost no system calls.
-enum class Order { RowMajor, ColumnMajor, Any };
-
 struct ArrayInfo {
   DataType type;
   Shape shape;
   /// HDF5's null dataspace: no shape and no elements.
   bool shapeless = false;
-  Order order = Order::RowMajor;
+  StorageOrder order = StorageOrder::RowMajor;
   /// If set, reading any element costs reading its whole chunk. A reader keeps the last one.
   Shape chunk = {};
 

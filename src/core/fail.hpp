@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <assay/error.hpp>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -23,6 +24,11 @@ template <class... Arguments>
 [[noreturn]] void fail_in(const std::string& path, fmt::format_string<Arguments...> format,
                           Arguments&&... arguments) {
   throw FileError(path, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Its message, fit to show to a user.
+[[nodiscard]] inline const char* cause_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
 }
 
 /// Runs `work`, and lays any error that names no file yet at the door of `path`.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+#include <vector>
 
 #include "core/fail.hpp"
 
@@ -30,6 +31,16 @@ std::string identity_of(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? identity_from(status) : "";
 }
 
+std::string stamp_of(const std::string& path) {
+  // Network file systems refresh what they know of a file when it is opened.
+  if (const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); descriptor >= 0)
+    close(descriptor);
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
 std::shared_ptr<File> File::open(const std::string& path) {
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -37,15 +48,25 @@ std::shared_ptr<File> File::open(const std::string& path) {
   return std::make_shared<File>(descriptor, path);
 }
 
+std::shared_ptr<File> File::open_to_write(const std::string& path, std::string name, bool create) {
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | (create ? O_CREAT : 0), 0666);
+  if (descriptor < 0) fail_with_errno(name);
+  return std::make_shared<File>(descriptor, std::move(name));
+}
+
+std::shared_ptr<File> File::unnamed_in(const std::string& folder) {
+  std::string path = std::filesystem::path(folder) / "assay-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) fail_with_errno(folder);
+  unlink(path.c_str());
+  return std::make_shared<File>(descriptor, path);
+}
+
 std::shared_ptr<File> File::temporary(std::uint64_t size_bytes) {
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
   if (error || std::filesystem::space(folder, error).available / 2 < size_bytes || error) return nullptr;
-  std::string path = folder / "assay-XXXXXX";
-  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) return nullptr;
-  unlink(path.c_str());
-  return std::make_shared<File>(descriptor, path);
+  return access(folder.c_str(), W_OK) == 0 ? unnamed_in(folder) : nullptr;
 }
 
 File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {
@@ -85,6 +106,37 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
     offset += static_cast<std::uint64_t>(count);
     bytes = bytes.subspan(static_cast<std::size_t>(count));
   }
+}
+
+std::uint64_t File::current_size() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail_with_errno(path_);
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+void File::resize(std::uint64_t size_bytes) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size_bytes)) != 0) fail_with_errno(path_);
+}
+
+void File::reserve(std::uint64_t offset, std::uint64_t size_bytes) const {
+  while (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size_bytes)) != 0) {
+    if (errno == EOPNOTSUPP) return resize(std::max(current_size(), offset + size_bytes));
+    if (errno != EINTR) fail_with_errno(path_);
+  }
+}
+
+void File::clear(std::uint64_t offset, std::uint64_t size_bytes) const {
+  const std::vector<std::byte> zeros(std::min<std::uint64_t>(size_bytes, 1 << 20));
+  if (size_bytes > zeros.size() && fallocate(descriptor_, FALLOC_FL_ZERO_RANGE, static_cast<off_t>(offset),
+                                             static_cast<off_t>(size_bytes)) == 0)
+    return;
+  for (std::uint64_t done = 0; done < size_bytes; done += zeros.size())
+    write(offset + done, std::span(zeros).first(std::min<std::uint64_t>(zeros.size(), size_bytes - done)));
+}
+
+void File::flush(bool to_disk) const {
+  // Network file systems send their data whenever any descriptor of the file is closed.
+  if ((to_disk ? fsync(descriptor_) : close(dup(descriptor_))) != 0) fail_with_errno(path_);
 }
 
 }  // namespace assay

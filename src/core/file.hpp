@@ -13,8 +13,12 @@ class File {
  public:
   /// Read-only.
   [[nodiscard]] static std::shared_ptr<File> open(const std::string& path);
-  /// An empty, writable file in the temporary folder that has no name and vanishes with this object.
-  /// Null if that folder lacks room for `size_bytes`.
+  /// To read and write. `name` is what errors call it.
+  [[nodiscard]] static std::shared_ptr<File> open_to_write(const std::string& path, std::string name,
+                                                           bool create = false);
+  /// An empty, writable file in `folder` that has no name and vanishes with this object.
+  [[nodiscard]] static std::shared_ptr<File> unnamed_in(const std::string& folder);
+  /// Likewise, in the temporary folder. Null if that lacks room for `size_bytes`.
   [[nodiscard]] static std::shared_ptr<File> temporary(std::uint64_t size_bytes);
 
   /// Takes over the descriptor.
@@ -26,6 +30,7 @@ class File {
   [[nodiscard]] const std::string& path() const { return path_; }
   /// When it was opened.
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] std::uint64_t current_size() const;
   /// The same for two names of one file.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
@@ -34,6 +39,13 @@ class File {
   /// Fewer bytes, or none, where the file ends first.
   [[nodiscard]] std::string read_text(std::uint64_t offset, std::size_t max_bytes) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void resize(std::uint64_t size_bytes) const;
+  /// Extends the file over a stretch, and sets disk space aside for it where the file system can.
+  void reserve(std::uint64_t offset, std::uint64_t size_bytes) const;
+  /// Makes a stretch read as zeros.
+  void clear(std::uint64_t offset, std::uint64_t size_bytes) const;
+  /// Hands what was written to the file system, where other machines see it. Throws its delayed errors.
+  void flush(bool to_disk) const;
 
  private:
   int descriptor_;
@@ -44,6 +56,9 @@ class File {
 
 /// As `File::identity`, for any path. Empty if nothing is there.
 [[nodiscard]] std::string identity_of(const std::string& path);
+
+/// The same on every machine that sees one file there, as long as it is not changed.
+[[nodiscard]] std::string stamp_of(const std::string& path);
 
 /// Throws "PATH: the system's words for errno".
 [[noreturn]] void fail_with_errno(const std::string& path);

@@ -7,11 +7,6 @@
 #include "core/strided.hpp"
 
 namespace assay {
-namespace {
-
-Shape reversed(const Shape& shape) { return {shape.rbegin(), shape.rend()}; }
-
-}  // namespace
 
 class FlatArray::BoxReader : public Reader {
  public:
@@ -19,7 +14,7 @@ class FlatArray::BoxReader : public Reader {
 
   const std::byte* read(const Box& box) override {
     const ArrayInfo& info = array_.info();
-    if (info.order != Order::ColumnMajor) return read_row_major(box, info.shape);
+    if (info.order != StorageOrder::ColumnMajor) return read_row_major(box, info.shape);
 
     const std::byte* stored =
         read_row_major({reversed(box.start), reversed(box.extent)}, reversed(info.shape));
@@ -33,26 +28,8 @@ class FlatArray::BoxReader : public Reader {
  private:
   const std::byte* read_row_major(const Box& box, const Shape& shape) {
     std::byte* dense = stored_.reserve(byte_count(box.extent, size_));
-    const std::uint64_t first = flat_index(box.start, shape) * size_;
-    StridedPair(box.extent, row_major_strides(shape, size_), row_major_strides(box.extent, size_), size_)
-        .for_each_run([&](std::int64_t from, std::int64_t to, std::uint64_t count) {
-          read_run(first + static_cast<std::uint64_t>(from), {dense + to, count * size_});
-        });
+    array_.read_row_major(box, shape, dense);
     return dense;
-  }
-
-  void read_run(std::uint64_t position, std::span<std::byte> run) const {
-    for (const Segment& segment : array_.segments_) {
-      if (position >= segment.size_bytes) {
-        position -= segment.size_bytes;
-        continue;
-      }
-      const std::size_t count = std::min<std::uint64_t>(run.size(), segment.size_bytes - position);
-      segment.file->read(segment.offset + position, run.first(count));
-      run = run.subspan(count);
-      if (run.empty()) return;
-      position = 0;
-    }
   }
 
   const FlatArray& array_;
@@ -70,6 +47,35 @@ FlatArray::FlatArray(ArrayInfo info, std::vector<Segment> segments)
 
 std::unique_ptr<Reader> FlatArray::reader(std::size_t /*heap_bytes*/) const {
   return std::make_unique<BoxReader>(*this);
+}
+
+void FlatArray::read_row_major(const Box& box, const Shape& shape, std::byte* dense) const {
+  for_each_flat_run(box, shape, info().type.size,
+                    [&](std::uint64_t from, std::size_t to, std::size_t size_bytes) {
+                      read_run(from, {dense + to, size_bytes});
+                    });
+}
+
+void FlatArray::read_run(std::uint64_t position, std::span<std::byte> run) const {
+  for (const Segment& segment : segments_) {
+    if (position >= segment.size_bytes) {
+      position -= segment.size_bytes;
+      continue;
+    }
+    const std::size_t count = std::min<std::uint64_t>(run.size(), segment.size_bytes - position);
+    segment.file->read(segment.offset + position, run.first(count));
+    run = run.subspan(count);
+    if (run.empty()) return;
+    position = 0;
+  }
+}
+
+void write_flat(const File& file, std::uint64_t offset, const ArrayInfo& info, const Box& box,
+                const std::byte* dense) {
+  for_each_flat_run(box, info.shape, info.type.size,
+                    [&](std::uint64_t to, std::size_t from, std::size_t size_bytes) {
+                      file.write(offset + to, {dense + from, size_bytes});
+                    });
 }
 
 }  // namespace assay

@@ -6,7 +6,7 @@ namespace assay {
 namespace {
 
 ArrayInfo in_memory(ArrayInfo info) {
-  info.order = Order::Any;
+  info.order = StorageOrder::Any;
   info.chunk.clear();
   return info;
 }

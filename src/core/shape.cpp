@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::uint64_t kMaxCount = std::numeric_limits<std::int64_t>::max();
 
-std::uint64_t end_of(const Box& box, std::size_t axis) { return box.start[axis] + box.extent[axis]; }
-
 }  // namespace
 
 Box whole(const Shape& shape) { return {Shape(shape.size(), 0), shape}; }
@@ -33,15 +31,28 @@ Box intersection(const Box& first, const Box& second) {
   return result;
 }
 
+Box hull(const Box& first, const Box& second) {
+  Box result = first;
+  for (std::size_t axis = 0; axis < first.start.size(); ++axis) {
+    result.start[axis] = std::min(first.start[axis], second.start[axis]);
+    result.extent[axis] = std::max(end_of(first, axis), end_of(second, axis)) - result.start[axis];
+  }
+  return result;
+}
+
+std::pair<Box, Box> cut(const Box& box, std::size_t axis, std::uint64_t coordinate) {
+  Box low = box;
+  Box high = box;
+  low.extent[axis] = coordinate - box.start[axis];
+  high.start[axis] = coordinate;
+  high.extent[axis] -= low.extent[axis];
+  return {low, high};
+}
+
 std::pair<Box, Box> halves(const Box& box) {
   std::size_t axis = 0;
   while (box.extent[axis] == 1) ++axis;
-  Box low = box;
-  Box high = box;
-  low.extent[axis] /= 2;
-  high.start[axis] += low.extent[axis];
-  high.extent[axis] -= low.extent[axis];
-  return {low, high};
+  return cut(box, axis, box.start[axis] + box.extent[axis] / 2);
 }
 
 std::uint64_t element_count(const Shape& shape) {
@@ -81,6 +92,29 @@ Shape coordinates_of(std::uint64_t index, const Shape& shape) {
 
 std::uint64_t flat_index_within(const Box& box, std::uint64_t position, const Shape& shape) {
   return flat_index(box.start, shape) + flat_index(coordinates_of(position, box.extent), shape);
+}
+
+Shape grow(Shape unit, const Shape& limit, std::uint64_t target, StorageOrder order) {
+  for (std::size_t step = 0; step < unit.size(); ++step) {
+    const std::size_t axis = order == StorageOrder::ColumnMajor ? step : unit.size() - 1 - step;
+    const std::uint64_t slice = element_count(unit) / unit[axis];
+    if (limit[axis] > target / slice) {
+      unit[axis] *= std::max<std::uint64_t>(target / element_count(unit), 1);
+      break;
+    }
+    unit[axis] = limit[axis];
+  }
+  return unit;
+}
+
+std::uint64_t run_length(const Shape& box, const Shape& shape, StorageOrder order) {
+  std::uint64_t run = 1;
+  for (std::size_t step = 0; step < box.size(); ++step) {
+    const std::size_t axis = order == StorageOrder::ColumnMajor ? step : box.size() - 1 - step;
+    run *= box[axis];
+    if (box[axis] < shape[axis]) break;
+  }
+  return run;
 }
 
 Grid::Grid(Box region, Shape cell, Shape anchor)

@@ -19,10 +19,21 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+/// Which boxes are cheap to read. `Any` is for memory, where short runs cost no system calls.
+enum class StorageOrder { RowMajor, ColumnMajor, Any };
+
+[[nodiscard]] inline std::uint64_t end_of(const Box& box, std::size_t axis) {
+  return box.start[axis] + box.extent[axis];
+}
+[[nodiscard]] inline Shape reversed(const Shape& shape) { return {shape.rbegin(), shape.rend()}; }
 [[nodiscard]] Box whole(const Shape& shape);
 [[nodiscard]] bool overlap(const Box& first, const Box& second);
 /// The boxes must overlap.
 [[nodiscard]] Box intersection(const Box& first, const Box& second);
+/// The smallest box around both.
+[[nodiscard]] Box hull(const Box& first, const Box& second);
+/// The parts below `coordinate`, and from it on.
+[[nodiscard]] std::pair<Box, Box> cut(const Box& box, std::size_t axis, std::uint64_t coordinate);
 /// Cuts a box of two or more elements across its slowest axis that is longer than 1.
 [[nodiscard]] std::pair<Box, Box> halves(const Box& box);
 
@@ -35,6 +46,13 @@ struct Box {
 [[nodiscard]] Shape coordinates_of(std::uint64_t index, const Shape& shape);
 /// The flat index, in an array of `shape`, of the element that comes at `position` within `box`.
 [[nodiscard]] std::uint64_t flat_index_within(const Box& box, std::uint64_t position, const Shape& shape);
+
+/// Multiplies `unit` along the fastest axes first, up to `limit`, to at most `target` elements.
+[[nodiscard]] Shape grow(Shape unit, const Shape& limit, std::uint64_t target,
+                         StorageOrder order = StorageOrder::RowMajor);
+/// The elements of a box that lie end to end in a flat array of `shape`.
+[[nodiscard]] std::uint64_t run_length(const Shape& box, const Shape& shape,
+                                       StorageOrder order = StorageOrder::RowMajor);
 
 [[nodiscard]] constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
   return value / divisor + (value % divisor == 0 ? 0 : 1);

@@ -30,4 +30,10 @@ void unshuffle(const std::byte* planes, std::size_t plane_bytes, std::size_t ele
   }
 }
 
+void shuffle(const std::byte* elements, std::size_t element_bytes, std::size_t count, std::byte* planes) {
+  for (std::size_t byte = 0; byte < element_bytes; ++byte) {
+    for (std::size_t i = 0; i < count; ++i) planes[byte * count + i] = elements[i * element_bytes + byte];
+  }
+}
+
 }  // namespace assay

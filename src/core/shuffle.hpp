@@ -9,4 +9,7 @@ namespace assay {
 void unshuffle(const std::byte* planes, std::size_t plane_bytes, std::size_t element_bytes, std::size_t count,
                std::byte* elements);
 
+/// The reverse, for whole planes.
+void shuffle(const std::byte* elements, std::size_t element_bytes, std::size_t count, std::byte* planes);
+
 }  // namespace assay

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "core/fail.hpp"
 
@@ -92,6 +93,11 @@ bool natural_less(std::string_view first, std::string_view second) {
     }
   }
   return left.empty() && right.empty() ? first < second : left.empty();
+}
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
 
 std::vector<std::string> path_components(std::string_view path) {

@@ -11,6 +11,9 @@ namespace assay {
 /// Orders runs of digits by their value: "step_9" comes before "step_10". Only equal strings tie.
 [[nodiscard]] bool natural_less(std::string_view first, std::string_view second);
 
+/// Empty if it is not set.
+[[nodiscard]] std::string_view environment_variable(const char* name);
+
 /// The parts between slashes, without empty ones and ".".
 [[nodiscard]] std::vector<std::string> path_components(std::string_view path);
 

@@ -1,4 +1,4 @@
-#include <assay/diff.hpp>
+#include "diff/diff.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -7,6 +7,10 @@
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
 #include "core/memory_array.hpp"
+#include "core/text.hpp"
+#include "diff/entries.hpp"
+#include "diff/large_arrays.hpp"
+#include "diff/merge.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
@@ -26,8 +30,7 @@ Report reporting(const std::string& reference, const std::string& candidate, Wor
   } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }
-  report.verdict = report.errors.empty() ? Verdict::Same : Verdict::Error;
-  for (const ArrayReport& entry : report.arrays) report.verdict = std::max(report.verdict, entry.verdict);
+  settle_verdict(report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }
@@ -69,26 +72,43 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, Report& r
 
 }  // namespace
 
-Report diff(const std::string& reference, const std::string& candidate, const DiffOptions& options) {
+Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
+                     const DiffOptions& options) {
   return reporting(reference, candidate, [&](Report& report) {
-    Rules rules(options);
     const Pair<Operand> operands{Operand(reference), Operand(candidate)};
-    const Pair<std::unique_ptr<Source>> opened{operands[0].open(), operands[1].open()};
-    const Pair<Source*> roots{opened[0].get(), opened[1].get()};
-    check_comparable(operands, roots);
-    const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
-    const bool skipped_arrays = walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, report);
-    check_shared_files({operands[0].path, operands[1].path}, roots, report);
-    for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
-    check_something_compared(rules, skipped_arrays, report);
+    std::optional<Rules> rules;
+    Pair<std::unique_ptr<Source>> opened;
+    Pair<Source*> roots{};
+    Walked walked;
+    together(ranks, [&] {
+      rules.emplace(options);
+      opened = {operands[0].open(), operands[1].open()};
+      roots = {opened[0].get(), opened[1].get()};
+      check_comparable(operands, roots);
+      const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
+      walked = walk(roots, operands[lone_reference ? 1 : 0].inner, *rules, options, ranks, report);
+      note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
+    });
+    if (ranks.size() > 1) {
+      compare_large_arrays(roots, options, ranks, walked, report);
+      merge_walks(ranks, *rules, walked, report);
+    }
+    std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
+    report_linked_files(walked.linked_files, report);
+    for (std::string& warning : rules->unused()) report.warnings.push_back(std::move(warning));
+    check_something_compared(*rules, walked.skipped_arrays, report);
   });
+}
+
+Report diff(const std::string& reference, const std::string& candidate, const DiffOptions& options) {
+  return diff_together(*alone(), reference, candidate, options);
 }
 
 Report compare(const View& reference, const View& candidate, const Limits& limits) {
   return reporting("reference", "candidate", [&](Report& report) {
     validate(limits);
     const DiffOptions options;
-    Scheduler scheduler(options, report);
+    Scheduler scheduler(options, report, available_cores());
     report.arrays.push_back({.name = "/", .verdict = Verdict::Same});
     scheduler.submit({std::make_unique<MemoryArray>(reference), std::make_unique<MemoryArray>(candidate)},
                      {limits}, 0);

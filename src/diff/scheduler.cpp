@@ -24,17 +24,17 @@ bool is_tiny(const Array& array) {
   return info.chunk.empty() && info.count() * info.type.size <= kTinyBytes;
 }
 
-unsigned thread_count(unsigned wanted) {
+unsigned thread_count(unsigned wanted, unsigned cores) {
   if (wanted > kMaxThreads) fail("{} threads are more than the limit of {}", wanted, kMaxThreads);
-  return wanted == 0 ? available_cores() : wanted;
+  return wanted == 0 ? cores : wanted;
 }
 
 }  // namespace
 
-Scheduler::Scheduler(const DiffOptions& options, Report& report)
+Scheduler::Scheduler(const DiffOptions& options, Report& report, unsigned cores)
     : options_(options),
       report_(report),
-      workers_(thread_count(options.threads)),
+      workers_(thread_count(options.threads, cores)),
       buffer_bytes_(options.memory_bytes - std::min(options.memory_bytes / 4 * 3, kProgramBytes)) {}
 
 void Scheduler::submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
@@ -55,14 +55,25 @@ void Scheduler::submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy
     if (waiting_.size() == kMaxWaiting || waiting_files_.size() >= kMaxWaitingFiles) start_batch();
     return;
   }
+  run_on_all_threads(job, *alone());
+}
+
+void Scheduler::share(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
+                      const Ranks& ranks) {
+  Job job{std::move(arrays), policy, entry, std::exchange(report_.arrays[entry], {})};
+  run_on_all_threads(job, ranks);
+}
+
+void Scheduler::run_on_all_threads(Job& job, const Ranks& ranks) {
   collect_batch();
   Resources resources{workers_, buffer_bytes_};
   if (options_.on_progress) {
     resources.on_progress = [&](double fraction) {
-      options_.on_progress({job.result.name, entry, fraction});
+      options_.on_progress({job.result.name, job.entry, fraction});
     };
   }
-  run(job, resources);
+  run(job, resources, ranks);
+  if (!ranks.is_root()) job.bytes_compared = 0;
   put_back(job);
 }
 
@@ -73,9 +84,9 @@ void Scheduler::finish() {
   collect_batch();
 }
 
-void Scheduler::run(Job& job, const Resources& resources) const {
+void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) const {
   job.bytes_compared =
-      compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources, job.result);
+      compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources, job.result, ranks);
   if (!options_.explain) job.result.hints.clear();
   if (job.arrays[0]->info().type.has_pointers()) job.arrays = {};  // libhdf5 has cached their chunks.
 }

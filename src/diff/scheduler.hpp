@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "blocks/sweep.hpp"
+#include "core/ranks.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -15,13 +16,16 @@ namespace assay {
 /// batches, one to a thread, while the caller goes on opening the next.
 class Scheduler {
  public:
-  /// Both arguments must outlive it.
-  Scheduler(const DiffOptions& options, Report& report);
+  /// The options and the report must outlive it. `cores` is the number of threads unless they give one.
+  Scheduler(const DiffOptions& options, Report& report, unsigned cores);
 
   /// Compares the arrays into `report.arrays[entry]`, which must be left alone until `finish` returns.
   /// `files` says which files they keep open meanwhile.
   void submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
               const Pair<std::string_view>& files = {});
+  /// Likewise, but at once and with all ranks, each of which must call it. Rank 0 counts the bytes.
+  void share(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
+             const Ranks& ranks);
   void finish();
 
  private:
@@ -34,7 +38,8 @@ class Scheduler {
     std::uint64_t bytes_compared = 0;
   };
 
-  void run(Job& job, const Resources& resources) const;
+  void run(Job& job, const Resources& resources, const Ranks& ranks = *alone()) const;
+  void run_on_all_threads(Job& job, const Ranks& ranks);
   void run_on_this_thread(Job& job) const;
   void run_batch();
   void start_batch();

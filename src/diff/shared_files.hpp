@@ -1,16 +1,24 @@
 #pragma once
 
 #include <assay/report.hpp>
+#include <map>
+#include <set>
+#include <string>
 
 #include "blocks/plan.hpp"
 #include "core/source.hpp"
 
 namespace assay {
 
-/// Warns of each file that two different inputs have both led to, since its values were compared with
-/// themselves. That is an error if either input has another file of that name beside it: the mark of a
-/// copied run whose absolute links still point at the original.
-/// `paths` are the files that were opened, which a link may have led `inputs` out of.
-void check_shared_files(const Pair<std::string>& paths, const Pair<Source*>& inputs, Report& report);
+/// For each pair of files that was opened, the other files that each led to. An absent side has no path.
+using LinkedFiles = std::map<Pair<std::string>, Pair<std::set<std::string>>>;
+
+/// `paths` are the files that were opened, which a link may have led `inputs` out of. Null inputs are absent.
+void note_linked_files(const Pair<std::string>& paths, const Pair<Source*>& inputs, LinkedFiles& files);
+
+/// Lists the linked files in the report. Warns of each that two different inputs have both led to, since its
+/// values were compared with themselves. That is an error if either input has another file of that name
+/// beside it: the mark of a copied run whose absolute links still point at the original.
+void report_linked_files(const LinkedFiles& files, Report& report);
 
 }  // namespace assay

@@ -14,8 +14,10 @@ std::string build_description() {
       "assay {}\n"
       "formats: HDF5 ({}), npy\n"
       "filters built in: {}\n"
+      "MPI: {}\n"
       "instruction set: {}",
-      version(), hdf5::library_description(), hdf5::built_in_filters(), simd::instruction_set());
+      version(), hdf5::library_description(), hdf5::built_in_filters(), ASSAY_MPI_DESCRIPTION,
+      simd::instruction_set());
 }
 
 }  // namespace assay

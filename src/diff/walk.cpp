@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "core/fail.hpp"
 #include "diff/array_diff.hpp"
@@ -23,12 +24,22 @@ using Sides = Pair<Source*>;
 /// ones could only repeat a result.
 constexpr int kMaxAliases = 16;
 
+/// Under several ranks, arrays from this size on are given out by size once the walk is done.
+constexpr std::uint64_t kLargeBytes = 1 << 20;
+
 struct Place {
   std::string name;
   Rules::Cursor cursor;
   int depth = 0;
   std::string absent_with = {};
+  /// Whether every rank comes here.
+  bool common = false;
 };
+
+Place own(Place place) {
+  place.common = false;
+  return place;
+}
 
 ObjectKind object_kind(const Source& source) {
   switch (source.kind()) {
@@ -56,24 +67,33 @@ bool any_side(const Sides& sides, Test test) {
 
 class Walk {
  public:
-  Walk(Rules& rules, const DiffOptions& options, Report& report)
-      : rules_(rules), options_(options), report_(report), scheduler_(options, report) {}
+  Walk(Rules& rules, const DiffOptions& options, const Ranks& ranks, Report& report)
+      : rules_(rules),
+        options_(options),
+        report_(report),
+        portion_(ranks),
+        scheduler_(options, report, ranks.cores()) {}
 
-  void run(const Sides& roots, const std::vector<std::string>& path) {
+  Walked run(const Sides& roots, const std::vector<std::string>& path) {
     Place place{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
     for (const std::string& name : path) {
       place.name = child_path(place.name, name, false);
       place.cursor = rules_.enter(place.cursor, {name, &name != &path.back() || roots[0]->has_children()});
     }
+    place.common = !portion_.is_all();
     visit(roots, place);
-    note_linked_files(roots);
     scheduler_.finish();
+    walked_.trail = portion_.trail();
+    return std::move(walked_);
   }
 
-  [[nodiscard]] bool skipped_arrays() const { return skipped_arrays_; }
-
  private:
+  /// Whether it falls to this rank to deal with what is at `place`.
+  bool takes(const Place& place) { return !place.common || portion_.takes(place.name); }
+
   ArrayReport& add_entry(const Place& place, ObjectKind kind) {
+    walked_.positions.push_back({portion_.unit(), place.common ? Position::kAnyRank : entries_made_});
+    ++entries_made_;
     return report_.arrays.emplace_back(ArrayReport{.name = place.name.empty() ? "." : place.name,
                                                    .kind = kind,
                                                    .verdict = Verdict::Same,
@@ -84,12 +104,17 @@ class Walk {
     if (options_.on_progress) options_.on_progress({place.name, report_.arrays.size(), 0});
     const Source& either = sides[0] != nullptr ? *sides[0] : *sides[1];
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
+    const bool alike = paired && sides[0]->kind() == sides[1]->kind();
+    if (place.common && !(alike && either.has_children())) {
+      if (takes(place)) visit(sides, own(place));
+      return;
+    }
     const bool selected = rules_.selects(place.cursor);
-    if (paired && sides[0]->kind() != sides[1]->kind()) return visit_unlike(sides, place, selected);
+    if (paired && !alike) return visit_unlike(sides, place, selected);
     if (either.has_children()) return visit_parents(sides, place, selected);
     if (!selected) {
       report_.ignored += either.has_values() ? 1U : 0U;
-      skipped_arrays_ = skipped_arrays_ || either.kind() == Kind::Array;
+      walked_.skipped_arrays = walked_.skipped_arrays || either.kind() == Kind::Array;
     } else if (!paired) {
       add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     } else if (either.has_values()) {
@@ -134,8 +159,19 @@ class Walk {
     ArrayReport& entry = add_entry(place, object_kind(*sides[0]));
     report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
     try {
-      scheduler_.submit({sides[0]->array(), sides[1]->array()}, rules_.policy(place.cursor),
-                        report_.arrays.size() - 1, {sides[0]->file(), sides[1]->file()});
+      Pair<std::unique_ptr<Array>> arrays{sides[0]->array(), sides[1]->array()};
+      const ArrayInfo& info = arrays[0]->info();
+      const std::uint64_t size_bytes =
+          std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
+      const Policy policy = rules_.policy(place.cursor);
+      if (portion_.is_all() || size_bytes < kLargeBytes || info.shape != arrays[1]->info().shape) {
+        return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
+                                 {sides[0]->file(), sides[1]->file()});
+      }
+      walked_.large_arrays.push_back(
+          {route_, policy, size_bytes, info.count() > 1, walked_.positions.back(), std::move(entry)});
+      report_.arrays.pop_back();
+      walked_.positions.pop_back();
     } catch (const std::exception& error) {
       add_error(entry, error);
     }
@@ -144,29 +180,37 @@ class Walk {
   void visit_parents(const Sides& sides, const Place& place, bool selected) {
     const Pair<std::string> identities{sides[0] != nullptr ? sides[0]->identity() : "",
                                        sides[1] != nullptr ? sides[1]->identity() : ""};
-    if (ancestors_.contains({identities, selected}) || ++visits_[{identities, place.cursor}] > kMaxAliases)
+    if (ancestors_.contains({identities, selected}) ||
+        ++visits_[{identities, place.cursor, place.common}] > kMaxAliases)
       return;
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
     const ObjectKind kind = object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]);
-    const std::size_t entries_before = report_.arrays.size();
+    const std::uint64_t entries_before = entries_made_;
     ancestors_.insert({identities, selected});
     try {
       if (place.depth >= kMaxDepth)
         fail_in((sides[0] != nullptr ? sides[0] : sides[1])->file(), "is nested deeper than the limit of {}",
                 kMaxDepth);
-      if (paired && selected) visit_group_attributes(sides, place);
+      if (paired && selected && takes(place)) visit_group_attributes(sides, own(place));
       Place inside = place;
       if (!paired && selected && inside.absent_with.empty()) inside.absent_with = place.name;
       const auto names = [](Source* side) {
         return side != nullptr ? side->child_names() : std::vector<std::string>();
       };
-      for (const PairedName& child : pair_names({names(sides[0]), names(sides[1])}))
+      const std::vector<PairedName> children = pair_names({names(sides[0]), names(sides[1])});
+      const bool dealt = place.common && portion_.deals_subtrees(children.size());
+      inside.common = place.common && !dealt;
+      for (const PairedName& child : children) {
+        if (dealt && !portion_.takes(child.name)) continue;
+        route_.resize(static_cast<std::size_t>(place.depth));
+        route_.push_back(child.name);
         visit_child(sides, child, inside, kind == ObjectKind::Folder);
+      }
     } catch (const std::exception& error) {
       report_unreadable(place, kind, error);
     }
     ancestors_.erase({identities, selected});
-    if (!paired && selected && report_.arrays.size() == entries_before) {
+    if (!paired && selected && entries_made_ == entries_before) {
       add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     }
   }
@@ -174,7 +218,7 @@ class Walk {
   void visit_group_attributes(const Sides& sides, const Place& place) {
     ArrayReport entry{.name = place.name, .kind = ObjectKind::Group, .verdict = Verdict::Same};
     report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
-    if (entry.verdict != Verdict::Same) report_.arrays.push_back(std::move(entry));
+    if (entry.verdict != Verdict::Same) add_entry(place, ObjectKind::Group) = std::move(entry);
   }
 
   void visit_child(const Sides& parents, const PairedName& child, const Place& parent, bool in_folder) {
@@ -194,56 +238,50 @@ class Walk {
     const Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
                     is_file || (in_folder && failure)};
     const Place place{child_path(parent.name, child.name, is_file && !failure),
-                      rules_.enter(parent.cursor, step, in_folder), parent.depth + 1, parent.absent_with};
+                      rules_.enter(parent.cursor, step, in_folder), parent.depth + 1, parent.absent_with,
+                      parent.common};
     if (in_folder && rules_.rules_out(place.cursor)) {
-      ++report_.ignored;
-      skipped_arrays_ = skipped_arrays_ || is_file;
+      report_.ignored += takes(place) ? 1U : 0U;
+      walked_.skipped_arrays = walked_.skipped_arrays || is_file;
     } else if (failure) {
       report_unreadable(place, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
     } else {
       visit(sides, place);
-      if (!is_file) return;
-      note_linked_files(sides);
-      if (sides[0] != nullptr && sides[1] != nullptr)
-        check_shared_files({sides[0]->file(), sides[1]->file()}, sides, report_);
+      const auto file_of = [](const Source* side) { return side != nullptr ? side->file() : ""; };
+      if (is_file) note_linked_files({file_of(sides[0]), file_of(sides[1])}, sides, walked_.linked_files);
     }
   }
 
   /// An object that cannot be opened is an error if anything in it could have been selected.
   void report_unreadable(const Place& place, ObjectKind kind, const std::exception& error) {
-    if (!rules_.selects(place.cursor) && !rules_.may_select_below(place.cursor)) {
+    const bool taken = takes(place);
+    if (rules_.selects(place.cursor) || rules_.may_select_below(place.cursor)) {
+      add_error(add_entry(place, kind), error);  // Taken or not, since the other ranks may not have failed.
+    } else if (taken) {
       ++report_.ignored;
-      return;
-    }
-
-    add_error(add_entry(place, kind), error);
-  }
-
-  void note_linked_files(const Sides& sides) {
-    for (const Source* side : sides) {
-      if (side == nullptr) continue;
-      for (std::string& path : side->linked_files()) report_.linked_files.push_back(std::move(path));
     }
   }
 
   Rules& rules_;
   const DiffOptions& options_;
   Report& report_;
+  Portion portion_;
   Scheduler scheduler_;
+  Walked walked_;
+  std::uint64_t entries_made_ = 0;
+  /// The names that lead from the roots to the object in hand.
+  std::vector<std::string> route_;
   /// The pairs of groups being walked, and whether each is selected: a cycle ends on meeting one again.
   std::set<std::pair<Pair<std::string>, bool>> ancestors_;
-  std::map<std::pair<Pair<std::string>, Rules::Cursor>, int> visits_;
-
-  bool skipped_arrays_ = false;
+  /// Visits that all ranks make are counted apart, so that all stop making them at the same point.
+  std::map<std::tuple<Pair<std::string>, Rules::Cursor, bool>, int> visits_;
 };
 
 }  // namespace
 
-bool walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
-          const DiffOptions& options, Report& report) {
-  Walk walker(rules, options, report);
-  walker.run(roots, path);
-  return walker.skipped_arrays();
+Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
+            const DiffOptions& options, const Ranks& ranks, Report& report) {
+  return Walk(rules, options, ranks, report).run(roots, path);
 }
 
 }  // namespace assay

@@ -2,16 +2,28 @@
 
 #include <assay/diff.hpp>
 
-#include "blocks/plan.hpp"
 #include "core/source.hpp"
-#include "rules/rules.hpp"
+#include "diff/portion.hpp"
+#include "diff/shared_files.hpp"
 
 namespace assay {
 
+/// What one rank's walk found, beside its report.
+struct Walked {
+  /// Whether any array was selected away.
+  bool skipped_arrays = false;
+  LinkedFiles linked_files;
+  /// One for each entry of the report.
+  std::vector<Position> positions;
+  /// Empty on a single rank, which compares them as it goes.
+  std::vector<LargeArrays> large_arrays;
+  std::uint64_t trail = 0;
+};
+
 /// Walks two trees side by side, and adds to `report` an entry for each selected array and for every other
-/// object that fails. `path` leads from the root of a file to `roots`, and gives their name.
-/// Returns whether any array was selected away.
-bool walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
-          const DiffOptions& options, Report& report);
+/// object that fails, of those that fall to this rank. It does not communicate.
+/// `path` leads from the root of a file to `roots`, and gives their name.
+[[nodiscard]] Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
+                          const DiffOptions& options, const Ranks& ranks, Report& report);
 
 }  // namespace assay

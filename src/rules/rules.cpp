@@ -117,6 +117,10 @@ Policy Rules::policy(const Cursor& cursor) const {
   return policy;
 }
 
+void Rules::add_uses(const std::vector<Use>& uses) {
+  for (std::size_t i = 0; i < uses_.size(); ++i) uses_[i] = std::max(uses_[i], uses.at(i));
+}
+
 bool Rules::only_names_files() const {
   return !only_.empty() &&
          std::all_of(only_.begin(), only_.end(), [this](std::size_t i) { return uses_[i] == Use::File; });

@@ -37,6 +37,13 @@ class Rules {
   [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
   [[nodiscard]] Policy policy(const Cursor& cursor) const;
 
+  /// What a glob has matched. The greater one wins.
+  enum class Use { None, File, Object };
+
+  /// For a walk that several processes share: what this one has matched, and adding what another has.
+  [[nodiscard]] const std::vector<Use>& uses() const { return uses_; }
+  void add_uses(const std::vector<Use>& uses);
+
   /// Whether there is an --only, and each of them has matched only files without groups, by their names.
   [[nodiscard]] bool only_names_files() const;
   /// Messages about the globs that have matched nothing so far.
@@ -54,8 +61,6 @@ class Rules {
     Globs ignore_attr;
     std::string origin;
   };
-
-  enum class Use { None, Object, File };
 
   Globs add_globs(const std::vector<std::string>& patterns);
   void add_layer(Settings settings, const std::vector<std::string>& match = {}, std::string origin = {});

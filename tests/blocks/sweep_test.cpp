@@ -12,7 +12,7 @@ namespace {
 /// Each element is its own flat index. Counts the chunks that it loads.
 class CountingArray : public Array {
  public:
-  CountingArray(const Shape& shape, const Shape& chunk, Order order = Order::RowMajor)
+  CountingArray(const Shape& shape, const Shape& chunk, StorageOrder order = StorageOrder::RowMajor)
       : Array(
             {.type = number_type(integer_format(false, 8)), .shape = shape, .order = order, .chunk = chunk}) {
   }
@@ -68,14 +68,15 @@ bool sweeps_right(const CountingArray& reference, const CountingArray& candidate
   std::vector<std::uint8_t> visits(reference.info().count());
   std::atomic<bool> right = true;
   Workers workers(threads);
-  sweep({&reference, &candidate}, {workers, memory_bytes}, [&](const BlockPair& block) {
-    std::vector<std::uint64_t> wanted;
-    const std::byte* bytes = reference.fill(block.box, wanted);
-    for (const std::byte* side : block.data) {
-      if (std::memcmp(side, bytes, wanted.size() * 8) != 0) right = false;
-    }
-    for (const std::uint64_t index : wanted) ++visits[index];
-  });
+  sweep({&reference, &candidate}, whole(reference.info().shape), {workers, memory_bytes},
+        [&](const BlockPair& block) {
+          std::vector<std::uint64_t> wanted;
+          const std::byte* bytes = reference.fill(block.box, wanted);
+          for (const std::byte* side : block.data) {
+            if (std::memcmp(side, bytes, wanted.size() * 8) != 0) right = false;
+          }
+          for (const std::uint64_t index : wanted) ++visits[index];
+        });
   return right && std::all_of(visits.begin(), visits.end(), [](std::uint8_t count) { return count == 1; });
 }
 
@@ -93,7 +94,7 @@ TEST(Sweep, VisitsEachElementOnceWhateverTheLayoutsThreadsAndMemory) {
              shape[axis]});
       }
       return std::make_unique<CountingArray>(
-          shape, chunk, chunk.empty() ? static_cast<Order>(pick(0, 2)) : Order::RowMajor);
+          shape, chunk, chunk.empty() ? static_cast<StorageOrder>(pick(0, 2)) : StorageOrder::RowMajor);
     };
     const auto reference = random_side();
     const auto candidate = random_side();

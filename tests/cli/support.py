@@ -3,21 +3,39 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ASSAY = os.environ["ASSAY"]
+MPIEXEC = os.environ.get("ASSAY_MPIEXEC")
 SANITIZED = bool(os.environ.get("ASSAY_SANITIZE"))
 SAME, DIFFERENT, ERROR = 0, 1, 2
 # A sanitizer's own exit status would pass for a verdict.
 ENVIRONMENT = os.environ | {f"{tool}_OPTIONS": "exitcode=99" for tool in ("ASAN", "UBSAN", "LSAN", "TSAN")}
 ENVIRONMENT["LSAN_OPTIONS"] += f":print_suppressions=0:suppressions={os.path.dirname(__file__)}/leaks.supp"
+needs_mpi = pytest.mark.skipif(not MPIEXEC, reason="this build has no MPI")
+
+
+def program(name):
+    """One that the build made for the tests."""
+    return Path(ASSAY).parent / "tests" / name
+
+
+def launcher(ranks):
+    """What goes before a command to run it on so many ranks. MPI leaks, so leaks are not looked for."""
+    return ["env", "ASAN_OPTIONS=exitcode=99:detect_leaks=0", MPIEXEC, "-n", ranks] if ranks else []
+
+
+def launch(*command, ranks=None, **options):
+    options = {"capture_output": True, "text": True, "timeout": 120, "env": ENVIRONMENT} | options
+    return subprocess.run(list(map(str, [*launcher(ranks), *command])), **options)
 
 
 def run(*arguments, **options):
-    options = {"capture_output": True, "text": True, "timeout": 120, "env": ENVIRONMENT} | options
-    done = subprocess.run([ASSAY, *map(str, arguments)], **options)
+    done = launch(ASSAY, *arguments, **options)
     assert done.returncode in (SAME, DIFFERENT, ERROR), done.stderr
     return done
 

@@ -54,7 +54,7 @@ TEST(NpyHeader, ReadsWhatPython2AndOtherWritersProduce) {
   const ArrayInfo info =
       npy::parse_header("{\"shape\":(3L,4L),\"fortran_order\":True,u'descr':'>f4'}\n", false);
   EXPECT_EQ(info.shape, (Shape{3, 4}));
-  EXPECT_EQ(info.order, Order::ColumnMajor);
+  EXPECT_EQ(info.order, StorageOrder::ColumnMajor);
   EXPECT_EQ(info.type, number_type(kF32, /*big_endian=*/true));
 }
 

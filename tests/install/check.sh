@@ -12,18 +12,32 @@ cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first prefix
 prefix/bin/assay --version
 
-for header in prefix/include/assay/*.hpp; do
-  echo "#include <assay/$(basename "$header")>" |
-    "$compiler" -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iprefix/include -x c++ -
+compiles() { "$compiler" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iprefix/include "$@" - <<<"#include <assay/$header>"; }
+for path in prefix/include/assay/*; do
+  header=$(basename "$path")
+  [[ $header != mpi.* ]] || continue # The MPI examples below include these.
+  compiles -std=c++17 -x c++
+  [[ $header != *.h ]] || compiles -std=c11 -x c
 done
 
 cmake -S "$examples/library" -B by-cmake -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
 cmake --build by-cmake >/dev/null
 by-cmake/compare_arrays | grep 'of the limit used'
 
-read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name assay.pc)") pkg-config --cflags --libs assay)
+PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name assay.pc)")
+export PKG_CONFIG_PATH
+read -ra flags < <(pkg-config --cflags --libs assay)
 "$compiler" -std=c++17 "$examples/library/compare_arrays.cpp" "${flags[@]}" -o by-pkg-config
 ./by-pkg-config | grep 'of the limit used'
+
+if [[ -n ${ASSAY_MPIEXEC:-} ]]; then
+  cmake -S "$examples/store" -B store -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
+  cmake --build store >/dev/null
+  "$ASSAY_MPIEXEC" -n 3 store/write_field
+  read -ra flags < <(pkg-config --cflags --libs assay-mpi)
+  mpicc "$examples/store/read_field.c" "${flags[@]}" -o read_field
+  "$ASSAY_MPIEXEC" -n 2 ./read_field | grep 'rank 1 starts at 3200'
+fi
 
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B package >/dev/null
 tar -xzf package/*.tar.gz --strip-components=1

@@ -134,6 +134,16 @@ std::optional<std::size_t> decompress_lzf(Bytes input, std::span<std::byte> outp
   return left(output.data(), out);
 }
 
+std::string compress_zlib(Bytes input, int level) {
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::string output(libdeflate_zlib_compress_bound(compressor.get(), input.size()), '\0');
+  output.resize(
+      libdeflate_zlib_compress(compressor.get(), input.data(), input.size(), output.data(), output.size()));
+  return output;
+}
+
 Bytes verify_fletcher32(Bytes input) {
   if (input.size() < 4) fail("it is too short to hold its Fletcher-32 checksum");
   const Bytes data = input.first(input.size() - 4);

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
-// The decoders behind HDF5's filters. They call no libhdf5, so any thread may run them at any time.
+// The codecs behind HDF5's filters. They call no libhdf5, so any thread may run them at any time.
 namespace assay::hdf5 {
 
 using Bytes = std::span<const std::byte>;
@@ -17,6 +18,8 @@ std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> out
 std::optional<std::size_t> decompress_zstd(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_blosc(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_lzf(Bytes input, std::span<std::byte> output);
+
+[[nodiscard]] std::string compress_zlib(Bytes input, int level);
 
 /// Returns the data without the Fletcher-32 checksum that ends it. Throws if that does not match.
 Bytes verify_fletcher32(Bytes input);

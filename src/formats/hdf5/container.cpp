@@ -53,9 +53,7 @@ Link link_from(hid_t group, const LinkInfo& info) {
 
 Handle open_read_only(const std::string& path) {
   constexpr std::string_view kAction = "set up libhdf5";
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS), kAction);
-  check(H5Pset_fapl_sec2(access), kAction);
-  check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kAction);
+  const Handle access = plain_access();
   check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1.0), kAction);
 #ifdef H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS
   // Newer versions take numbers with many unused bits for damage, though the nbit filter is meant for them.

@@ -15,6 +15,12 @@ namespace assay::hdf5 {
 /// The root group.
 [[nodiscard]] std::unique_ptr<Source> open(std::shared_ptr<const File> file);
 
+/// Whether libhdf5 was built for MPI.
+[[nodiscard]] bool is_parallel();
+
+/// Changes when the program shuts libhdf5 down, after which what was opened earlier fails.
+[[nodiscard]] std::uint64_t shutdowns();
+
 /// Such as "1.10.8, serial".
 [[nodiscard]] std::string library_description();
 
@@ -28,8 +34,9 @@ namespace assay::hdf5 {
 /// this was first asked during it; otherwise 0. Waiting for a disk does not count. Safe in a signal handler.
 [[nodiscard]] std::int64_t seconds_in_short_call();
 
-/// For programs that use libhdf5 only through Assay, and only to read. Skips restoring its error printing
-/// after each call, and its clean-up at exit, which is noisy after a damaged file. Call it first of all.
+/// For programs that use libhdf5 only through Assay, and close what they write. Skips restoring its error
+/// printing after each call, and its clean-up at exit, which is noisy after a damaged file. Call it first of
+/// all.
 void claim_library();
 
 }  // namespace assay::hdf5

@@ -26,6 +26,9 @@ std::atomic<std::uint64_t> calls = 1;
 std::atomic<int> long_works = 0;
 std::atomic<clockid_t> holder_clock = 0;
 
+std::atomic<std::uint64_t> generation = 0;
+bool watching_for_close = false;
+
 clockid_t this_threads_clock() {
   thread_local const clockid_t clock = [] {
     clockid_t id = 0;
@@ -79,14 +82,41 @@ void fail_to(std::string_view action) {
     cause += fmt::format(" (damaged, or written in a newer format than HDF5 {}.{}.{} reads)", H5_VERS_MAJOR,
                          H5_VERS_MINOR, H5_VERS_RELEASE);
   }
-  if (cause.find("unable to lock") != std::string::npos) cause = "another program has it open for writing";
+  if (cause.find("unable to lock") != std::string::npos)
+    cause = "another program has it open for writing, or for reading while this one would write";
   fail("cannot {}: {}", action, cause.empty() ? "libhdf5 gave no reason" : cause);
 }
 
+std::uint64_t library_generation() {
+  if (watching_for_close || library_claimed) return generation;
+  // libhdf5 closes every property list as it shuts down, and tells a property that asks.
+  const auto on_close = [](const char* /*name*/, std::size_t /*size*/, void* /*value*/) -> herr_t {
+    watching_for_close = false;
+    ++generation;
+    return 0;
+  };
+  char value = 0;
+  check(H5Pinsert2(H5Pcreate(H5P_LINK_CREATE), "assay", 1, &value, nullptr, nullptr, nullptr, nullptr,
+                   nullptr, on_close),
+        "set up libhdf5");
+  watching_for_close = true;
+  return generation;
+}
+
 Handle::~Handle() {
-  if (id_ < 0) return;
+  if (id_ < 0 || is_stale()) return;
   const Lock lock;
   H5Idec_ref(id_);
+}
+
+bool Handle::is_stale() const { return generation_ != generation.load(std::memory_order_relaxed); }
+
+Handle plain_access() {
+  constexpr std::string_view kAction = "set up libhdf5";
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), kAction);
+  check(H5Pset_fapl_sec2(access), kAction);
+  check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kAction);
+  return access;
 }
 
 std::string adopt_text(char* text, std::string_view action) {
@@ -117,13 +147,19 @@ Handle make_space(const Shape& shape, const Box& box) {
   return space;
 }
 
-std::string library_description() {
+std::uint64_t shutdowns() { return generation; }
+
+bool is_parallel() {
 #ifdef H5_HAVE_PARALLEL
-  constexpr const char* kFlavour = "parallel";
+  return true;
 #else
-  constexpr const char* kFlavour = "serial";
+  return false;
 #endif
-  return fmt::format("{}.{}.{}, {}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, kFlavour);
+}
+
+std::string library_description() {
+  return fmt::format("{}.{}.{}, {}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE,
+                     is_parallel() ? "parallel" : "serial");
 }
 
 const char* file_in_use() { return current_path.load(std::memory_order_relaxed); }

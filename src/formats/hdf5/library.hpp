@@ -55,24 +55,36 @@ Result check(Result result, std::string_view action) {
   return result;
 }
 
-/// Owns an identifier of any kind. It takes the lock to close it.
+/// Counts the times that the program has shut libhdf5 down with H5close. Call under the lock.
+[[nodiscard]] std::uint64_t library_generation();
+
+/// Owns an identifier of any kind. It takes the lock to close it. After H5close, the number may name an
+/// object of the program's, so a handle from before then is invalid.
 class Handle {
  public:
   Handle() = default;
   /// Checks the result of the call that made `id`.
-  Handle(hid_t id, std::string_view action) : id_(check(id, action)) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle(hid_t id, std::string_view action) : id_(check(id, action)), generation_(library_generation()) {}
+  Handle(Handle&& other) noexcept : id_(other.release()), generation_(other.generation_) {}
   Handle& operator=(Handle&& other) noexcept {
     std::swap(id_, other.id_);
+    std::swap(generation_, other.generation_);
     return *this;
   }
   ~Handle();
 
-  operator hid_t() const { return id_; }
+  operator hid_t() const { return is_stale() ? H5I_INVALID_HID : id_; }
+  [[nodiscard]] bool is_stale() const;
+  /// For a caller that must know whether closing it worked.
+  [[nodiscard]] hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:
   hid_t id_ = H5I_INVALID_HID;
+  std::uint64_t generation_ = 0;
 };
+
+/// Properties for opening a file from one process, with locks where the file system has them.
+[[nodiscard]] Handle plain_access();
 
 /// Takes over a string that libhdf5 allocated.
 [[nodiscard]] std::string adopt_text(char* text, std::string_view action);

@@ -120,7 +120,7 @@ std::unique_ptr<Source> open_file(const std::shared_ptr<const File>& file) {
          counted(present - needed, "byte"));
   }
   const std::string storage =
-      (info.order == Order::ColumnMajor ? "Fortran order, " : "C order, ") + size_text(needed);
+      (info.order == StorageOrder::ColumnMajor ? "Fortran order, " : "C order, ") + size_text(needed);
   return std::make_unique<FlatSource>(Source::Kind::Array, file, header_start + header_bytes, info, storage);
 }
 
@@ -139,7 +139,7 @@ ArrayInfo parse_header(std::string_view header, bool utf8) {
   if (info.type.size == 0 && info.count() > 0)
     fail("its elements have no bytes, so there is nothing to compare");
   if (expect(entry(dictionary, "fortran_order"), Literal::Kind::Boolean, "fortran_order").number != 0)
-    info.order = Order::ColumnMajor;
+    info.order = StorageOrder::ColumnMajor;
   return info;
 }
 

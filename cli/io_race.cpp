@@ -1,0 +1,227 @@
+#include "io_race.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <numeric>
+
+#include "core/buffer.hpp"
+#include "core/text.hpp"
+#include "core/wire.hpp"
+#include "formats/open.hpp"
+#include "store/blocks.hpp"
+#include "store/new_file.hpp"
+
+namespace assay::cli {
+namespace {
+
+/// A contender that has used this much time sits out the remaining rounds.
+constexpr double kEnoughSeconds = 8;
+
+std::array<std::string, 3> scratch_paths;
+
+void remove_scratch() {
+  for (const std::string& path : scratch_paths) unlink(path.c_str());
+}
+
+/// Removes the files at the end of its scope, and when the program is interrupted.
+struct Scratch {
+  explicit Scratch(const std::string& path) {
+    scratch_paths = {path, path + NewFile::kPartialSuffix, path + NewFile::kLockSuffix};
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      std::signal(signal, [](int /*signal*/) {
+        remove_scratch();
+        _exit(2);
+      });
+    }
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { remove_scratch(); }
+};
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+struct Contender {
+  bool fast;
+  Strategy strategy;
+  std::vector<double> writes = {};
+  std::vector<double> reads = {};
+
+  [[nodiscard]] double seconds_used() const {
+    return std::reduce(writes.begin(), writes.end()) + std::reduce(reads.begin(), reads.end());
+  }
+};
+
+class Runner {
+ public:
+  explicit Runner(const IoRace& race)
+      : race_(race),
+        ranks_(*race.store.ranks),
+        path_(broadcast(
+            ranks_, std::filesystem::absolute(fmt::format("{}/assay-bench-io-{}.h5", race.folder, getpid()))
+                        .lexically_normal()
+                        .string())),
+        first_(std::min(race.share_of(0) * ranks_.rank(), race.long_length)),
+        count_(race.share_of(ranks_.rank()) * race.short_length) {
+    together(ranks_, [&] {
+      const auto memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+      if (count_ * sizeof(double) > memory_bytes)
+        fail("a rank's share is {}, and its machine has {} of memory", size_text(count_ * sizeof(double)),
+             size_text(memory_bytes));
+      values_ = reinterpret_cast<double*>(buffer_.reserve(count_ * sizeof(double)));
+      if (!ranks_.is_root()) return;
+      if (std::filesystem::exists(path_)) fail_in(path_, "is in the way");
+      if (!std::filesystem::is_directory(race.folder)) fail_in(race.folder, "is not a folder");
+      scratch_.emplace(path_);
+    });
+  }
+
+  IoTimes run() {
+    std::vector<Contender> contenders;
+    for (const bool fast : {true, false}) {
+      for (const Strategy strategy : race_.strategies) contenders.push_back({fast, strategy});
+    }
+    fill(/*fast=*/true);
+    write_raw();  // The first write of a size also makes the system find the memory for it.
+    std::vector<double> raw_writes;
+    for (unsigned round = 0; round < race_.rounds; ++round) {
+      for (Contender& contender : contenders) {
+        if (&contender == contenders.data() || contender.fast != (&contender - 1)->fast)
+          raw_writes.push_back(write_raw());
+        if (contender.seconds_used() < kEnoughSeconds) take_turn(contender);
+      }
+    }
+    IoTimes times{median(raw_writes)};
+    for (const auto& [fast, strategy, writes, reads] : contenders)
+      times.rows.push_back({fast, strategy, median(writes), median(reads), writes.size()});
+    return times;
+  }
+
+ private:
+  [[nodiscard]] Shape oriented(bool fast, std::uint64_t along_long, std::uint64_t along_short) const {
+    return fast ? Shape{along_short, along_long} : Shape{along_long, along_short};
+  }
+  [[nodiscard]] Shape shape(bool fast) const { return oriented(fast, race_.long_length, race_.short_length); }
+  [[nodiscard]] Box block(bool fast) const {
+    return {oriented(fast, first_, 0), oriented(fast, race_.share_of(ranks_.rank()), race_.short_length)};
+  }
+
+  /// Calls `visit(position, value)` for each element of a box. Each value is 1 more than its place in the
+  /// file.
+  template <class Visit>
+  void for_each_value(bool fast, const Box& box, Visit visit) const {
+    const std::uint64_t width = shape(fast)[1];
+    for (std::uint64_t row = 0, position = 0; row < box.extent[0]; ++row) {
+      const std::uint64_t first = (box.start[0] + row) * width + box.start[1] + 1;
+      for (std::uint64_t column = 0; column < box.extent[1]; ++column)
+        visit(position++, static_cast<double>(first + column));
+    }
+  }
+
+  void fill(bool fast) {
+    for_each_value(fast, block(fast),
+                   [&](std::uint64_t position, double value) { values_[position] = value; });
+  }
+
+  void expect(bool fast, const Box& box, const double* found, std::string_view where) const {
+    for_each_value(fast, box, [&](std::uint64_t position, double value) {
+      if (found[position] != value)
+        fail("element {:.0f} is wrong {}: it is {}, not {}", value - 1, where, found[position], value);
+    });
+  }
+
+  /// By another reader than the store's, lest it undo a fault of the writer.
+  void check_file(bool fast) const {
+    const std::unique_ptr<Array> array = open_path(path_)->child("values")->array();
+    const std::unique_ptr<Reader> reader = array->reader(0);
+    const Grid slices = slices_of(whole(shape(fast)), sizeof(double), 1 << 20);
+    for (std::uint64_t i = ranks_.rank(); i < slices.size(); i += ranks_.size())
+      expect(fast, slices[i], reinterpret_cast<const double*>(reader->read(slices[i])), "in the file");
+  }
+
+  double timed(const std::function<void()>& work) const {
+    static_cast<void>(greatest(ranks_, 0));
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
+    return 1e-9 * static_cast<double>(greatest(ranks_, taken.count()));
+  }
+
+  void remove_file() const {
+    together(ranks_, [&] {
+      if (ranks_.is_root()) remove_scratch();
+    });
+  }
+
+  double write_raw() {
+    const double seconds = timed([&] {
+      together(ranks_, [&] {
+        if (ranks_.is_root())
+          File::open_to_write(path_, path_, /*create=*/true)->reserve(0, race_.size_bytes());
+      });
+      together(ranks_, [&] {
+        const std::shared_ptr<File> file = File::open_to_write(path_, path_);
+        file->write(first_ * race_.short_length * sizeof(double), {buffer_.data(), count_ * sizeof(double)});
+        file->flush(race_.store.sync);
+      });
+    });
+    remove_file();
+    return seconds;
+  }
+
+  void take_turn(Contender& contender) {
+    const bool fast = contender.fast;
+    StoreOptions options = race_.store;
+    options.strategy = contender.strategy;
+    const Layout layout{.offset = block(fast).start, .extent = block(fast).extent};
+    fill(fast);
+    contender.writes.push_back(timed([&] {
+      const Store file = Store::create(path_, options);
+      file.create_dataset<double>("values", shape(fast)).write(values_, layout);
+      file.close();
+    }));
+    std::fill_n(values_, count_, 0);
+    contender.reads.push_back(timed([&] {
+      const Store file = Store::open(path_, Store::Access::ReadOnly, options);
+      file.open_dataset("values", shape(fast)).read(values_, layout);
+      file.close();
+    }));
+    together(ranks_, [&] {
+      check_file(fast);
+      expect(fast, block(fast), values_, "after reading");
+    });
+    remove_file();
+  }
+
+  const IoRace& race_;
+  const Ranks& ranks_;
+  std::string path_;
+  std::uint64_t first_;
+  std::uint64_t count_;
+  Buffer buffer_;
+  double* values_ = nullptr;
+  std::optional<Scratch> scratch_;
+};
+
+}  // namespace
+
+std::uint64_t IoRace::size_bytes() const { return byte_count({long_length, short_length}, sizeof(double)); }
+
+std::uint64_t IoRace::share_of(unsigned rank) const {
+  const std::uint64_t share = divide_up(long_length, store.ranks->size());
+  return std::min(share, long_length - std::min(share * rank, long_length));
+}
+
+IoTimes run_race(const IoRace& race) {
+  static_cast<void>(race.size_bytes());  // Refuses what is past the limits.
+  return Runner(race).run();
+}
+
+}  // namespace assay::cli

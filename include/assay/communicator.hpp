@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+namespace assay {
+
+class Ranks;
+
+/// The processes that work together. An empty one is this process alone; `<assay/mpi.hpp>` makes others.
+using Communicator = std::shared_ptr<const Ranks>;
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/shape.hpp"
+
+namespace assay {
+
+/// How some boxes inside an array fall short of covering each cell once.
+struct Tiling {
+  struct Overlap {
+    Shape cell;
+    /// Positions in the list of boxes.
+    std::array<std::size_t, 2> boxes;
+  };
+
+  std::uint64_t uncovered_cells = 0;
+  std::uint64_t overlapped_cells = 0;
+  /// These are at the lowest such cells.
+  std::optional<Shape> first_gap;
+  std::optional<Overlap> first_overlap;
+};
+
+/// Takes about n log n steps for the n boxes of a usual decomposition.
+[[nodiscard]] Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes);
+
+}  // namespace assay

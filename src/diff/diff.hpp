@@ -1,0 +1,13 @@
+#pragma once
+
+#include <assay/diff.hpp>
+
+#include "core/ranks.hpp"
+
+namespace assay {
+
+/// As `diff`, by ranks that all see the same files. Only rank 0's report means anything.
+Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
+                     const DiffOptions& options);
+
+}  // namespace assay

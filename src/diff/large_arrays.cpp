@@ -1,0 +1,137 @@
+#include "diff/large_arrays.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+#include "core/fail.hpp"
+#include "diff/entries.hpp"
+#include "diff/scheduler.hpp"
+#include "diff/walk_wire.hpp"
+
+namespace assay {
+namespace {
+
+/// Opening an array on every rank and merging their results takes about as long as comparing this much.
+constexpr std::uint64_t kMeetingBytes = 2 << 20;
+
+/// Opens objects by their routes, and keeps the groups and files on the last one open.
+class Reopener {
+ public:
+  explicit Reopener(const Pair<Source*>& roots) : roots_(roots) {}
+
+  Pair<Source*> open(const std::vector<std::string>& route) {
+    const auto same = std::mismatch(names_.begin(), names_.end(), route.begin(), route.end()).first;
+    names_.erase(same, names_.end());
+    opened_.resize(names_.size());
+    while (names_.size() < route.size()) {
+      const std::string& name = route[names_.size()];
+      Pair<std::unique_ptr<Source>> children;
+      for (std::size_t side = 0; side < 2; ++side) {
+        children[side] = last()[side]->child(name);
+        if (!children[side]) fail_in(last()[side]->file(), "\"{}\" is no longer there", name);
+      }
+      opened_.push_back(std::move(children));
+      names_.push_back(name);
+    }
+    for (const Source* side : last()) {
+      if (!side->has_values()) fail_in(side->file(), "changed while it was being compared");
+    }
+    return last();
+  }
+
+ private:
+  [[nodiscard]] Pair<Source*> last() const {
+    return opened_.empty() ? roots_ : Pair<Source*>{opened_.back()[0].get(), opened_.back()[1].get()};
+  }
+
+  Pair<Source*> roots_;
+  std::vector<std::string> names_;
+  std::vector<Pair<std::unique_ptr<Source>>> opened_;
+};
+
+std::vector<LargeArrays> of_all_ranks(const Ranks& ranks, std::vector<LargeArrays> own) {
+  std::vector<LargeArrays> all;
+  for (std::vector<LargeArrays>& some : gather_on_all(ranks, std::move(own)))
+    std::move(some.begin(), some.end(), std::back_inserter(all));
+  std::sort(all.begin(), all.end(), [](const LargeArrays& first, const LargeArrays& second) {
+    return first.position < second.position;
+  });
+  return all;
+}
+
+}  // namespace
+
+Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks) {
+  std::vector<std::size_t> by_size(arrays.size());
+  std::iota(by_size.begin(), by_size.end(), 0);
+  std::stable_sort(by_size.begin(), by_size.end(), [&](std::size_t first, std::size_t second) {
+    return arrays[first].size_bytes > arrays[second].size_bytes;
+  });
+  // The busiest rank has at most the mean load plus the largest array that is left whole.
+  const auto overhead = [&](std::size_t split) {
+    return split * kMeetingBytes + (split < arrays.size() ? arrays[by_size[split]].size_bytes : 0);
+  };
+  std::size_t split = 0;
+  for (std::size_t count = 1; count <= arrays.size(); ++count) {
+    if (overhead(count) < overhead(split)) split = count;
+  }
+
+  using Load = std::pair<double, unsigned>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
+  for (unsigned rank = 0; rank < ranks; ++rank) loads.emplace(0, rank);
+  Assignment assignment{std::vector(arrays.size(), Assignment::kAllRanks)};
+  for (std::size_t i = 0; i < by_size.size(); ++i) {
+    const LargeArrays& next = arrays[by_size[i]];
+    if (i < split && next.divisible) continue;
+    const auto [bytes, rank] = loads.top();
+    loads.pop();
+    loads.emplace(bytes + static_cast<double>(next.size_bytes), rank);
+    assignment.owners[by_size[i]] = rank;
+  }
+  return assignment;
+}
+
+void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, const Ranks& ranks,
+                          Walked& walked, Report& report) {
+  std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
+  const Assignment assignment = assign_by_size(all, ranks.size());
+  Reopener reopener(roots);
+  Scheduler scheduler(options, report, ranks.cores());
+  // The split ones come first, while the ranks are still in step.
+  for (const unsigned owner : {Assignment::kAllRanks, ranks.rank()}) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (assignment.owners[i] != owner) continue;
+      const std::size_t entry = report.arrays.size();
+      report.arrays.push_back(std::move(all[i].entry));
+      walked.positions.push_back(all[i].position);
+      const Ranks& team = owner == Assignment::kAllRanks ? ranks : *alone();
+      try {
+        Pair<Source*> sides{};
+        Pair<std::unique_ptr<Array>> arrays;
+        together(team, [&] {
+          sides = reopener.open(all[i].route);
+          arrays = {sides[0]->array(), sides[1]->array()};
+        });
+        if (team.size() == 1) {
+          scheduler.submit(std::move(arrays), all[i].policy, entry, {sides[0]->file(), sides[1]->file()});
+          continue;
+        }
+        const auto form = [](const ArrayInfo& info) {
+          return fmt::format("{} {} {}", info.type.name(), packed(info.shape), packed(info.chunk));
+        };
+        if (!all_agree(team, form(arrays[0]->info()) + form(arrays[1]->info())))
+          fail("the ranks do not see the same arrays under this name");
+        scheduler.share(std::move(arrays), all[i].policy, entry, team);
+      } catch (const std::exception& error) {
+        add_error(report.arrays[entry], error);
+      }
+      if (team.is_root()) continue;
+      report.arrays.pop_back();
+      walked.positions.pop_back();
+    }
+  }
+  together(ranks, [&] { scheduler.finish(); });
+}
+
+}  // namespace assay

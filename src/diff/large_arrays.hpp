@@ -1,0 +1,22 @@
+#pragma once
+
+#include "diff/walk.hpp"
+
+namespace assay {
+
+/// Who compares each of some arrays.
+struct Assignment {
+  static constexpr unsigned kAllRanks = ~0U;
+
+  std::vector<unsigned> owners;
+};
+
+/// Balances the bytes. The largest arrays are split among all ranks, for as long as that saves more than
+/// the ranks lose by meeting; each other one goes whole to the rank that has least.
+[[nodiscard]] Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks);
+
+/// Compares the arrays that the ranks' walks left, and adds this rank's entries and their positions.
+void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, const Ranks& ranks,
+                          Walked& walked, Report& report);
+
+}  // namespace assay

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "diff/walk.hpp"
+
+namespace assay {
+
+/// Leaves on rank 0 what a single process would have found. Collective.
+void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& report);
+
+}  // namespace assay

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/ranks.hpp"
+#include "rules/rules.hpp"
+
+namespace assay {
+
+/// Where an entry comes in the report that one process would write.
+struct Position {
+  /// For an entry that any rank may have made, such as the error of a group that all walk.
+  static constexpr std::uint64_t kAnyRank = UINT64_MAX;
+
+  std::uint64_t unit = 0;
+  std::uint64_t entry = 0;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+/// A pair of arrays that the walk left for later, to be given out by size.
+struct LargeArrays {
+  /// The names that lead to them from the roots.
+  std::vector<std::string> route;
+  Policy policy;
+  std::uint64_t size_bytes = 0;
+  /// Whether several ranks can each take a part.
+  bool divisible = false;
+  Position position;
+  /// With what is known so far.
+  ArrayReport entry;
+};
+
+/// One rank's part of a walk. All ranks walk the top of the trees alike, and meet the same units of work
+/// there in the same order: arrays, and subtrees of wide groups. So they agree on who takes each without a
+/// word.
+class Portion {
+ public:
+  explicit Portion(const Ranks& ranks) : rank_(ranks.rank()), ranks_(ranks.size()) {}
+
+  [[nodiscard]] bool is_all() const { return ranks_ == 1; }
+  /// Whether so many children are given out unopened, each with all that is below it.
+  [[nodiscard]] bool deals_subtrees(std::size_t children) const {
+    return children >= std::max(kWideGroup, std::size_t{4} * ranks_);
+  }
+
+  /// Starts the next unit, and says whether this rank takes it. Turns shift in each round, so that no
+  /// repeating pattern of sizes falls to one rank.
+  bool takes(const std::string& name) {
+    trail_ = trail_ * kMix + std::hash<std::string>()(name);
+    const std::uint64_t round = unit_ / ranks_;
+    return (unit_++ + (round * kMix >> 32)) % ranks_ == rank_;
+  }
+
+  [[nodiscard]] std::uint64_t unit() const { return unit_; }
+  /// Equal on ranks that have met the same units.
+  [[nodiscard]] std::uint64_t trail() const { return trail_; }
+
+ private:
+  static constexpr std::size_t kWideGroup = 64;
+  static constexpr std::uint64_t kMix = 0x9e3779b97f4a7c15;
+
+  unsigned rank_;
+  unsigned ranks_;
+  std::uint64_t unit_ = 0;
+  std::uint64_t trail_ = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <assay/report.hpp>
+
+#include "compare/comparer.hpp"
+#include "core/wire.hpp"
+#include "rules/rules.hpp"
+
+// Lets results travel between processes.
+namespace assay {
+
+ASSAY_SEND_BYTES(Limits)
+ASSAY_SEND_BYTES(Policy)
+ASSAY_SEND_BYTES(Errors)
+ASSAY_SEND_BYTES(Summary)
+ASSAY_SEND_MEMBERS(Value, data, text)
+ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error)
+ASSAY_SEND_MEMBERS(Tally, summary, worst)
+ASSAY_SEND_MEMBERS(Description, type, shape)
+ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
+                   mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
+                   hints)
+ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
+                   attributes_compared, bytes_compared, seconds)
+
+}  // namespace assay

@@ -1,0 +1,159 @@
+#include "diff/value_comparison.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "diff/entries.hpp"
+
+namespace assay {
+namespace {
+
+bool is_positive(std::optional<double> limit) { return limit.value_or(0) > 0; }
+
+Limits limits_for_field(const Field& field, const Policy& policy) {
+  if (!field.takes_limits())
+    return {.forbid_nan = policy.limits.forbid_nan, .allow_type_change = policy.limits.allow_type_change};
+  return field.method == Field::Method::Integers && !policy.from_rule ? limits_for_integers(policy.limits)
+                                                                      : policy.limits;
+}
+
+std::optional<double> limit_used(const Summary& summary, const Tolerance& tolerance, const Limits& limits,
+                                 long double rel_l2) {
+  if (!sets_a_limit(limits) || limits.bits) return std::nullopt;
+  double used = 0;
+  if (tolerance.has_several_terms()) {
+    used = summary.limit_used;
+  } else if (tolerance.floor > 0) {
+    used = static_cast<double>(summary.max_abs / tolerance.floor);
+  } else if (tolerance.rtol > 0) {
+    used = summary.max_rel / tolerance.rtol;
+  } else if (tolerance.ulp.value_or(0) > 0) {
+    used = static_cast<double>(summary.max_ulp) / static_cast<double>(*tolerance.ulp);
+  }
+  if (is_positive(limits.rel_l2)) used = std::max(used, static_cast<double>(rel_l2 / *limits.rel_l2));
+  return std::min(used, 1.0);
+}
+
+void merge_errors(std::optional<Errors>& total, const Errors& part) {
+  if (!total) total = part;
+  total->max_abs = std::max(total->max_abs, part.max_abs);
+  total->max_rel = std::max(total->max_rel, part.max_rel);
+  total->max_ulp = std::max(total->max_ulp, part.max_ulp);
+  total->rel_l2 = std::max(total->rel_l2, part.rel_l2);
+  total->limit_used = std::max(total->limit_used, part.limit_used);
+}
+
+}  // namespace
+
+ValueComparison::ValueComparison(const TypePairing& pairing, Shape shape, const Policy& policy)
+    : pairing_(pairing), shape_(std::move(shape)), policy_(policy), tallies_(fields().size()) {
+  for (const Field& field : fields()) {
+    const Limits& limits = limits_.emplace_back(limits_for_field(field, policy));
+    tolerances_.push_back(is_positive(limits.scaled) ? measuring_tolerance(limits)
+                                                     : tolerance_for(limits, 0));
+  }
+}
+
+void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources) {
+  std::vector<std::unique_ptr<Comparer>> comparers(resources.workers.count());
+  std::optional<std::pair<Comparer, std::uint64_t>> unwritten;
+  sweep(arrays, region, resources, [&](const BlockPair& block) {
+    std::unique_ptr<Comparer>& own = comparers[block.worker];
+    if (!own) own = std::make_unique<Comparer>(pairing_, tolerances_);
+    Comparer& comparer =
+        block.copies == 1 ? *own : unwritten.emplace(Comparer(pairing_, tolerances_), block.copies).first;
+    comparer.add(block.box, shape_, block.data[0], block.data[1]);
+  });
+  for (const auto& comparer : comparers) {
+    if (comparer) merge(comparer->tallies());
+  }
+  if (unwritten) merge(unwritten->first.tallies(), unwritten->second);
+}
+
+void ValueComparison::merge(const std::vector<Tally>& tallies, std::uint64_t copies) {
+  for (std::size_t i = 0; i < tallies_.size(); ++i) tallies_[i].merge(tallies.at(i), copies);
+}
+
+std::vector<Tally> ValueComparison::take_tallies() {
+  return std::exchange(tallies_, std::vector<Tally>(fields().size()));
+}
+
+bool ValueComparison::settle_scales() {
+  bool settled = true;
+  for (std::size_t i = 0; i < fields().size(); ++i) {
+    if (!is_positive(limits_[i].scaled)) continue;
+    const Summary& summary = tallies_[i].summary;
+    const Tolerance& tolerance = tolerances_[i] = tolerance_for(limits_[i], summary.largest_reference);
+    settled = settled &&
+              (summary.max_abs == 0 || (summary.max_abs < tolerance.floor && !tolerance.has_several_terms()));
+  }
+  return settled;
+}
+
+ArrayReport ValueComparison::report_field(std::size_t i) const {
+  const Summary& summary = tallies_[i].summary;
+  ArrayReport part{.name = fields()[i].name,
+                   .kind = ObjectKind::Member,
+                   .verdict = Verdict::Same,
+                   .limits = limits_[i],
+                   .compared = summary.compared,
+                   .mismatches = summary.mismatches,
+                   .nonfinite_mismatches = summary.nonfinite_mismatches};
+  if (summary.mismatches > 0) add_reason(part, Reason::Values);
+  if (summary.worst.rank != WorstElement::Rank::None) {
+    part.worst = tallies_[i].worst;
+    part.worst->index = coordinates_of(summary.worst.index, shape_);
+  }
+  if (!fields()[i].takes_limits()) return part;
+
+  const long double rel_l2 = summary.error_squares.norm_over(summary.reference_squares);
+  if (limits_[i].rel_l2 && rel_l2 > *limits_[i].rel_l2) add_reason(part, Reason::Norm);
+  part.errors = {
+      static_cast<long double>(summary.max_abs), summary.max_rel, summary.max_ulp, rel_l2,
+      part.reasons.empty() ? limit_used(summary, tolerances_[i], limits_[i], rel_l2) : std::nullopt};
+  return part;
+}
+
+void ValueComparison::add_hints(std::size_t i, ArrayReport& entry) const {
+  const Summary& summary = tallies_[i].summary;
+  const Limits& given = policy_.limits;
+  if (summary.mismatches == 0 || entry.kind == ObjectKind::Attribute) return;
+  std::string hint;
+  if (fields()[i].method == Field::Method::Integers && !policy_.from_rule &&
+      (given.rtol || given.scaled || given.ulp || given.rel_l2)) {
+    hint = "only --atol loosens integers, unless a [[rule]] that matches them sets another limit";
+  } else if (summary.mismatches_at_zero == summary.mismatches && (limits_[i].rtol || limits_[i].ulp) &&
+             tolerances_[i].floor == 0) {
+    hint = "every mismatch has a reference of 0, where only --atol or --scaled can apply";
+  }
+  if (!hint.empty() && std::find(entry.hints.begin(), entry.hints.end(), hint) == entry.hints.end())
+    entry.hints.push_back(hint);
+}
+
+void ValueComparison::report(ArrayReport& entry) const {
+  const bool by_member = fields().size() > 1 || (fields().size() == 1 && !fields()[0].name.empty());
+  WorstElement worst;
+  bool failed = false;
+  for (std::size_t i = 0; i < fields().size(); ++i) {
+    ArrayReport part = report_field(i);
+    entry.compared += part.compared;
+    entry.mismatches += part.mismatches;
+    entry.nonfinite_mismatches += part.nonfinite_mismatches;
+    if (part.errors) merge_errors(entry.errors, *part.errors);
+    if (tallies_[i].summary.worst.beats(worst)) {
+      worst = tallies_[i].summary.worst;
+      entry.worst = part.worst;
+    }
+    for (const Reason reason : part.reasons) add_reason(entry, reason);
+    failed = failed || !part.reasons.empty();
+    add_hints(i, entry);
+    if (!by_member) entry.limits = part.limits;
+    if (by_member && !part.reasons.empty()) entry.members.push_back(std::move(part));
+  }
+  if (failed && entry.errors) entry.errors->limit_used.reset();
+  if (entry.reasons == std::vector{Reason::Type} && pairing_.complete()) {
+    entry.hints.emplace_back("the values pass; --allow-type-change lets them decide");
+  }
+}
+
+}  // namespace assay

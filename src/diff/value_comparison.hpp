@@ -1,0 +1,44 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <vector>
+
+#include "blocks/sweep.hpp"
+#include "compare/comparer.hpp"
+#include "rules/rules.hpp"
+
+namespace assay {
+
+/// The values of two arrays of one shape, field by field, gathered from any number of disjoint parts.
+class ValueComparison {
+ public:
+  /// `pairing` must outlive it.
+  ValueComparison(const TypePairing& pairing, Shape shape, const Policy& policy);
+
+  void add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources);
+  /// Adds a part that was compared elsewhere.
+  void merge(const std::vector<Tally>& tallies, std::uint64_t copies = 1);
+  /// What has been added so far, which it then forgets.
+  std::vector<Tally> take_tallies();
+
+  /// Gives `scaled` its scale, which the first pass measured. True if that pass shows all that a second
+  /// would: when no error reaches the part of the limit that is the same for every element.
+  [[nodiscard]] bool settle_scales();
+
+  void report(ArrayReport& entry) const;
+
+ private:
+  [[nodiscard]] const std::vector<Field>& fields() const { return pairing_.fields(); }
+  [[nodiscard]] ArrayReport report_field(std::size_t i) const;
+  void add_hints(std::size_t i, ArrayReport& entry) const;
+
+  const TypePairing& pairing_;
+  Shape shape_;
+  Policy policy_;
+  /// One of each for each field.
+  std::vector<Limits> limits_;
+  std::vector<Tolerance> tolerances_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace assay

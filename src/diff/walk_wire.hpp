@@ -1,0 +1,12 @@
+#pragma once
+
+#include "diff/report_wire.hpp"
+#include "diff/walk.hpp"
+
+namespace assay {
+
+ASSAY_SEND_BYTES(Position)
+ASSAY_SEND_MEMBERS(LargeArrays, route, policy, size_bytes, divisible, position, entry)
+ASSAY_SEND_MEMBERS(Walked, skipped_arrays, linked_files, positions, large_arrays, trail)
+
+}  // namespace assay

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "formats/hdf5/editor.hpp"
+
+namespace assay {
+
+/// As a string of fixed length, the form that MPB and h5utils read.
+void write_text_attribute(hdf5::Editor& editor, const std::string& owner, const std::string& name,
+                          std::string_view text);
+
+}  // namespace assay

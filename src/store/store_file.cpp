@@ -1,0 +1,274 @@
+#include "store/store_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "core/flat_array.hpp"
+#include "core/float_environment.hpp"
+#include "core/text.hpp"
+#include "core/tiling.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "store/transfer.hpp"
+
+namespace assay {
+namespace hdf5 {
+ASSAY_SEND_MEMBERS(Destination, info, offset, gzip_level)
+}  // namespace hdf5
+
+namespace {
+
+/// Where a dataset's values are read from.
+struct Origin {
+  ArrayInfo info;
+  /// Set if they lie end to end in the store's own file.
+  std::optional<std::uint64_t> offset;
+  std::uint64_t file_bytes = 0;
+};
+ASSAY_SEND_MEMBERS(Origin, info, offset, file_bytes)
+
+std::shared_ptr<Source> open_root(const std::string& path, const std::string& name) {
+  const std::shared_ptr<const File> file = File::open(path);
+  if (!hdf5::recognises(*file)) fail_in(name, "{}", file->size() == 0 ? "is empty" : "is not an HDF5 file");
+  return hdf5::open(file);
+}
+
+std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
+  for (const std::string& name : path_components(path)) {
+    if (object) object = object->child(name);
+  }
+  return object && object->kind() != Source::Kind::DanglingLink ? object : nullptr;
+}
+
+std::unique_ptr<Array> array_of(Source* object, const std::string& path) {
+  if (object == nullptr || !object->has_values()) fail("has no dataset {}", path);
+  return object->array();
+}
+
+/// With ranks in place of its boxes.
+std::optional<Tiling::Overlap> first_overlap(const Shape& shape, const Decomposition& by_rank) {
+  std::vector<Box> boxes;
+  std::vector<std::size_t> owners;
+  for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
+    boxes.insert(boxes.end(), by_rank[rank].begin(), by_rank[rank].end());
+    owners.resize(boxes.size(), rank);
+  }
+  std::optional<Tiling::Overlap> twice =
+      boxes.size() > 1 ? check_tiling(shape, boxes).first_overlap : std::nullopt;
+  if (twice) twice->boxes = {owners[twice->boxes[0]], owners[twice->boxes[1]]};
+  return twice;
+}
+
+/// Runs `work` on every rank, and says in its error which one failed, and at what.
+void on_each_rank(const Ranks& ranks, const std::string& file, const std::string& path,
+                  const std::function<void()>& work) {
+  together(ranks, [&] {
+    try {
+      work();
+    } catch (const Error& error) {
+      fail_in(file, "{}{}: {}", path, ranks.size() > 1 ? fmt::format(" on rank {}", ranks.rank()) : "",
+              error.what());
+    }
+  });
+}
+
+}  // namespace
+
+StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& options)
+    : options_(options),
+      mode_(mode),
+      name_(options.add_h5_suffix && !path.ends_with(".h5") ? path + ".h5" : path) {
+  if (!options_.ranks) options_.ranks = alone();
+  begin(fmt::format("open {} in mode {} with strategy {}, sync {} and hints {}", name_,
+                    static_cast<int>(mode), static_cast<int>(options.strategy), options.sync, options.hints));
+  path_ = from_root(ranks(), [&]() -> std::string {
+    if (options.strategy < Strategy::Auto || options.strategy > Strategy::Collective)
+      fail("{} is not a strategy", static_cast<int>(options.strategy));
+    if (options.strategy == Strategy::Collective && ranks().size() > 1 && !hdf5::is_parallel()) {
+      fail(
+          "the collective strategy needs a parallel HDF5, and Assay was built with a serial one; "
+          "build it against a parallel one, such as libhdf5-openmpi-dev");
+    }
+    if (mode == Mode::Create) {
+      new_file_ = std::make_unique<NewFile>(name_);
+      return new_file_->partial_path();
+    }
+    open_root(name_, name_);
+    return std::filesystem::absolute(name_);
+  });
+  if (mode == Mode::Create && !options.hints.empty()) {
+    HeldError error;
+    error.attempt([&] { ranks().create_file(path_, options.hints); });
+    error.throw_on_all(ranks());
+  }
+  together(ranks(), [&] {
+    if (ranks().is_root() && mode != Mode::Read)
+      editor_ = std::make_unique<hdf5::Editor>(path_, name_, mode == Mode::Create);
+  });
+  check_reachable();
+}
+
+StoreFile::~StoreFile() {
+  if (new_file_ && failure_.empty() && std::uncaught_exceptions() == 0)
+    std::cerr << fmt::format("assay: warning: {} was never closed, so it was not created\n",
+                             printable(name_));
+}
+
+void StoreFile::check_reachable() const {
+  together(ranks(), [&] {
+    try {
+      if (!ranks().is_root())
+        static_cast<void>(mode_ == Mode::Read ? File::open(path_) : File::open_to_write(path_, name_));
+    } catch (const Error& error) {
+      fail("{}, on rank {}; every rank must reach the file", error.what(), ranks().rank());
+    }
+  });
+}
+
+void StoreFile::begin(const std::string& request) const {
+  if (closed_) fail_in(name_, "is closed");
+  if (all_agree(ranks(), request)) return;
+  const std::vector<std::string> all = gather_on_all(ranks(), request);
+  const auto other =
+      std::find_if(all.begin(), all.end(), [&](const std::string& text) { return text != all[0]; });
+  fail("the ranks must make the same calls, but rank 0 asks to \"{}\" and rank {} to \"{}\"",
+       printable(all[0], 200), other - all.begin(), printable(*other, 200));
+}
+
+void StoreFile::changing(const std::string& request, const std::function<void()>& change) {
+  try {
+    begin(request);
+    if (mode_ == Mode::Read) fail_in(name_, "is open only for reading");
+    reader_.reset();
+    change();
+  } catch (const std::exception& error) {
+    if (failure_.empty()) failure_ = cause_of(error);
+    throw;
+  }
+}
+
+std::shared_ptr<Source> StoreFile::find(const std::string& path) {
+  if (path.find('\0') != std::string::npos) return nullptr;
+  if (editor_) editor_->release();
+  if (!reader_ || reader_shutdowns_ != hdf5::shutdowns()) reader_ = open_root(path_, name_);
+  reader_shutdowns_ = hdf5::shutdowns();
+  return descend(reader_, path);
+}
+
+void StoreFile::prepare(bool for_change, const std::function<void()>& work) {
+  if (for_change) return changing("prepare a change", [&] { together(ranks(), work); });
+  begin("prepare to read");
+  together(ranks(), work);
+}
+
+void StoreFile::edit(const std::string& request, const std::function<void(hdf5::Editor&)>& work) {
+  changing(request, [&] {
+    together(ranks(), [&] {
+      if (ranks().is_root()) blaming(name_, [&] { work(*editor_); });
+    });
+  });
+}
+
+void StoreFile::write(const std::string& path,
+                      const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks) {
+  changing("write " + path, [&] { write_blocks(path, blocks); });
+}
+
+void StoreFile::write_blocks(const std::string& path,
+                             const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks) {
+  const DefaultFloatEnvironment environment;
+  const hdf5::Destination target = from_root(ranks(), [&] { return editor_->destination(path); });
+  std::vector<Outgoing> own;
+  on_each_rank(ranks(), name_, path, [&] { own = blocks(target.info); });
+  const Decomposition boxes = gather_on_all(ranks(), boxes_of(own));
+  if (!hull_of(boxes)) return;
+  if (const auto twice = first_overlap(target.info.shape, boxes)) {
+    fail_in(name_, "{}: blocks of ranks {} and {} both own the cell {}", path, twice->boxes[0],
+            twice->boxes[1], IndexStyle().index_text(twice->cell));
+  }
+
+  const Transfer transfer{ranks(), target.info, boxes};
+  if (!target.offset) {
+    write_in_parcels(transfer, own, target.gzip_level,
+                     [&](const std::vector<hdf5::Parcel>& parcels) { editor_->write(path, parcels); });
+  } else if (options_.strategy == Strategy::Auto) {
+    write_in_runs(transfer, own, *target.offset, [&] { return File::open_to_write(path_, name_); });
+  } else {
+    together(ranks(), [&] { rest(); });
+    write_plainly({ranks(), path_, name_, path, options_.hints, options_.strategy == Strategy::Collective},
+                  target.info, own);
+  }
+}
+
+void StoreFile::read(const std::string& path,
+                     const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks) {
+  const DefaultFloatEnvironment environment;
+  std::unique_ptr<Array> on_root;
+  const Origin origin = inspect("read", path, [&](Source* object) {
+    on_root = array_of(object, path);
+    const auto* flat = dynamic_cast<const FlatArray*>(on_root.get());
+    if (flat == nullptr || flat->segments().size() != 1 || flat->segments()[0].file->path() != path_)
+      return Origin{on_root->info()};
+    return Origin{on_root->info(), flat->segments()[0].offset, flat->segments()[0].file->size()};
+  });
+  std::vector<Incoming> own;
+  on_each_rank(ranks(), name_, path, [&] { own = blocks(origin.info); });
+  const Decomposition boxes = gather_on_all(ranks(), boxes_of(own));
+  if (!hull_of(boxes)) return;
+
+  if (origin.offset && options_.strategy != Strategy::Auto) {
+    on_root.reset();
+    together(ranks(), [&] { rest(); });
+    // Open MPI 4.1's collective reads return wrong values where the ranks' boxes overlap.
+    const bool collective =
+        options_.strategy == Strategy::Collective && !first_overlap(origin.info.shape, boxes);
+    return read_plainly({ranks(), path_, name_, path, options_.hints, collective}, origin.info, own);
+  }
+  read_in_runs({ranks(), origin.info, boxes}, own, [&]() -> std::unique_ptr<Array> {
+    if (on_root) return std::move(on_root);
+    if (!origin.offset) {
+      std::unique_ptr<Array> array =
+          blaming(name_, [&] { return array_of(descend(open_root(path_, name_), path).get(), path); });
+      if (array->info().type == origin.info.type && array->info().shape == origin.info.shape) return array;
+    } else if (const std::shared_ptr<File> file = File::open(path_); file->size() == origin.file_bytes) {
+      return std::make_unique<FlatArray>(origin.info,
+                                         std::vector<Segment>{{file, *origin.offset, origin.file_bytes}});
+    }
+    fail_in(name_, "rank {} finds another file of this name than rank 0 does", ranks().rank());
+  });
+}
+
+void StoreFile::rest() {
+  reader_.reset();
+  if (editor_) editor_->release();
+}
+
+void StoreFile::discard() {
+  closed_ = true;
+  reader_.reset();
+  editor_.reset();
+  new_file_.reset();
+}
+
+void StoreFile::close() {
+  if (closed_) return;
+  try {
+    begin("close");
+    if (mode_ == Mode::Create && !failure_.empty())
+      fail_in(name_, "was not created, since a change to it failed: {}", failure_);
+    together(ranks(), [&] {
+      rest();
+      if (options_.sync && mode_ != Mode::Read) File::open_to_write(path_, name_)->flush(/*to_disk=*/true);
+    });
+    together(ranks(), [&] {
+      if (new_file_) new_file_->publish(options_.sync);
+      discard();
+    });
+  } catch (const std::exception&) {
+    discard();
+    throw;
+  }
+}
+
+}  // namespace assay

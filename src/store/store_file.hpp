@@ -1,0 +1,82 @@
+#pragma once
+
+#include <assay/store.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/source.hpp"
+#include "core/wire.hpp"
+#include "formats/hdf5/editor.hpp"
+#include "store/blocks.hpp"
+#include "store/new_file.hpp"
+
+namespace assay {
+
+/// A file that ranks have open together. Rank 0 alone deals with HDF5's structures, and tells the others
+/// where values lie; so a serial libhdf5 serves, and no failure can strand a rank inside a collective HDF5
+/// call. Every call is collective. `request` describes it, and must be the same on all ranks.
+class StoreFile {
+ public:
+  enum class Mode { Create, Read, Update };
+
+  StoreFile(const std::string& path, Mode mode, const StoreOptions& options);
+  StoreFile(const StoreFile&) = delete;
+  StoreFile& operator=(const StoreFile&) = delete;
+  /// Involves no other rank.
+  ~StoreFile();
+
+  [[nodiscard]] static StoreFile& of(const Node& node) { return *node.file_; }
+
+  [[nodiscard]] const Ranks& ranks() const { return *options_.ranks; }
+  [[nodiscard]] const StoreOptions& options() const { return options_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Runs `work` on every rank, to get the arguments of a call ready. Its failure counts as that call's.
+  void prepare(bool for_change, const std::function<void()>& work);
+
+  /// Runs `work` on rank 0.
+  void edit(const std::string& request, const std::function<void(hdf5::Editor&)>& work);
+
+  /// Runs `work(object)` on rank 0, for the object at `path` or null, and gives every rank the result.
+  template <class Work>
+  auto inspect(const std::string& request, const std::string& path, Work work) {
+    begin(request + " " + path);
+    return from_root(ranks(), [&] { return blaming(name_, [&] { return work(find(path).get()); }); });
+  }
+
+  /// `blocks` is told what the dataset is, and runs on each rank.
+  void write(const std::string& path, const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks);
+  void read(const std::string& path, const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks);
+
+  /// Closes libhdf5's handles until the next call. Involves no other rank.
+  void rest();
+  void close();
+  /// Gives up a new file without a word. Involves no other rank.
+  void discard();
+
+ private:
+  void begin(const std::string& request) const;
+  void changing(const std::string& request, const std::function<void()>& change);
+  void write_blocks(const std::string& path,
+                    const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks);
+  /// For rank 0, where only one of the editor and the reader has the file open at a time.
+  std::shared_ptr<Source> find(const std::string& path);
+  void check_reachable() const;
+
+  StoreOptions options_;
+  Mode mode_;
+  /// As the user knows it.
+  std::string name_;
+  /// Absolute. For a new file, its partial one.
+  std::string path_;
+  std::unique_ptr<NewFile> new_file_;
+  std::unique_ptr<hdf5::Editor> editor_;
+  std::shared_ptr<Source> reader_;
+  std::uint64_t reader_shutdowns_ = 0;
+  /// The cause of the first change that failed.
+  std::string failure_;
+  bool closed_ = false;
+};
+
+}  // namespace assay
