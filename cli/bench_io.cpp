@@ -76,10 +76,11 @@ std::uint64_t smallest_run_bytes(const IoRace& race, bool fast) {
   return sizeof(double) * share * (fast && share < race.long_length ? 1 : race.short_length);
 }
 
-/// By the time to write with both axes.
+/// By the time to write with both axes. The default wins a near tie, which is noise.
 Strategy best_strategy(const IoRace& race, const IoTimes& times) {
   std::map<Strategy, double> seconds;
-  for (const IoTimes::Row& row : times.rows) seconds[row.strategy] += row.write_seconds;
+  for (const IoTimes::Row& row : times.rows)
+    seconds[row.strategy] += row.write_seconds * (row.strategy == Strategy::Auto ? 0.95 : 1);
   return *std::min_element(race.strategies.begin(), race.strategies.end(),
                            [&](Strategy first, Strategy second) { return seconds[first] < seconds[second]; });
 }

@@ -92,10 +92,17 @@ class Runner {
     write_raw();  // The first write of a size also makes the system find the memory for it.
     std::vector<double> raw_writes;
     for (unsigned round = 0; round < race_.rounds; ++round) {
-      for (Contender& contender : contenders) {
-        if (&contender == contenders.data() || contender.fast != (&contender - 1)->fast)
-          raw_writes.push_back(write_raw());
-        if (contender.seconds_used() < kEnoughSeconds) take_turn(contender);
+      // The order shifts each round, since a run is slowed by what the one before it leaves the system to do.
+      const std::size_t count = race_.strategies.size();
+      for (const std::size_t first : {std::size_t{0}, count}) {
+        for (std::size_t turn = 0; turn <= count; ++turn) {
+          const std::size_t i = (turn + round) % (count + 1);
+          if (i == count) {
+            raw_writes.push_back(write_raw());
+          } else if (contenders[first + i].seconds_used() < kEnoughSeconds) {
+            take_turn(contenders[first + i]);
+          }
+        }
       }
     }
     IoTimes times{median(raw_writes)};

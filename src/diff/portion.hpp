@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -42,15 +43,19 @@ class Portion {
   explicit Portion(const Ranks& ranks) : rank_(ranks.rank()), ranks_(ranks.size()) {}
 
   [[nodiscard]] bool is_all() const { return ranks_ == 1; }
-  /// Whether so many children are given out unopened, each with all that is below it.
-  [[nodiscard]] bool deals_subtrees(std::size_t children) const {
-    return children >= std::max(kWideGroup, std::size_t{4} * ranks_);
+  /// The children of a wide group are given out unopened, with all that is below them, in runs of this many:
+  /// neighbours share their part of a file's index. It is 0 for a group that is not wide.
+  [[nodiscard]] std::size_t run_for(std::size_t children) const {
+    if (children < std::max(kWideGroup, std::size_t{4} * ranks_)) return 0;
+    return std::clamp(children / ranks_ / kWideGroup, std::size_t{1}, kWideGroup);
   }
+
+  void note(const std::string& name) { trail_ = trail_ * kMix + std::hash<std::string>()(name); }
 
   /// Starts the next unit, and says whether this rank takes it. Turns shift in each round, so that no
   /// repeating pattern of sizes falls to one rank.
   bool takes(const std::string& name) {
-    trail_ = trail_ * kMix + std::hash<std::string>()(name);
+    note(name);
     const std::uint64_t round = unit_ / ranks_;
     return (unit_++ + (round * kMix >> 32)) % ranks_ == rank_;
   }

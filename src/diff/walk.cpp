@@ -197,21 +197,29 @@ class Walk {
       const auto names = [](Source* side) {
         return side != nullptr ? side->child_names() : std::vector<std::string>();
       };
-      const std::vector<PairedName> children = pair_names({names(sides[0]), names(sides[1])});
-      const bool dealt = place.common && portion_.deals_subtrees(children.size());
-      inside.common = place.common && !dealt;
-      for (const PairedName& child : children) {
-        if (dealt && !portion_.takes(child.name)) continue;
-        route_.resize(static_cast<std::size_t>(place.depth));
-        route_.push_back(child.name);
-        visit_child(sides, child, inside, kind == ObjectKind::Folder);
-      }
+      visit_children(sides, pair_names({names(sides[0]), names(sides[1])}), inside,
+                     kind == ObjectKind::Folder);
     } catch (const std::exception& error) {
       report_unreadable(place, kind, error);
     }
     ancestors_.erase({identities, selected});
     if (!paired && selected && entries_made_ == entries_before) {
       add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
+    }
+  }
+
+  void visit_children(const Sides& parents, const std::vector<PairedName>& children, Place parent,
+                      bool in_folder) {
+    const std::size_t run = parent.common ? portion_.run_for(children.size()) : 0;
+    parent.common = parent.common && run == 0;
+    bool taken = true;
+    for (std::size_t i = 0; i < children.size(); ++i) {
+      if (run > 0) portion_.note(children[i].name);
+      if (run > 0 && i % run == 0) taken = portion_.takes(parent.name);
+      if (!taken) continue;
+      route_.resize(static_cast<std::size_t>(parent.depth));
+      route_.push_back(children[i].name);
+      visit_child(parents, children[i], parent, in_folder);
     }
   }
 
