@@ -5,6 +5,7 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  - fortran-compiler
   - cmake>=3.22
   - ninja
   - make

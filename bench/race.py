@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import checks
 import scaling
 import workloads
 
@@ -94,7 +95,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "ranks", "io", "kernels"]
+    choices = [*RACES, "ranks", "io", "checks", "kernels"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -111,6 +112,8 @@ def main() -> None:
         workloads.ensure(options.folder)
         if name == "ranks":
             scaling.race_ranks(build, options.folder, options.rounds)
+        elif name == "checks":
+            checks.race_checks(build, options.folder, options.rounds)
         elif name == "io":
             scaling.race_writers(build, options.folder, options.rounds)
         else:

@@ -3,11 +3,11 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "arguments.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "flags/arguments.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/open.hpp"
 #include "io_race.hpp"

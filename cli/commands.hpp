@@ -13,8 +13,12 @@ struct Command {
   std::function<int(Launch&)> run;
 };
 
+[[nodiscard]] Command add_accept(CLI::App& program);
 [[nodiscard]] Command add_bench_io(CLI::App& program);
 [[nodiscard]] Command add_diff(CLI::App& program);
 [[nodiscard]] Command add_ls(CLI::App& program);
+/// `command` is what follows "--", which the parser never sees.
+[[nodiscard]] Command add_record(CLI::App& program, const std::vector<std::string>& command);
+[[nodiscard]] Command add_verify(CLI::App& program, const std::vector<std::string>& command);
 
 }  // namespace assay::cli

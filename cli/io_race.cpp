@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/wire.hpp"
 #include "formats/open.hpp"
@@ -170,8 +171,10 @@ class Runner {
   double write_raw() {
     const double seconds = timed([&] {
       together(ranks_, [&] {
-        if (ranks_.is_root())
-          File::open_to_write(path_, path_, /*create=*/true)->reserve(0, race_.size_bytes());
+        if (!ranks_.is_root()) return;
+        const std::shared_ptr<File> file = File::open_to_write(path_, path_, /*create=*/true);
+        file->reserve(0, race_.size_bytes());
+        file->extend_to(race_.size_bytes());
       });
       together(ranks_, [&] {
         const std::shared_ptr<File> file = File::open_to_write(path_, path_);

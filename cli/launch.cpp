@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <fstream>
 #include <sstream>
 
 #include "core/fail.hpp"
+#include "core/launcher.hpp"
 #include "core/text.hpp"
 
 #ifdef ASSAY_HAS_MPI
@@ -16,62 +17,40 @@
 namespace assay::cli {
 namespace {
 
-/// Open MPI's own, then those of the PMIx and PMI launchers, which include srun and MPICH's.
-constexpr std::array kRankVariables{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
-constexpr std::array kSizeVariables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"};
-
-/// Null if none is set.
-const char* rank_variable() {
-  for (const char* variable : kRankVariables) {
-    if (!environment_variable(variable).empty()) return variable;
-  }
-  return nullptr;
-}
-
-std::string about_process(int id, const char* what) {
-  std::ostringstream text;
-  text << std::ifstream(fmt::format("/proc/{}/{}", id, what)).rdbuf();
-  return text.str();
-}
-
-int parent_of(int id) {
-  const std::string status = about_process(id, "stat");
-  std::istringstream after_name(status.substr(status.rfind(')') + 1));
-  char state = 0;
-  int parent = 0;
-  after_name >> state >> parent;
-  return parent;
-}
+/// Programs that run their command exactly once.
+constexpr std::array<std::string_view, 6> kWrappers{"time", "timeout", "perf", "strace", "ltrace", "gdb"};
 
 /// A script or MPI program that runs this command passes the launcher's variables on, though the other ranks
-/// may never join. So the processes between must be mere wrappers, such as `time`, that end in its arguments.
-bool launcher_started_this(const std::string& variable, const std::string& arguments) {
+/// may never join. So only wrappers may stand between the launcher and this process.
+bool launcher_started_this(const std::string& variable) {
   const std::string setting = '\0' + variable + '=';
-  for (int id = getppid(); id > 1 && ('\0' + about_process(id, "environ")).find(setting) != std::string::npos;
-       id = parent_of(id)) {
-    if (!about_process(id, "cmdline").ends_with(arguments)) return false;
+  for (std::string id = std::to_string(getppid());
+       ('\0' + about_process(id, "environ")).find(setting) != std::string::npos;) {
+    std::istringstream status(about_process(id, "stat"));
+    std::string name;
+    char state = 0;
+    status >> id >> name >> state >> id;
+    if (name.size() < 2 ||
+        std::find(kWrappers.begin(), kWrappers.end(), name.substr(1, name.size() - 2)) == kWrappers.end())
+      return false;
   }
   return true;
 }
 
-bool has_company(const std::string& arguments) {
+}  // namespace
+
+bool is_one_of_many() {
   const std::string_view wish = environment_variable("ASSAY_MPI");
   if (wish == "on" || wish == "off") return wish == "on";
   if (!wish.empty()) fail(R"(ASSAY_MPI must be "on" or "off", not "{}")", wish);
-  for (const char* variable : kSizeVariables) {
-    if (environment_variable(variable) == "1") return false;
-  }
-  return is_under_launcher() && launcher_started_this(rank_variable(), arguments);
+  const char* variable = launcher_rank_variable();
+  return variable != nullptr && !launched_alone() && launcher_started_this(variable);
 }
-
-}  // namespace
-
-bool is_under_launcher() { return rank_variable() != nullptr; }
 
 Launch::Launch(std::span<char*> arguments, bool shares_work) {
   std::string command;
   for (const char* argument : arguments) command += argument + std::string(1, '\0');
-  if (!shares_work || !has_company(command)) return;
+  if (!shares_work || !is_one_of_many()) return;
 #ifdef ASSAY_HAS_MPI
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);

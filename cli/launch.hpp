@@ -31,8 +31,8 @@ class Launch {
   bool lacks_mpi_ = false;
 };
 
-/// Whether an MPI launcher started this process or one of its ancestors.
-[[nodiscard]] bool is_under_launcher();
+/// Whether an MPI launcher started this very command, and more than once.
+[[nodiscard]] bool is_one_of_many();
 
 inline constexpr const char* kHowToGetMpi =
     "this build of Assay has no MPI; install one, such as libopenmpi-dev, and configure with -DASSAY_MPI=ON";

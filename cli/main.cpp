@@ -1,6 +1,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <assay/version.hpp>
 #include <iostream>
 
@@ -14,6 +15,8 @@ namespace assay::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
+  assay record golden.h5 -- ./program
+  assay verify golden.h5 -- mpirun -n 4 ./program
   assay diff ref.h5 new.h5 --rtol 1e-12
   assay ls new.h5
 
@@ -23,10 +26,20 @@ int run(int argc, char** argv, Launch& launch) {
   CLI::App program("Proves that changed scientific code still computes the same arrays.", "assay");
   program.set_version_flag("--version", build_description, "Print the version, features and instruction set");
   program.require_subcommand(0, 1);
-  const std::vector commands{add_diff(program), add_ls(program), add_bench_io(program)};
+  const bool runs_a_program =
+      argc > 1 && (argv[1] == std::string_view("record") || argv[1] == std::string_view("verify"));
+  char** const end = argv + argc;
+  char** const dashes = runs_a_program ? std::find(argv, end, std::string_view("--")) : end;
+  const std::vector<std::string> to_run(dashes == end ? end : dashes + 1, end);
+  const std::vector commands{add_record(program, to_run),
+                             add_verify(program, to_run),
+                             add_accept(program),
+                             add_diff(program),
+                             add_ls(program),
+                             add_bench_io(program)};
   program.footer(kFooter);
   try {
-    program.parse(argc, argv);
+    program.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
     return launch.ranks()->is_root() ? program.exit(request) : 0;
   } catch (const CLI::ParseError& error) {

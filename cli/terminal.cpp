@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "core/launcher.hpp"
 #include "core/text.hpp"
-#include "launch.hpp"
 
 namespace assay::cli {
 namespace {
@@ -20,7 +20,8 @@ constexpr std::size_t kBarWidth = 20;
 
 /// A launcher gives its ranks a terminal even when its own output goes to a log.
 bool is_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && !is_under_launcher() && environment_variable("TERM") != "dumb";
+  return isatty(descriptor) != 0 && launcher_rank_variable() == nullptr &&
+         environment_variable("TERM") != "dumb";
 }
 
 std::size_t terminal_width() {
@@ -28,10 +29,14 @@ std::size_t terminal_width() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-}  // namespace
-
 bool wants_colour(int descriptor) {
   return is_terminal(descriptor) && environment_variable("NO_COLOR").empty();
+}
+
+}  // namespace
+
+void show(const Report& report, const ReportFiles& files) {
+  files.write(report, std::cout, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO));
 }
 
 ProgressBar::ProgressBar(bool wanted)

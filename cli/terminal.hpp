@@ -3,10 +3,12 @@
 #include <assay/diff.hpp>
 #include <chrono>
 
+#include "flags/report_files.hpp"
+
 namespace assay::cli {
 
-/// True on a terminal, unless NO_COLOR is set or TERM is "dumb".
-[[nodiscard]] bool wants_colour(int descriptor);
+/// Writes the reports, with the text on standard output: in colour on a terminal, unless NO_COLOR is set.
+void show(const Report& report, const ReportFiles& files);
 
 /// One line on standard error, if that is a terminal and the work takes long enough to need it.
 class ProgressBar {

@@ -1,6 +1,7 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS assay_cli)
+set_target_properties(assay_cli PROPERTIES EXPORT_NAME cli)
+install(TARGETS assay_cli EXPORT assay)
 install(DIRECTORY include/assay TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -9,7 +10,7 @@ set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/assay)
 configure_file(cmake/assay-config.cmake.in assay-config.cmake @ONLY)
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/assay-config.cmake ${PROJECT_BINARY_DIR}/assay-config-version.cmake
-  DESTINATION ${config_dir})
+  cmake/AssayAddTest.cmake DESTINATION ${config_dir})
 
 # The paths in assay.pc are relative to the file, so an installation can be moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -22,6 +23,13 @@ endfunction()
 install_package(assay "-lassay")
 if(assay_has_mpi)
   install_package(assay-mpi "-lassay_mpi -lassay")
+endif()
+set(module_flag " -I\${includedir}/assay/fortran")
+if(assay_has_fortran)
+  install_package(assay-fortran "-lassay_fortran -lassay")
+endif()
+if(assay_has_fortran_mpi)
+  install_package(assay-fortran-mpi "-lassay_fortran_mpi -lassay_fortran -lassay_mpi -lassay")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

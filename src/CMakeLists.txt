@@ -4,6 +4,20 @@ add_library(assay_objects OBJECT
   blocks/plan.cpp
   blocks/sweep.cpp
   blocks/workers.cpp
+  capture/accept.cpp
+  capture/call.cpp
+  capture/claims.cpp
+  capture/entries.cpp
+  capture/golden.cpp
+  capture/guest.cpp
+  capture/outcome.cpp
+  capture/recorder.cpp
+  capture/rows.cpp
+  capture/selection.cpp
+  capture/session.cpp
+  capture/settings.cpp
+  capture/stage.cpp
+  capture/verifier.cpp
   compare/comparer.cpp
   compare/plain_kernel.cpp
   compare/simd_kernel.cpp
@@ -14,8 +28,10 @@ add_library(assay_objects OBJECT
   core/buffer.cpp
   core/chunked_reader.cpp
   core/data_type.cpp
+  core/derived_array.cpp
   core/file.cpp
   core/flat_array.cpp
+  core/launcher.cpp
   core/memory_array.cpp
   core/number.cpp
   core/placement.cpp
@@ -37,12 +53,16 @@ add_library(assay_objects OBJECT
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
+  flags/arguments.cpp
+  flags/flags.cpp
+  flags/report_files.cpp
   formats/folder/folder.cpp
   formats/npy/literal.cpp
   formats/npy/npy.cpp
   formats/open.cpp
   report/json.cpp
   report/junit.cpp
+  report/run.cpp
   report/text.cpp
   report/wording.cpp
   rules/glob.cpp
@@ -57,6 +77,7 @@ add_library(assay_objects OBJECT
   store/new_file.cpp
   store/store_file.cpp
   store/transfer.cpp
+  ../bindings/c/check.cpp
   ../bindings/c/common.cpp
   ../bindings/c/store.cpp
 )
@@ -92,10 +113,12 @@ target_link_libraries(assay_internals INTERFACE cereal::cereal fmt::fmt Threads:
 target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs)
 target_link_libraries(assay_objects
   PUBLIC assay_internals
-  PRIVATE hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects>)
-set_source_files_properties(diff/version.cpp PROPERTIES
-  COMPILE_DEFINITIONS "ASSAY_VERSION=\"${PROJECT_VERSION}\";ASSAY_MPI_DESCRIPTION=\"${mpi_description}\"")
+set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
+  ASSAY_VERSION="${PROJECT_VERSION}"
+  ASSAY_MPI_DESCRIPTION="${mpi_description}"
+  ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
 
 function(assay_shared_library target name)
   add_library(${target} SHARED)
@@ -106,21 +129,25 @@ function(assay_shared_library target name)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     INSTALL_RPATH $ORIGIN
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  install(TARGETS ${target} EXPORT ${ARGN})
+  string(REPLACE _ - package ${target})
+  install(TARGETS ${target} EXPORT ${package})
 endfunction()
 
-assay_shared_library(assay assay assay)
+assay_shared_library(assay assay)
+target_sources(assay PRIVATE capture/on_load.cpp)
 target_link_libraries(assay PRIVATE assay_objects)
+# Its exit handlers must still be there at exit.
+target_link_options(assay PRIVATE LINKER:-z,nodelete)
 target_include_directories(assay INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(assay INTERFACE cxx_std_17)
 
 if(assay_has_mpi)
-  add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp ../bindings/c/mpi.cpp)
+  add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp mpi/use_communicator.cpp ../bindings/c/mpi.cpp)
   target_link_libraries(assay_mpi_objects PUBLIC assay_internals MPI::MPI_C)
   target_compile_definitions(assay_mpi_objects PUBLIC ASSAY_HAS_MPI)
 
-  assay_shared_library(assay_mpi mpi assay-mpi)
+  assay_shared_library(assay_mpi mpi)
   target_link_libraries(assay_mpi PUBLIC assay PRIVATE assay_mpi_objects)
 endif()

@@ -9,6 +9,7 @@ set(environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_odls_base_sigkill_timeout=0
+  CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} FC=${CMAKE_Fortran_COMPILER}
   ASSAY=$<TARGET_FILE:assay_cli> ASSAY_SANITIZE=${ASSAY_SANITIZE})
 
 # What users' programs link.
@@ -47,18 +48,26 @@ if(assay_has_mpi)
     add_test(NAME store.ranks_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:store_tests> mpi --gtest_brief=1)
     set_tests_properties(store.ranks_${ranks} PROPERTIES ENVIRONMENT "${environment};ASAN_OPTIONS=detect_leaks=0" TIMEOUT 600)
   endforeach()
-  foreach(example write_field.cpp read_field.c)
-    get_filename_component(name ${example} NAME_WE)
-    add_executable(${name} ../examples/store/${example})
-    target_link_libraries(${name} PRIVATE as_a_user)
-  endforeach()
 endif()
 add_executable(store_c_test store/c_test.c)
 target_link_libraries(store_c_test PRIVATE as_a_user)
 
-add_executable(library_example ../examples/library/compare_arrays.cpp)
-target_link_libraries(library_example PRIVATE assay::assay)
-add_test(NAME library_example COMMAND library_example)
+add_test(NAME library_example COMMAND compare_arrays)
+
+# Programs for the tests below to record and verify.
+add_executable(probe capture/probe.cpp)
+target_link_libraries(probe PRIVATE as_a_user assay_hdf5 Threads::Threads)
+add_executable(gtest_probe capture/gtest_probe.cpp)
+target_link_libraries(gtest_probe PRIVATE assay::assay GTest::gtest_main)
+add_executable(c_probe capture/c_probe.c)
+target_link_libraries(c_probe PRIVATE assay::assay)
+target_compile_options(c_probe PRIVATE -ffast-math)
+target_link_options(c_probe PRIVATE -ffast-math)
+if(assay_has_fortran)
+  add_executable(fortran_probe capture/fortran_probe.F90)
+  target_link_libraries(fortran_probe PRIVATE assay::fortran)
+  target_compile_options(fortran_probe PRIVATE -ffpe-trap=invalid,zero,overflow -ffpe-summary=none)
+endif()
 
 # The program from outside, on files that h5py and NumPy write.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
@@ -68,7 +77,7 @@ foreach(path IN LISTS cli_tests)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
-set_tests_properties(cli.storage cli.virtual cli.folders PROPERTIES LABELS threads)
+set_tests_properties(cli.capture cli.storage cli.virtual cli.folders PROPERTIES LABELS threads)
 
 if(NOT ASSAY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

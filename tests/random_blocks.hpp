@@ -82,10 +82,14 @@ class Local {
     const bool padded = !plain && dice.one_in(3);
     const std::int64_t step = plain ? 1 : dice(1, 2);
     std::int64_t size = 1;
+    std::int64_t dense_size = 1;
     strides_.resize(rank);
+    mask_strides_.resize(rank);
     for (std::size_t i = 0; i < rank; ++i) {
       const std::size_t axis = layout.order == assay::Order::ColumnMajor ? i : rank - 1 - i;
       strides_[axis] = size;
+      mask_strides_[axis] = dense_size;
+      dense_size *= low_[axis] + held_.extent[axis] + high[axis];
       size *= low_[axis] + held_.extent[axis] + high[axis] + (padded ? 1 : 0);
     }
     const auto listed = [&](Index values) {
@@ -106,7 +110,24 @@ class Local {
 
   /// Calls `visit(element, global_index)` for the owned cells, or also for the shared copies.
   void for_each(bool with_copies, const std::function<void(T&, std::int64_t)>& visit) {
-    const Region& region = with_copies ? held_ : owned_;
+    walk(with_copies ? held_ : owned_, strides_,
+         [&](std::size_t place, std::int64_t global) { visit(memory[place], global); });
+  }
+
+  /// Dense, with the same ghosts and order.
+  std::vector<std::int16_t> mask(const std::function<bool(std::int64_t)>& is_set) const {
+    std::vector<std::int16_t> flags(memory.size());
+    walk(held_, mask_strides_,
+         [&](std::size_t place, std::int64_t global) { flags[place] = is_set(global) ? 256 : 0; });
+    return flags;
+  }
+
+  assay::Layout layout;
+  std::vector<T> memory;
+
+ private:
+  void walk(const Region& region, const Index& strides,
+            const std::function<void(std::size_t, std::int64_t)>& visit) const {
     for (std::int64_t position = 0; position < volume(region.extent); ++position) {
       std::int64_t rest = position;
       std::int64_t place = 0;
@@ -115,23 +136,20 @@ class Local {
       for (std::size_t axis = shape_.size(); axis-- > 0;) {
         const std::int64_t coordinate = rest % region.extent[axis];
         rest /= region.extent[axis];
-        place += (low_[axis] + coordinate) * strides_[axis];
+        place += (low_[axis] + coordinate) * strides[axis];
         global += (region.start[axis] + coordinate) * global_stride;
         global_stride *= shape_[axis];
       }
-      visit(memory[static_cast<std::size_t>(place)], global);
+      visit(static_cast<std::size_t>(place), global);
     }
   }
 
-  assay::Layout layout;
-  std::vector<T> memory;
-
- private:
   Index shape_;
   Region owned_;
   Region held_;
   Index low_;
   Index strides_;
+  Index mask_strides_;
 };
 
 /// This rank's part of some regions that go to random ranks.

@@ -62,11 +62,18 @@ StoreOptions options_from(const assay_store_options* options) {
 }
 
 template <class Void>
-std::vector<Block<Void>> blocks_from(const Dataset& dataset, std::size_t count, const assay_block* blocks) {
+std::vector<Block<Void>> blocks_from(const assay_node* dataset, std::size_t count,
+                                     const assay_block* blocks) {
   std::vector<Block<Void>> result;
-  StoreFile::of(dataset).prepare(/*for_change=*/std::is_const_v<Void>, [&] {
+  StoreFile::of(node_in(dataset)).prepare(/*for_change=*/std::is_const_v<Void>, [&] {
+    const std::size_t rank = dataset_in(dataset).shape().size();
     if (count > 0 && blocks == nullptr) fail("the list of {} blocks is null", count);
-    for (std::size_t i = 0; i < count; ++i) result.push_back({blocks[i].data, layout_from(blocks[i].layout)});
+    for (std::size_t i = 0; i < count; ++i) {
+      const Layout& layout =
+          result.emplace_back(Block<Void>{blocks[i].data, layout_from(blocks[i].layout)}).layout;
+      if (layout.extent.size() != rank)
+        fail("the layout's rank is {}, and the dataset's is {}", layout.extent.size(), rank);
+    }
   });
   return result;
 }
@@ -190,7 +197,7 @@ assay_status assay_write(const assay_node* dataset, assay_type type, const void*
   const assay_block block{const_cast<void*>(data), layout};
   if (layout != nullptr) return assay_write_blocks(dataset, type, 1, &block, error);
   return status_of(error, [&] {
-    blocks_from<const void>(dataset_in(dataset), 0, nullptr);  // In step with ranks that have a layout.
+    blocks_from<const void>(dataset, 0, nullptr);  // In step with ranks that have a layout.
     dataset_in(dataset).write_all(data, type_from(type));
   });
 }
@@ -199,8 +206,7 @@ assay_status assay_read(const assay_node* dataset, assay_type type, void* data, 
                         assay_error* error) {
   const assay_block block{data, layout};
   return status_of(error, [&] {
-    std::vector<Block<void>> blocks =
-        blocks_from<void>(dataset_in(dataset), layout != nullptr ? 1 : 0, &block);
+    std::vector<Block<void>> blocks = blocks_from<void>(dataset, layout != nullptr ? 1 : 0, &block);
     if (layout == nullptr) blocks.push_back({data, {}});
     dataset_in(dataset).read(blocks, type_from(type));
   });
@@ -209,14 +215,16 @@ assay_status assay_read(const assay_node* dataset, assay_type type, void* data, 
 assay_status assay_write_blocks(const assay_node* dataset, assay_type type, size_t count,
                                 const assay_block* blocks, assay_error* error) {
   return status_of(error, [&] {
-    dataset_in(dataset).write(blocks_from<const void>(dataset_in(dataset), count, blocks), type_from(type));
+    const auto given = blocks_from<const void>(dataset, count, blocks);
+    dataset_in(dataset).write(given, type_from(type));
   });
 }
 
 assay_status assay_read_blocks(const assay_node* dataset, assay_type type, size_t count,
                                const assay_block* blocks, assay_error* error) {
   return status_of(error, [&] {
-    dataset_in(dataset).read(blocks_from<void>(dataset_in(dataset), count, blocks), type_from(type));
+    const auto wanted = blocks_from<void>(dataset, count, blocks);
+    dataset_in(dataset).read(wanted, type_from(type));
   });
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <assay/check.hpp>
 #include <assay/diff.hpp>
 #include <assay/error.hpp>
+#include <assay/layout.hpp>
 #include <assay/limits.hpp>
 #include <assay/report.hpp>
 #include <assay/version.hpp>

@@ -11,4 +11,19 @@ namespace assay {
 /// The ranks of `comm`, which is duplicated, so that Assay's messages cannot meet the program's. Collective.
 [[nodiscard]] ASSAY_API Communicator communicator(MPI_Comm comm);
 
+namespace detail {
+ASSAY_API void use_communicator(MPI_Comm comm) noexcept;
+}  // namespace detail
+
+#ifdef ASSAY_DISABLE
+inline namespace checks_disabled {
+inline void use_communicator(MPI_Comm /*comm*/) noexcept {}
+}  // namespace checks_disabled
+#else
+inline namespace checks_enabled {
+/// Shares the run's checks among these ranks. Once, on all of them, and before any check or step.
+inline void use_communicator(MPI_Comm comm) noexcept { detail::use_communicator(comm); }
+}  // namespace checks_enabled
+#endif
+
 }  // namespace assay

@@ -15,8 +15,9 @@ namespace assay {
 /// The values are the exit statuses, and the greater one wins.
 enum class Verdict { Same = 0, Different = 1, Error = 2 };
 
-/// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only.
-enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra };
+/// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only. The last
+/// three are for checks: blocks that do not own each cell once, another mask, and shared copies that differ.
+enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies };
 
 /// A `File` holds no arrays and is compared as bytes; a `Link` leads nowhere.
 enum class ObjectKind { Array, Group, Folder, File, Link, Attribute, Member };
@@ -60,6 +61,24 @@ struct Description {
   std::optional<std::vector<std::uint64_t>> shape;
 };
 
+/// The check, in a running program, that an entry comes from.
+struct Origin {
+  /// Unset before the first step.
+  std::optional<std::int64_t> step;
+  /// The name within the step.
+  std::string field;
+  /// Empty where it is not known.
+  std::string source_file;
+  int source_line = 0;
+  /// The one that owns the worst element, if there are several.
+  std::optional<unsigned> rank;
+  /// How the caller writes indices. Those in a report are always in C order, from 0.
+  bool axes_reversed = false;
+  std::uint8_t index_base = 0;
+  /// Which cells no block owns, or two do.
+  std::string layout_fault;
+};
+
 /// The result for one array, or for another object that failed.
 struct ArrayReport {
   std::string name;
@@ -78,7 +97,7 @@ struct ArrayReport {
   std::optional<Errors> errors;
   /// Unset where no value differs at all.
   std::optional<Worst> worst;
-  /// The members of a compound that failed.
+  /// The members of a compound that failed. For a check, its mask or shared copies.
   std::vector<ArrayReport> members;
   /// The attributes that failed.
   std::vector<ArrayReport> attributes;
@@ -88,6 +107,7 @@ struct ArrayReport {
   std::string message;
   /// Next steps for the user.
   std::vector<std::string> hints;
+  std::optional<Origin> origin;
 };
 
 /// Everything that a comparison found.
@@ -95,7 +115,7 @@ struct [[nodiscard]] Report {
   Verdict verdict = Verdict::Error;
   std::string reference;
   std::string candidate;
-  /// In natural order of their names.
+  /// In natural order of their names, or in the order that a program checked them.
   std::vector<ArrayReport> arrays;
   /// What stopped the comparison as a whole. An unreadable array is an entry of `arrays`.
   std::vector<std::string> errors;
@@ -108,6 +128,8 @@ struct [[nodiscard]] Report {
   /// Of the reference's values.
   std::uint64_t bytes_compared = 0;
   double seconds = 0;
+  /// What made the golden that a program was verified against.
+  std::string provenance;
 
   [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
   [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }

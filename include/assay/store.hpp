@@ -83,6 +83,11 @@ class ASSAY_API Node {
   void set_attribute(const std::string& name, const T* values, const Axes& shape) const {
     set_attribute(name, values, element_type_of<T>(), shape);
   }
+  template <class T>
+  void set_attribute(const std::string& name, std::initializer_list<T> values) const {
+    set_attribute(name, values.begin(), {values.size()});
+  }
+  void set_attribute(const std::string& name, std::nullptr_t) const = delete;
   /// A number, or a contiguous range of them.
   template <class T, std::enable_if_t<!std::is_convertible_v<const T&, std::string_view>, int> = 0>
   void set_attribute(const std::string& name, const T& value) const {

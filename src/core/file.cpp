@@ -1,6 +1,7 @@
 #include "core/file.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -114,13 +115,21 @@ std::uint64_t File::current_size() const {
   return static_cast<std::uint64_t>(status.st_size);
 }
 
-void File::resize(std::uint64_t size_bytes) const {
-  if (ftruncate(descriptor_, static_cast<off_t>(size_bytes)) != 0) fail_with_errno(path_);
+void File::extend_to(std::uint64_t size_bytes, bool trim) const {
+  const std::uint64_t now = current_size();
+  if ((trim || size_bytes > now) &&
+      ftruncate(descriptor_, static_cast<off_t>(std::max(size_bytes, now))) != 0)
+    fail_with_errno(path_);
 }
 
 void File::reserve(std::uint64_t offset, std::uint64_t size_bytes) const {
-  while (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size_bytes)) != 0) {
-    if (errno == EOPNOTSUPP) return resize(std::max(current_size(), offset + size_bytes));
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size_bytes > limit.rlim_cur) {
+    errno = EFBIG;
+    fail_with_errno(path_);
+  }
+  while (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+                   static_cast<off_t>(size_bytes)) != 0) {
+    if (errno == EOPNOTSUPP) return;
     if (errno != EINTR) fail_with_errno(path_);
   }
 }

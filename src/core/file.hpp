@@ -39,8 +39,9 @@ class File {
   /// Fewer bytes, or none, where the file ends first.
   [[nodiscard]] std::string read_text(std::uint64_t offset, std::size_t max_bytes) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
-  void resize(std::uint64_t size_bytes) const;
-  /// Extends the file over a stretch, and sets disk space aside for it where the file system can.
+  /// Never shrinks it. Space that is reserved beyond the end is given back if `trim`.
+  void extend_to(std::uint64_t size_bytes, bool trim = false) const;
+  /// Sets disk space aside for a stretch, where the file system can. The size stays as it is.
   void reserve(std::uint64_t offset, std::uint64_t size_bytes) const;
   /// Makes a stretch read as zeros.
   void clear(std::uint64_t offset, std::uint64_t size_bytes) const;

@@ -8,6 +8,14 @@
 
 namespace assay {
 
+namespace {
+
+/// Copying this much costs about as much as a system call.
+constexpr std::uint64_t kNearBytes = 4 << 10;
+constexpr std::uint64_t kSpanBytes = 120 << 10;
+
+}  // namespace
+
 class FlatArray::BoxReader : public Reader {
  public:
   explicit BoxReader(const FlatArray& array) : array_(array), size_(array.info().type.size) {}
@@ -50,10 +58,27 @@ std::unique_ptr<Reader> FlatArray::reader(std::size_t /*heap_bytes*/) const {
 }
 
 void FlatArray::read_row_major(const Box& box, const Shape& shape, std::byte* dense) const {
-  for_each_flat_run(box, shape, info().type.size,
-                    [&](std::uint64_t from, std::size_t to, std::size_t size_bytes) {
-                      read_run(from, {dense + to, size_bytes});
-                    });
+  const std::size_t size = info().type.size;
+  const std::uint64_t count = element_count(box.extent);
+  const std::uint64_t run = run_length(box.extent, shape);
+  // Short runs that lie close together are read in one call, gaps and all.
+  if (run < count &&
+      (flat_index_within(box, run, shape) - flat_index(box.start, shape)) * size <= kNearBytes) {
+    const std::uint64_t first = flat_index(box.start, shape) * size;
+    const std::uint64_t span = (flat_index_within(box, count - 1, shape) + 1) * size - first;
+    if (span > std::min(kSpanBytes, count / run * kNearBytes)) {
+      const auto [low, high] = halves(box);
+      read_row_major(low, shape, dense);
+      return read_row_major(high, shape, dense + byte_count(low.extent, size));
+    }
+    Buffer stored;
+    read_run(first, {stored.reserve(span), span});
+    return copy_box(box.extent, size, stored.data(), row_major_strides(shape, size), dense,
+                    row_major_strides(box.extent, size));
+  }
+  for_each_flat_run(box, shape, size, [&](std::uint64_t from, std::size_t to, std::size_t size_bytes) {
+    read_run(from, {dense + to, size_bytes});
+  });
 }
 
 void FlatArray::read_run(std::uint64_t position, std::span<std::byte> run) const {
@@ -68,6 +93,13 @@ void FlatArray::read_run(std::uint64_t position, std::span<std::byte> run) const
     if (run.empty()) return;
     position = 0;
   }
+}
+
+std::optional<std::uint64_t> flat_offset_in(const Array& array, const std::string& path) {
+  const auto* flat = dynamic_cast<const FlatArray*>(&array);
+  if (flat == nullptr || flat->segments().size() != 1 || flat->segments()[0].file->path() != path)
+    return std::nullopt;
+  return flat->segments()[0].offset;
 }
 
 void write_flat(const File& file, std::uint64_t offset, const ArrayInfo& info, const Box& box,

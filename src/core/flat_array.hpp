@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/array.hpp"
@@ -51,5 +52,8 @@ class FlatArray : public Array {
 
   std::vector<Segment> segments_;
 };
+
+/// Where an array starts, if it lies in one row-major piece in the file that was opened as `path`.
+[[nodiscard]] std::optional<std::uint64_t> flat_offset_in(const Array& array, const std::string& path);
 
 }  // namespace assay

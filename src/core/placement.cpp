@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -125,11 +126,14 @@ Placement place(const Layout& layout, std::size_t element_bytes, const Shape* st
   Strides strides = layout.strides.empty() ? dense : lists.signed_values(layout.strides, "strides");
   const std::int64_t step = layout.element_stride_bytes != 0 ? std::int64_t{layout.element_stride_bytes}
                                                              : static_cast<std::int64_t>(element_bytes);
+  if (layout.strides.empty() && std::cmp_less(std::abs(step), element_bytes))
+    fail("element_stride_bytes is {}, and one element has {} bytes", step, element_bytes);
   for (std::int64_t& stride : strides) {
     if (__builtin_mul_overflow(stride, step, &stride)) fail("the layout's strides are too long");
   }
   placement.bytes = addressing(std::move(strides), low);
   placement.mask = addressing(dense, low);
+  placement.ghost_rows = rank > 0 ? low[0] : 0;
   return placement;
 }
 

@@ -37,6 +37,8 @@ struct Placement {
   Addressing bytes;
   /// In entries.
   Addressing mask;
+  /// The ghost layers before the first cell, along the slowest axis.
+  std::uint64_t ghost_rows = 0;
   IndexStyle style;
 };
 

@@ -4,6 +4,7 @@
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
 #include "diff/pairing.hpp"
 
@@ -59,7 +60,8 @@ std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules
   std::uint64_t count = 0;
   const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
   for (const PairedName& paired : names) {
-    if (rules.ignores_attribute(cursor, paired.name)) continue;
+    if (paired.name.starts_with(golden::kAttributePrefix) || rules.ignores_attribute(cursor, paired.name))
+      continue;
     ++count;
     ArrayReport attribute = compare_attribute(owners, paired, policy);
     if (attribute.verdict == Verdict::Same) continue;

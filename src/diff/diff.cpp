@@ -11,6 +11,7 @@
 #include "diff/entries.hpp"
 #include "diff/large_arrays.hpp"
 #include "diff/merge.hpp"
+#include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
@@ -76,27 +77,26 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
                      const DiffOptions& options) {
   return reporting(reference, candidate, [&](Report& report) {
     const Pair<Operand> operands{Operand(reference), Operand(candidate)};
-    std::optional<Rules> rules;
+    Rules rules = rules_on_all(ranks, options);
     Pair<std::unique_ptr<Source>> opened;
     Pair<Source*> roots{};
     Walked walked;
     together(ranks, [&] {
-      rules.emplace(options);
       opened = {operands[0].open(), operands[1].open()};
       roots = {opened[0].get(), opened[1].get()};
       check_comparable(operands, roots);
       const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
-      walked = walk(roots, operands[lone_reference ? 1 : 0].inner, *rules, options, ranks, report);
+      walked = walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
     if (ranks.size() > 1) {
       compare_large_arrays(roots, options, ranks, walked, report);
-      merge_walks(ranks, *rules, walked, report);
+      merge_walks(ranks, rules, walked, report);
     }
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
     report_linked_files(walked.linked_files, report);
-    for (std::string& warning : rules->unused()) report.warnings.push_back(std::move(warning));
-    check_something_compared(*rules, walked.skipped_arrays, report);
+    for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
+    check_something_compared(rules, walked.skipped_arrays, report);
   });
 }
 

@@ -11,16 +11,26 @@ namespace assay {
 
 ASSAY_SEND_BYTES(Limits)
 ASSAY_SEND_BYTES(Policy)
+ASSAY_SEND_MEMBERS(Settings, limits, forbid_nan, allow_type_change, ignore, ignore_attr)
+ASSAY_SEND_MEMBERS(Rule, match, settings, origin)
+ASSAY_SEND_MEMBERS(RuleTables, defaults, rules)
 ASSAY_SEND_BYTES(Errors)
 ASSAY_SEND_BYTES(Summary)
 ASSAY_SEND_MEMBERS(Value, data, text)
 ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error)
 ASSAY_SEND_MEMBERS(Tally, summary, worst)
 ASSAY_SEND_MEMBERS(Description, type, shape)
+ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_reversed, index_base,
+                   layout_fault)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
-                   hints)
+                   hints, origin)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
-                   attributes_compared, bytes_compared, seconds)
+                   attributes_compared, bytes_compared, seconds, provenance)
+
+/// The rules file is read by rank 0 alone: it may be a pipe, or differ from one machine to the next.
+[[nodiscard]] inline Rules rules_on_all(const Ranks& ranks, const DiffOptions& options) {
+  return {options, from_root(ranks, [&] { return tables_for(options); })};
+}
 
 }  // namespace assay

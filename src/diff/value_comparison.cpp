@@ -54,7 +54,8 @@ ValueComparison::ValueComparison(const TypePairing& pairing, Shape shape, const 
   }
 }
 
-void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources) {
+void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
+                          const std::function<std::uint64_t(std::uint64_t)>& index_in_whole) {
   std::vector<std::unique_ptr<Comparer>> comparers(resources.workers.count());
   std::optional<std::pair<Comparer, std::uint64_t>> unwritten;
   sweep(arrays, region, resources, [&](const BlockPair& block) {
@@ -62,12 +63,18 @@ void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, c
     if (!own) own = std::make_unique<Comparer>(pairing_, tolerances_);
     Comparer& comparer =
         block.copies == 1 ? *own : unwritten.emplace(Comparer(pairing_, tolerances_), block.copies).first;
-    comparer.add(block.box, shape_, block.data[0], block.data[1]);
+    comparer.add(block.box, arrays[0]->info().shape, block.data[0], block.data[1]);
   });
+  const auto take = [&](std::vector<Tally> tallies, std::uint64_t copies) {
+    for (Tally& tally : tallies) {
+      if (index_in_whole) tally.summary.worst.index = index_in_whole(tally.summary.worst.index);
+    }
+    merge(tallies, copies);
+  };
   for (const auto& comparer : comparers) {
-    if (comparer) merge(comparer->tallies());
+    if (comparer) take(comparer->tallies(), 1);
   }
-  if (unwritten) merge(unwritten->first.tallies(), unwritten->second);
+  if (unwritten) take(unwritten->first.tallies(), unwritten->second);
 }
 
 void ValueComparison::merge(const std::vector<Tally>& tallies, std::uint64_t copies) {

@@ -15,7 +15,10 @@ class ValueComparison {
   /// `pairing` must outlive it.
   ValueComparison(const TypePairing& pairing, Shape shape, const Policy& policy);
 
-  void add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources);
+  /// If the arrays are only some of the cells, `index_in_whole` turns a flat index of theirs into one of the
+  /// whole, and keeps their order.
+  void add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
+           const std::function<std::uint64_t(std::uint64_t)>& index_in_whole = {});
   /// Adds a part that was compared elsewhere.
   void merge(const std::vector<Tally>& tallies, std::uint64_t copies = 1);
   /// What has been added so far, which it then forgets.

@@ -15,9 +15,10 @@ std::string build_description() {
       "formats: HDF5 ({}), npy\n"
       "filters built in: {}\n"
       "MPI: {}\n"
+      "Fortran: {}\n"
       "instruction set: {}",
       version(), hdf5::library_description(), hdf5::built_in_filters(), ASSAY_MPI_DESCRIPTION,
-      simd::instruction_set());
+      ASSAY_FORTRAN_DESCRIPTION, simd::instruction_set());
 }
 
 }  // namespace assay

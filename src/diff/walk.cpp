@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
 #include "diff/attributes.hpp"
 #include "diff/naming.hpp"
@@ -34,6 +35,7 @@ struct Place {
   std::string absent_with = {};
   /// Whether every rank comes here.
   bool common = false;
+  bool in_golden = false;
 };
 
 Place own(Place place) {
@@ -57,6 +59,15 @@ Description describe(Source& source) {
     case Kind::Group: return {"a group", {}};
     case Kind::DanglingLink: return {"a dangling link to " + source.identity(), {}};
     default: return describe(source.info());
+  }
+}
+
+/// Unreadable attributes are reported where they are compared.
+bool marks_a_golden(Source& root) {
+  try {
+    return golden::is_golden(root);
+  } catch (const Error&) {
+    return false;
   }
 }
 
@@ -193,6 +204,7 @@ class Walk {
                 kMaxDepth);
       if (paired && selected && takes(place)) visit_group_attributes(sides, own(place));
       Place inside = place;
+      if (place.name.ends_with('/')) inside.in_golden = any_side(sides, marks_a_golden);
       if (!paired && selected && inside.absent_with.empty()) inside.absent_with = place.name;
       const auto names = [](Source* side) {
         return side != nullptr ? side->child_names() : std::vector<std::string>();
@@ -244,10 +256,13 @@ class Walk {
     const Sides sides{children[0].get(), children[1].get()};
     const bool is_file = in_folder && any_side(sides, opens_as_arrays);
     const Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
-                    is_file || (in_folder && failure)};
+                    is_file || (in_folder && failure), parent.in_golden};
     const Place place{child_path(parent.name, child.name, is_file && !failure),
-                      rules_.enter(parent.cursor, step, in_folder), parent.depth + 1, parent.absent_with,
-                      parent.common};
+                      rules_.enter(parent.cursor, step, in_folder),
+                      parent.depth + 1,
+                      parent.absent_with,
+                      parent.common,
+                      parent.in_golden};
     if (in_folder && rules_.rules_out(place.cursor)) {
       report_.ignored += takes(place) ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || is_file;

@@ -65,6 +65,7 @@ class MpiRanks : public Ranks {
   [[nodiscard]] const void* mpi_communicator() const override { return &comm_; }
 
   void take_minima(std::span<std::int64_t> values) const override {
+    if (!mpi_is_running()) fail("MPI has been finalised");  // Every collective call of Assay's starts here.
     MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MIN, comm_);
   }
 

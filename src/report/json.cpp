@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/run.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
@@ -77,6 +78,24 @@ Json to_json(const std::optional<Worst>& worst) {
   return object;
 }
 
+Json to_json(const Origin& origin) {
+  return {{"step", origin.step ? Json(*origin.step) : Json()},
+          {"field", valid_utf8(origin.field)},
+          {"source", origin.source_file.empty()
+                         ? Json()
+                         : Json(fmt::format("{}:{}", valid_utf8(origin.source_file), origin.source_line))},
+          {"rank", origin.rank ? Json(*origin.rank) : Json()}};
+}
+
+Json divergence_json(const ArrayReport* entry) {
+  if (entry == nullptr) return nullptr;
+  Json object = to_json(entry->origin.value_or(Origin()));
+  const Worst* element = failing_element(*entry);
+  object["name"] = valid_utf8(entry->name);
+  object["index"] = element != nullptr ? Json(element->index) : Json();
+  return object;
+}
+
 Json to_json(const ArrayReport& entry) {
   const std::optional<Errors>& errors = entry.errors;
   Json object = Json::object();
@@ -101,6 +120,10 @@ Json to_json(const ArrayReport& entry) {
   for (const ArrayReport& member : entry.members) object["members"].push_back(to_json(member));
   for (const ArrayReport& attribute : entry.attributes) object["attributes"].push_back(to_json(attribute));
   if (!entry.message.empty()) object["message"] = valid_utf8(entry.message);
+  if (entry.origin) {
+    object.update(to_json(*entry.origin));
+    if (!entry.origin->layout_fault.empty()) object["layout"] = entry.origin->layout_fault;
+  }
   if (!entry.hints.empty()) object["hints"] = to_json(entry.hints);
   return object;
 }
@@ -111,16 +134,21 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', /*ensure_ascii=*/
 }  // namespace
 
 void write_json(std::ostream& out, const Report& report) {
-  std::string head = dump({{"schema", kSchema},
-                           {"verdict", name_of(report.verdict)},
-                           {"reference", valid_utf8(report.reference)},
-                           {"candidate", valid_utf8(report.candidate)},
-                           {"errors", to_json(report.errors)},
-                           {"warnings", to_json(report.warnings)},
-                           {"ignored", report.ignored},
-                           {"attributes_compared", report.attributes_compared},
-                           {"bytes_compared", report.bytes_compared},
-                           {"seconds", report.seconds}});
+  Json summary({{"schema", kSchema},
+                {"verdict", name_of(report.verdict)},
+                {"reference", valid_utf8(report.reference)},
+                {"candidate", valid_utf8(report.candidate)},
+                {"errors", to_json(report.errors)},
+                {"warnings", to_json(report.warnings)},
+                {"ignored", report.ignored},
+                {"attributes_compared", report.attributes_compared},
+                {"bytes_compared", report.bytes_compared},
+                {"seconds", report.seconds}});
+  if (!report.provenance.empty()) {
+    summary["provenance"] = valid_utf8(report.provenance);
+    summary["first_divergence"] = divergence_json(first_divergence(report));
+  }
+  std::string head = dump(summary);
   // The entries are written one by one, a line each, so that memory does not grow with their number.
   head.pop_back();
   out << head << ",\"arrays\":[";

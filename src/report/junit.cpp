@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/run.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
@@ -63,6 +64,7 @@ void write_junit(std::ostream& out, const Report& report) {
     }
     std::vector<std::string> lines = details(entry, /*all=*/true);
     lines.insert(lines.begin(), headline(entry));
+    if (entry.origin) lines.push_back(divergence_text(entry));
     for (const std::string& hint : entry.hints) lines.push_back("hint: " + hint);
     write_case(out, suite, entry.name, entry.verdict == Verdict::Error ? "error" : "failure", lines);
   }

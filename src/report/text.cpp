@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "report/run.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
@@ -112,6 +113,21 @@ class EntryWriter {
       out_ << fmt::format("... and {} more; -v or --json lists them all\n", with_commas(unlisted));
   }
 
+  /// Each field's first failure, and how its error went on.
+  void write_histories(const std::vector<History>& histories) {
+    for (std::size_t i = 0; i < histories.size(); ++i) {
+      if (failure_bytes_ >= kFailureBytes) {
+        out_ << fmt::format("... and {}; -v or --json lists them all\n",
+                            counted(histories.size() - i, "more field"));
+        return;
+      }
+      std::string text = entry_text(*histories[i][0]);
+      if (histories[i].size() > 1) text += fmt::format("{}{}\n", kIndent, growth_text(histories[i]));
+      failure_bytes_ += text.size();
+      out_ << text;
+    }
+  }
+
  private:
   std::string entry_text(const ArrayReport& entry) {
     std::string text =
@@ -151,7 +167,16 @@ void write_diagnostics(std::ostream& out, const Report& report, const TextStyle&
 
 void write_results(std::ostream& out, const Report& report, const TextStyle& style) {
   if (report.arrays.empty() && !report.errors.empty()) return;
-  EntryWriter(out, style).write(report.arrays, style.verbose ? Verdict::Same : Verdict::Different);
+  const ArrayReport* first = first_divergence(report);
+  if (first != nullptr)
+    out << fmt::format("{} {}\n", painted("first divergence:", Colour::Red, style), divergence_text(*first));
+  if (first != nullptr && !style.verbose) {
+    EntryWriter(out, style).write_histories(failure_histories(report));
+  } else {
+    EntryWriter(out, style).write(report.arrays, style.verbose ? Verdict::Same : Verdict::Different);
+  }
+  if (!report.provenance.empty() && (style.verbose || !report.same()))
+    out << "the golden was " << short_message(report.provenance) << '\n';
   out << painted(closing_line(report), colour_of(report.verdict), style) << '\n';
 }
 

@@ -19,16 +19,20 @@ std::string joined(const Words& words, std::string_view separator) {
   return fmt::format("{}", fmt::join(words, separator));
 }
 
-std::string error_text(long double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+IndexStyle style_of(const ArrayReport& entry) {
+  return entry.origin ? IndexStyle{entry.origin->axes_reversed, entry.origin->index_base} : IndexStyle();
+}
+
+/// A check's members are its mask and its copies, which leave its own values to speak for themselves.
+bool is_by_member(const ArrayReport& entry) { return !entry.members.empty() && !entry.origin; }
 
 std::string percent(double share) {
   return share > 0 && share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
-std::string shape_text(const Description& description) {
+std::string shape_text(const Description& description, const IndexStyle& style) {
   if (!description.shape) return "null";
-  return description.shape->empty() ? "scalar"
-                                    : printable(fmt::format("[{}]", fmt::join(*description.shape, ",")), 200);
+  return description.shape->empty() ? "scalar" : printable(style.shape_text(*description.shape), 200);
 }
 
 /// Such as "atol 1e-09 + rtol 1e-06 and ulp 4". Empty if elements must be equal.
@@ -48,7 +52,7 @@ std::string mismatch_count(const ArrayReport& entry) {
                                                               with_commas(entry.compared));
   const std::string verb = one ? "differs" : "differ";
   if (entry.compared > 1 && entry.kind == ObjectKind::File) return count + "bytes " + verb;
-  if (entry.compared > 1 && !entry.members.empty()) return count + "values " + verb;
+  if (entry.compared > 1 && is_by_member(entry)) return count + "values " + verb;
   if (entry.nonfinite_mismatches == entry.mismatches) {
     return fmt::format("{}{} by NaN or infinity{}", count, verb,
                        entry.limits.forbid_nan ? ", with NaN forbidden" : "");
@@ -73,8 +77,7 @@ std::string values_text(const Worst& worst) {
 std::string place_text(const ArrayReport& entry) {
   const Worst& worst = *entry.worst;
   if (entry.kind == ObjectKind::File) return fmt::format("first at byte {}:", worst.index.at(0));
-  std::string place =
-      worst.index.empty() ? "" : printable(fmt::format("[{}]", fmt::join(worst.index, ",")), 200);
+  std::string place = worst.index.empty() ? "" : index_text(entry, worst.index);
   if (!worst.member.empty()) place += (worst.member.starts_with('[') ? "" : ".") + short_name(worst.member);
   if (place.empty()) return "";
   const bool first = entry.nonfinite_mismatches > 0 || !entry.errors;
@@ -95,16 +98,22 @@ std::string passing_text(const ArrayReport& entry) {
 
 /// The reasons to fail, in words.
 std::string failure_text(const ArrayReport& entry) {
-  if (has_reason(entry, Reason::Missing)) return "only in the reference";
-  if (has_reason(entry, Reason::Extra)) return "only in the candidate";
+  if (has_reason(entry, Reason::Missing))
+    return entry.origin ? "in the golden, but never checked" : "only in the reference";
+  if (has_reason(entry, Reason::Extra))
+    return entry.origin ? "checked, but not in the golden" : "only in the candidate";
   Words words;
+  if (entry.origin && has_reason(entry, Reason::Layout))
+    words.push_back(short_message(entry.origin->layout_fault));
+  if (has_reason(entry, Reason::Mask)) words.emplace_back("the mask differs");
   if (has_reason(entry, Reason::Shape) && entry.kind == ObjectKind::File) {
     words.push_back(fmt::format("{} in the reference, {} in the candidate",
                                 counted(entry.reference->shape->at(0), "byte"),
                                 with_commas(entry.candidate->shape->at(0))));
   } else if (has_reason(entry, Reason::Shape)) {
     words.push_back(fmt::format("shape {} in the reference, {} in the candidate",
-                                shape_text(*entry.reference), shape_text(*entry.candidate)));
+                                shape_text(*entry.reference, style_of(entry)),
+                                shape_text(*entry.candidate, style_of(entry))));
   }
   if (has_reason(entry, Reason::Type)) {
     words.push_back(!entry.message.empty()
@@ -113,15 +122,16 @@ std::string failure_text(const ArrayReport& entry) {
                                       type_and_shape(*entry.reference), type_and_shape(*entry.candidate)));
   }
   if (has_reason(entry, Reason::Values)) words.push_back(mismatch_count(entry));
-  if (entry.members.empty() && entry.errors && has_reason(entry, Reason::Norm)) {
+  if (!is_by_member(entry) && entry.errors && has_reason(entry, Reason::Norm)) {
     words.push_back(fmt::format("relative L2 error {:.3g} exceeds {}", entry.errors->rel_l2,
                                 entry.limits.rel_l2.value_or(0)));
   } else if (has_reason(entry, Reason::Norm)) {
     words.emplace_back("a relative L2 error exceeds its limit");
-  } else if (entry.members.empty() && entry.errors && entry.compared > 1 &&
+  } else if (!is_by_member(entry) && entry.errors && entry.compared > 1 &&
              entry.mismatches > entry.nonfinite_mismatches && entry.errors->rel_l2 > 0) {
     words.push_back("relative L2 error " + error_text(entry.errors->rel_l2));
   }
+  if (has_reason(entry, Reason::Copies)) words.emplace_back("shared copies differ");
   if (has_reason(entry, Reason::Attributes)) {
     words.push_back(counted(entry.attributes.size(), "attribute") +
                     (entry.attributes.size() == 1 ? " differs" : " differ"));
@@ -144,8 +154,9 @@ void add_worst(Words& lines, const ArrayReport& entry) {
 }
 
 std::string part_text(const ArrayReport& part) {
-  const std::string title =
-      part.name.empty() ? "items" : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
+  const std::string title = part.name.empty() ? "items"
+                            : part.origin     ? part.name
+                                          : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
   if (part.verdict == Verdict::Error) return title + ": " + short_message(part.message);
   if (part.kind == ObjectKind::Attribute && part.compared == 1 && part.reasons == std::vector{Reason::Values})
     return title + ": " + worst_text(part);
@@ -186,8 +197,9 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string_view name_of(Reason reason) {
-  return std::array{"values", "norm", "shape", "type", "attributes", "missing", "extra"}.at(
-      static_cast<std::size_t>(reason));
+  return std::array{"values",  "norm",  "shape",  "type", "attributes",
+                    "missing", "extra", "layout", "mask", "copies"}
+      .at(static_cast<std::size_t>(reason));
 }
 
 std::string_view name_of(ObjectKind kind) {
@@ -199,14 +211,21 @@ bool has_reason(const ArrayReport& entry, Reason reason) {
   return std::find(entry.reasons.begin(), entry.reasons.end(), reason) != entry.reasons.end();
 }
 
+std::string error_text(long double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
+std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index) {
+  return printable(style_of(entry).index_text(index), 200);
+}
+
 std::string short_name(std::string_view name) { return printable(name, 160); }
 
 std::string short_message(std::string_view message) { return printable(message, 700); }
 
-std::string type_and_shape(const Description& description, std::size_t max_type_bytes) {
+std::string type_and_shape(const Description& description, std::size_t max_type_bytes,
+                           const IndexStyle& style) {
   std::string type = printable(description.type, max_type_bytes);
   if (!description.shape || description.shape->empty()) return type;
-  return (type.ends_with(']') ? "(" + type + ")" : type) + shape_text(description);
+  return (type.ends_with(']') ? "(" + type + ")" : type) + shape_text(description, style);
 }
 
 std::string headline(const ArrayReport& entry) {
@@ -215,13 +234,13 @@ std::string headline(const ArrayReport& entry) {
                      !has_reason(entry, Reason::Shape) &&
                      !(has_reason(entry, Reason::Type) && entry.message.empty());
   const std::string text = entry.verdict == Verdict::Same ? passing_text(entry) : failure_text(entry);
-  return typed ? type_and_shape(*entry.reference) + "  " + text : text;
+  return typed ? type_and_shape(*entry.reference, 80, style_of(entry)) + "  " + text : text;
 }
 
 std::vector<std::string> details(const ArrayReport& entry, bool all) {
   Words lines;
   if (entry.verdict == Verdict::Error && entry.mismatches > 0) lines.push_back(mismatch_count(entry));
-  if (values_fail(entry) && entry.members.empty()) add_worst(lines, entry);
+  if (values_fail(entry) && !is_by_member(entry)) add_worst(lines, entry);
   add_parts(lines, entry.members, all);
   if (entry.verdict != Verdict::Error || entry.attributes.size() > 1) add_parts(lines, entry.attributes, all);
   return lines;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/placement.hpp"
+
 // The words that the renderers share. Whatever comes from a file is made printable and cut short here.
 namespace assay {
 
@@ -17,8 +19,14 @@ namespace assay {
 [[nodiscard]] std::string short_name(std::string_view name);
 [[nodiscard]] std::string short_message(std::string_view message);
 
+[[nodiscard]] std::string error_text(long double error);
+
+/// In the order and from the base that the entry's caller uses.
+[[nodiscard]] std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index);
+
 /// Such as "f64[512,512]".
-[[nodiscard]] std::string type_and_shape(const Description& description, std::size_t max_type_bytes = 80);
+[[nodiscard]] std::string type_and_shape(const Description& description, std::size_t max_type_bytes = 80,
+                                         const IndexStyle& style = {});
 
 /// What happened to an entry, in one line and without its name.
 [[nodiscard]] std::string headline(const ArrayReport& entry);

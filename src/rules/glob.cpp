@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/text.hpp"
 
 namespace assay {
@@ -12,6 +13,11 @@ constexpr std::size_t kMaxComponents = 60;
 
 bool matches(const std::string& component, const std::string& name) {
   return fnmatch(component.c_str(), name.c_str(), 0) == 0;
+}
+
+bool matches(const std::string& component, const Step& step) {
+  return matches(component, step.name) ||
+         (step.in_golden && matches(component, std::string(golden::given_name(step.name))));
 }
 
 }  // namespace
@@ -48,7 +54,7 @@ Glob::State Glob::after(State state, const Step& step) const {
     const bool is_folder_or_group = step.has_children && !step.is_file;
     const bool may_end_here = i + 1 < components_.size() || !only_with_children_ || is_folder_or_group;
     const bool as_file = step.is_file && component.ends_with(':') && matches(component, step.name + ":");
-    if (as_file || (may_end_here && matches(component, step.name))) positions |= std::uint64_t{2} << i;
+    if (as_file || (may_end_here && matches(component, step))) positions |= std::uint64_t{2} << i;
   }
   if (step.is_file && !names_a_file_) positions |= 1;
   State next{skipping_wildcards(positions), state.covers};

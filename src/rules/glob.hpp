@@ -12,6 +12,8 @@ struct Step {
   bool has_children = false;
   /// A file of arrays within a folder.
   bool is_file = false;
+  /// There, a pattern for "rho" also matches its repeats and its mask.
+  bool in_golden = false;
 };
 
 /// A pattern as in .gitignore, matched one step at a time while a tree is walked.

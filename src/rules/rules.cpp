@@ -8,16 +8,16 @@
 namespace assay {
 namespace {
 
+std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std::nullopt; }
+
+}  // namespace
+
 RuleTables tables_for(const DiffOptions& options) {
   if (!options.rules_file.empty()) return read_rules(options.rules_file, options.profile);
   if (!options.profile.empty())
     fail("the profile \"{}\" needs a rules file: add --rules FILE", options.profile);
   return {};
 }
-
-std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std::nullopt; }
-
-}  // namespace
 
 Rules::Rules(const DiffOptions& options) : Rules(options, tables_for(options)) {}
 
@@ -102,10 +102,10 @@ bool Rules::ignores_attribute(const Cursor& cursor, const std::string& name) con
   });
 }
 
-Policy Rules::policy(const Cursor& cursor) const {
-  Policy policy;
-  bool forbid_nan = false;
-  bool allow_type_change = false;
+Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
+  Policy policy{given};
+  bool forbid_nan = given.forbid_nan;
+  bool allow_type_change = given.allow_type_change;
   for (const Layer& layer : layers_) {
     if (!applies(layer, cursor)) continue;
     if (layer.settings.limits) policy = {*layer.settings.limits, !layer.match.empty()};

@@ -16,6 +16,9 @@ struct Policy {
   bool from_rule = false;
 };
 
+/// Reads the rules file, if the options name one.
+[[nodiscard]] RuleTables tables_for(const DiffOptions& options);
+
 /// What the flags and the rules file say about each object, as a tree is walked.
 class Rules {
  public:
@@ -35,7 +38,8 @@ class Rules {
   /// Whether it is ignored with all that is below it.
   [[nodiscard]] bool rules_out(const Cursor& cursor) const;
   [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
-  [[nodiscard]] Policy policy(const Cursor& cursor) const;
+  /// `given` holds unless a flag or rule says otherwise.
+  [[nodiscard]] Policy policy(const Cursor& cursor, const Limits& given = {}) const;
 
   /// What a glob has matched. The greater one wins.
   enum class Use { None, File, Object };

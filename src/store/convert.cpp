@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "core/buffer.hpp"
+#include "core/derived_array.hpp"
 #include "core/fail.hpp"
 
 namespace assay {
@@ -89,34 +90,6 @@ bool can_encode(const NumberFormat& format) {
   return format == kF16 || format == kBF16 || format == kF32 || format == kF64 || format == kLongDouble;
 }
 
-class Converted : public Array {
- public:
-  Converted(std::shared_ptr<const Array> array, ArrayInfo info)
-      : Array(std::move(info)), array_(std::move(array)) {}
-
-  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override {
-    struct Converter : Reader {
-      Converter(const Converted& array, std::unique_ptr<Reader> reader)
-          : owner(array), inner(std::move(reader)) {}
-
-      const std::byte* read(const Box& box) override {
-        const DataType& to = owner.info().type;
-        std::byte* out = buffer.reserve(byte_count(box.extent, to.size));
-        convert(element_count(box.extent), owner.array_->info().type, inner->read(box), to, out);
-        return out;
-      }
-
-      const Converted& owner;
-      std::unique_ptr<Reader> inner;
-      Buffer buffer;
-    };
-    return std::make_unique<Converter>(*this, array_->reader(heap_bytes));
-  }
-
- private:
-  std::shared_ptr<const Array> array_;
-};
-
 }  // namespace
 
 bool is_numeric(const DataType& type) {
@@ -159,8 +132,13 @@ std::shared_ptr<const Array> converted(std::shared_ptr<const Array> array, const
   if (array->info().type == type) return array;
   check_convertible(array->info().type, type);
   ArrayInfo info = array->info();
-  info.type = type;
-  return std::make_shared<Converted>(std::move(array), std::move(info));
+  const DataType from = std::exchange(info.type, type);
+  return derived(std::move(info), {std::move(array)},
+                 [from, type](const Box& box, const auto& inputs, Buffer& buffer) {
+                   std::byte* out = buffer.reserve(byte_count(box.extent, type.size));
+                   convert(element_count(box.extent), from, inputs[0]->read(box), type, out);
+                   return out;
+                 });
 }
 
 }  // namespace assay

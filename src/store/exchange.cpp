@@ -1,6 +1,7 @@
 #include "store/exchange.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace assay {
 namespace {
@@ -42,6 +43,23 @@ Shape rows_for(const Box& box, const Shape& window) {
   return cell;
 }
 
+/// None if the boxes may well meet most of them.
+std::vector<std::uint64_t> windows_met(const Decomposition& boxes, const Grid& windows, const Shape& window) {
+  std::vector<Grid> parts;
+  std::uint64_t meetings = 0;
+  for (const std::vector<Box>& of_rank : boxes) {
+    for (const Box& box : of_rank) {
+      meetings += parts.emplace_back(Grid::aligned(box, window)).size();
+      if (meetings > windows.size() / 2) return {};
+    }
+  }
+  std::set<std::uint64_t> met;
+  for (const Grid& of_box : parts) {
+    for (std::uint64_t i = 0; i < of_box.size(); ++i) met.insert(windows.number_of_cell_at(of_box[i].start));
+  }
+  return {met.begin(), met.end()};
+}
+
 }  // namespace
 
 std::optional<Box> hull_of(const Decomposition& boxes) {
@@ -65,6 +83,7 @@ Exchange::Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayIn
       error_(error),
       window_shape_(window_shape(info, ranks.size())),
       windows_(Grid::aligned(rounded_out(hull_of(boxes).value(), window_shape_, info.shape), window_shape_)),
+      met_(windows_met(boxes, windows_, window_shape_)),
       window_bytes_(byte_count(window_shape_, info.type.size)),
       writer_(info.type) {
   if (ranks.size() == 1) return;
@@ -93,8 +112,8 @@ std::vector<Exchange::Message> Exchange::messages(unsigned block_rank, unsigned 
                                                   std::uint64_t round) const {
   std::vector<Message> all;
   const std::uint64_t number = round * ranks_.size() + window_rank;
-  if (number >= windows_.size()) return all;
-  const Box window = windows_[number];
+  if (number >= window_count()) return all;
+  const Box window = windows_[met_.empty() ? number : met_[number]];
   const std::vector<Box>& blocks = boxes_[block_rank];
   for (std::size_t block = 0; block < blocks.size(); ++block) {
     if (!overlap(blocks[block], window)) continue;

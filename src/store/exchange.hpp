@@ -34,7 +34,7 @@ class Exchange {
   /// nothing.
   Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayInfo& info, HeldError& error);
 
-  [[nodiscard]] std::uint64_t rounds() const { return divide_up(windows_.size(), ranks_.size()); }
+  [[nodiscard]] std::uint64_t rounds() const { return divide_up(window_count(), ranks_.size()); }
   [[nodiscard]] Window window(std::uint64_t round) const;
 
   /// Fills in the pieces of this rank's window, whose region lies dense at `values`. Collective.
@@ -61,6 +61,7 @@ class Exchange {
   /// What passes between the blocks of one rank and the window of another. Both ranks work it out alike.
   [[nodiscard]] std::vector<Message> messages(unsigned block_rank, unsigned window_rank,
                                               std::uint64_t round) const;
+  [[nodiscard]] std::uint64_t window_count() const { return met_.empty() ? windows_.size() : met_.size(); }
   template <class Trade>
   void for_each_trade(std::uint64_t round, Trade trade) const;
 
@@ -70,6 +71,8 @@ class Exchange {
   HeldError& error_;
   Shape window_shape_;
   Grid windows_;
+  /// If the boxes are scattered, the numbers of the windows that they meet.
+  std::vector<std::uint64_t> met_;
   std::size_t window_bytes_;
   Buffer from_blocks_;
   Buffer from_window_;

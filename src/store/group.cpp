@@ -65,17 +65,18 @@ Group Group::open_group(const std::string& name) const {
 Dataset Group::create_dataset(const std::string& name, ElementType type, const Axes& shape,
                               const DatasetOptions& options) const {
   const std::string path = path_from(path_, name);
-  file_->edit(
-      fmt::format("create {} of type {} and shape [{}]", path, static_cast<int>(type), fmt::join(shape, ",")),
-      [&](hdf5::Editor& editor) {
-        check_name(name);
-        check_text(options.description, "a description");
-        ArrayInfo info{data_type_of(type), shape_from(shape, "the shape")};
-        info.chunk = chunk_for(info, options);
-        editor.create_dataset(path, info, options.gzip_level);
-        if (!options.description.empty())
-          write_text_attribute(editor, path, "description", options.description);
-      });
+  file_->edit(fmt::format("create {} of type {} and shape [{}], with chunks [{}] and gzip {}", path,
+                          static_cast<int>(type), fmt::join(shape, ","), fmt::join(options.chunk, ","),
+                          options.gzip_level),
+              [&](hdf5::Editor& editor) {
+                check_name(name);
+                check_text(options.description, "a description");
+                ArrayInfo info{data_type_of(type), shape_from(shape, "the shape")};
+                info.chunk = chunk_for(info, options);
+                editor.create_dataset(path, info, options.gzip_level);
+                if (!options.description.empty())
+                  write_text_attribute(editor, path, "description", options.description);
+              });
   return {file_, path, {shape.begin(), shape.end()}, type};
 }
 

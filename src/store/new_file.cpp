@@ -36,8 +36,13 @@ std::unique_ptr<File> take_lock(const std::string& path, const std::string& name
     if (descriptor < 0) fail_with_errno(name);
     auto lock = std::make_unique<File>(descriptor, path);
     // Other errors mean that the file system has no locks.
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw FileInUse(name);
-    if (identity_of(path) == lock->identity()) return lock;  // Otherwise its last holder just removed it.
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      lock->extend_to(1);
+      fail_in(name, "another process is creating it; ranks that share a file need a communicator");
+    }
+    if (identity_of(path) != lock->identity()) continue;  // Its last holder has just removed it.
+    if (lock->size() > 0 && ftruncate(descriptor, 0) != 0) fail_with_errno(name);
+    return lock;
   }
 }
 
@@ -50,20 +55,22 @@ void sync_folder(const fs::path& folder) {
 
 }  // namespace
 
-NewFile::NewFile(const std::string& path)
-    : name_(path),
+NewFile::NewFile(const std::string& path, std::string name)
+    : name_(std::move(name)),
       final_path_(where_it_leads(path)),
       partial_path_(final_path_ + kPartialSuffix),
-      lock_path_(final_path_ + kLockSuffix),
-      lock_(take_lock(lock_path_, name_)),
+      lock_(take_lock(final_path_ + kLockSuffix, name_)),
       owner_(getpid()) {
   unlink(partial_path_.c_str());
 }
 
 NewFile::~NewFile() {
-  if (getpid() != owner_) return;
-  unlink(partial_path_.c_str());
-  unlink(lock_path_.c_str());
+  if (getpid() == owner_) remove_leftovers(final_path_);
+}
+
+void NewFile::remove_leftovers(const std::string& path) {
+  unlink((path + kPartialSuffix).c_str());
+  unlink((path + kLockSuffix).c_str());
 }
 
 void NewFile::publish(bool sync) {

@@ -20,13 +20,12 @@ ASSAY_SEND_MEMBERS(Destination, info, offset, gzip_level)
 namespace {
 
 /// Where a dataset's values are read from.
-struct Origin {
+struct Whereabouts {
   ArrayInfo info;
   /// Set if they lie end to end in the store's own file.
   std::optional<std::uint64_t> offset;
-  std::uint64_t file_bytes = 0;
 };
-ASSAY_SEND_MEMBERS(Origin, info, offset, file_bytes)
+ASSAY_SEND_MEMBERS(Whereabouts, info, offset)
 
 std::shared_ptr<Source> open_root(const std::string& path, const std::string& name) {
   const std::shared_ptr<const File> file = File::open(path);
@@ -60,6 +59,16 @@ std::optional<Tiling::Overlap> first_overlap(const Shape& shape, const Decomposi
   return twice;
 }
 
+/// Runs `work`, and names the file and the dataset in an error that names no file.
+void naming(const std::string& file, const std::string& path, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(file) != std::string_view::npos) throw;
+    fail_in(file, "{}: {}", path, error.what());
+  }
+}
+
 /// Runs `work` on every rank, and says in its error which one failed, and at what.
 void on_each_rank(const Ranks& ranks, const std::string& file, const std::string& path,
                   const std::function<void()>& work) {
@@ -75,10 +84,11 @@ void on_each_rank(const Ranks& ranks, const std::string& file, const std::string
 
 }  // namespace
 
-StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& options)
+StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& options, const std::string& name)
     : options_(options),
       mode_(mode),
-      name_(options.add_h5_suffix && !path.ends_with(".h5") ? path + ".h5" : path) {
+      path_(options.add_h5_suffix && !path.ends_with(".h5") ? path + ".h5" : path) {
+  name_ = name.empty() ? path_ : name;
   if (!options_.ranks) options_.ranks = alone();
   begin(fmt::format("open {} in mode {} with strategy {}, sync {} and hints {}", name_,
                     static_cast<int>(mode), static_cast<int>(options.strategy), options.sync, options.hints));
@@ -91,11 +101,11 @@ StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& opt
           "build it against a parallel one, such as libhdf5-openmpi-dev");
     }
     if (mode == Mode::Create) {
-      new_file_ = std::make_unique<NewFile>(name_);
+      new_file_ = std::make_unique<NewFile>(path_, name_);
       return new_file_->partial_path();
     }
-    open_root(name_, name_);
-    return std::filesystem::absolute(name_);
+    open_root(path_, name_);
+    return std::filesystem::absolute(path_);
   });
   if (mode == Mode::Create && !options.hints.empty()) {
     HeldError error;
@@ -106,7 +116,7 @@ StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& opt
     if (ranks().is_root() && mode != Mode::Read)
       editor_ = std::make_unique<hdf5::Editor>(path_, name_, mode == Mode::Create);
   });
-  check_reachable();
+  open_on_all();
 }
 
 StoreFile::~StoreFile() {
@@ -115,25 +125,33 @@ StoreFile::~StoreFile() {
                              printable(name_));
 }
 
-void StoreFile::check_reachable() const {
+void StoreFile::open_on_all() {
   together(ranks(), [&] {
     try {
-      if (!ranks().is_root())
-        static_cast<void>(mode_ == Mode::Read ? File::open(path_) : File::open_to_write(path_, name_));
+      held_ = mode_ == Mode::Read ? File::open(path_) : File::open_to_write(path_, name_);
     } catch (const Error& error) {
       fail("{}, on rank {}; every rank must reach the file", error.what(), ranks().rank());
     }
   });
+  if (mode_ == Mode::Read && !all_agree(ranks(), stamp_of(path_)))
+    fail_in(name_, "is not the same file on all ranks");
 }
 
-void StoreFile::begin(const std::string& request) const {
+void StoreFile::check_same_file() const {
+  if (identity_of(path_) != held_->identity()) fail_in(name_, "was replaced or removed while it was open");
+}
+
+void StoreFile::begin(const std::string& request) {
+  if (out_of_step_) throw Error(failure_);
   if (closed_) fail_in(name_, "is closed");
   if (all_agree(ranks(), request)) return;
   const std::vector<std::string> all = gather_on_all(ranks(), request);
   const auto other =
       std::find_if(all.begin(), all.end(), [&](const std::string& text) { return text != all[0]; });
-  fail("the ranks must make the same calls, but rank 0 asks to \"{}\" and rank {} to \"{}\"",
-       printable(all[0], 200), other - all.begin(), printable(*other, 200));
+  out_of_step_ = true;
+  failure_ = fmt::format(R"(the ranks must make the same calls, but rank 0 asks to "{}" and rank {} to "{}")",
+                         printable(all[0], 200), other - all.begin(), printable(*other, 200));
+  throw Error(failure_);
 }
 
 void StoreFile::changing(const std::string& request, const std::function<void()>& change) {
@@ -150,6 +168,7 @@ void StoreFile::changing(const std::string& request, const std::function<void()>
 
 std::shared_ptr<Source> StoreFile::find(const std::string& path) {
   if (path.find('\0') != std::string::npos) return nullptr;
+  check_same_file();
   if (editor_) editor_->release();
   if (!reader_ || reader_shutdowns_ != hdf5::shutdowns()) reader_ = open_root(path_, name_);
   reader_shutdowns_ = hdf5::shutdowns();
@@ -165,20 +184,25 @@ void StoreFile::prepare(bool for_change, const std::function<void()>& work) {
 void StoreFile::edit(const std::string& request, const std::function<void(hdf5::Editor&)>& work) {
   changing(request, [&] {
     together(ranks(), [&] {
-      if (ranks().is_root()) blaming(name_, [&] { work(*editor_); });
+      if (!ranks().is_root()) return;
+      check_same_file();
+      blaming(name_, [&] { work(*editor_); });
     });
   });
 }
 
 void StoreFile::write(const std::string& path,
                       const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks) {
-  changing("write " + path, [&] { write_blocks(path, blocks); });
+  changing("write " + path, [&] { naming(name_, path, [&] { write_blocks(path, blocks); }); });
 }
 
 void StoreFile::write_blocks(const std::string& path,
                              const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks) {
   const DefaultFloatEnvironment environment;
-  const hdf5::Destination target = from_root(ranks(), [&] { return editor_->destination(path); });
+  const hdf5::Destination target = from_root(ranks(), [&] {
+    check_same_file();
+    return editor_->destination(path);
+  });
   std::vector<Outgoing> own;
   on_each_rank(ranks(), name_, path, [&] { own = blocks(target.info); });
   const Decomposition boxes = gather_on_all(ranks(), boxes_of(own));
@@ -203,14 +227,18 @@ void StoreFile::write_blocks(const std::string& path,
 
 void StoreFile::read(const std::string& path,
                      const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks) {
+  naming(name_, path, [&] { read_blocks(path, blocks); });
+  // Ranks open the file by its name, so none may have met another one.
+  together(ranks(), [&] { check_same_file(); });
+}
+
+void StoreFile::read_blocks(const std::string& path,
+                            const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks) {
   const DefaultFloatEnvironment environment;
   std::unique_ptr<Array> on_root;
-  const Origin origin = inspect("read", path, [&](Source* object) {
+  const Whereabouts origin = inspect("read", path, [&](Source* object) {
     on_root = array_of(object, path);
-    const auto* flat = dynamic_cast<const FlatArray*>(on_root.get());
-    if (flat == nullptr || flat->segments().size() != 1 || flat->segments()[0].file->path() != path_)
-      return Origin{on_root->info()};
-    return Origin{on_root->info(), flat->segments()[0].offset, flat->segments()[0].file->size()};
+    return Whereabouts{on_root->info(), flat_offset_in(*on_root, path_)};
   });
   std::vector<Incoming> own;
   on_each_rank(ranks(), name_, path, [&] { own = blocks(origin.info); });
@@ -227,14 +255,13 @@ void StoreFile::read(const std::string& path,
   }
   read_in_runs({ranks(), origin.info, boxes}, own, [&]() -> std::unique_ptr<Array> {
     if (on_root) return std::move(on_root);
-    if (!origin.offset) {
-      std::unique_ptr<Array> array =
-          blaming(name_, [&] { return array_of(descend(open_root(path_, name_), path).get(), path); });
-      if (array->info().type == origin.info.type && array->info().shape == origin.info.shape) return array;
-    } else if (const std::shared_ptr<File> file = File::open(path_); file->size() == origin.file_bytes) {
-      return std::make_unique<FlatArray>(origin.info,
-                                         std::vector<Segment>{{file, *origin.offset, origin.file_bytes}});
+    if (origin.offset) {
+      return std::make_unique<FlatArray>(
+          origin.info, std::vector<Segment>{{File::open(path_), *origin.offset,
+                                             byte_count(origin.info.shape, origin.info.type.size)}});
     }
+    std::unique_ptr<Array> array = array_of(descend(open_root(path_, name_), path).get(), path);
+    if (array->info().type == origin.info.type && array->info().shape == origin.info.shape) return array;
     fail_in(name_, "rank {} finds another file of this name than rank 0 does", ranks().rank());
   });
 }
@@ -246,29 +273,38 @@ void StoreFile::rest() {
 
 void StoreFile::discard() {
   closed_ = true;
+  held_.reset();
   reader_.reset();
   editor_.reset();
   new_file_.reset();
 }
 
-void StoreFile::close() {
-  if (closed_) return;
+std::unique_ptr<NewFile> StoreFile::close_unpublished() {
   try {
     begin("close");
     if (mode_ == Mode::Create && !failure_.empty())
       fail_in(name_, "was not created, since a change to it failed: {}", failure_);
     together(ranks(), [&] {
       rest();
-      if (options_.sync && mode_ != Mode::Read) File::open_to_write(path_, name_)->flush(/*to_disk=*/true);
-    });
-    together(ranks(), [&] {
-      if (new_file_) new_file_->publish(options_.sync);
-      discard();
+      if (mode_ == Mode::Read) return;
+      check_same_file();
+      held_->flush(options_.sync);
     });
   } catch (const std::exception&) {
     discard();
     throw;
   }
+  std::unique_ptr<NewFile> finished = std::move(new_file_);
+  discard();
+  return finished;
+}
+
+void StoreFile::close() {
+  if (closed_) return;
+  std::unique_ptr<NewFile> finished = close_unpublished();
+  together(ranks(), [&] {
+    if (const std::unique_ptr<NewFile> file = std::move(finished)) file->publish(options_.sync);
+  });
 }
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "core/fail.hpp"
 #include "core/source.hpp"
 #include "core/wire.hpp"
 #include "formats/hdf5/editor.hpp"
@@ -20,7 +21,8 @@ class StoreFile {
  public:
   enum class Mode { Create, Read, Update };
 
-  StoreFile(const std::string& path, Mode mode, const StoreOptions& options);
+  /// Errors call the file `name`, if one is given.
+  StoreFile(const std::string& path, Mode mode, const StoreOptions& options, const std::string& name = {});
   StoreFile(const StoreFile&) = delete;
   StoreFile& operator=(const StoreFile&) = delete;
   /// Involves no other rank.
@@ -52,17 +54,23 @@ class StoreFile {
   /// Closes libhdf5's handles until the next call. Involves no other rank.
   void rest();
   void close();
+  /// As `close`, but leaves it to the caller on rank 0 to give a new file its name.
+  [[nodiscard]] std::unique_ptr<NewFile> close_unpublished();
   /// Gives up a new file without a word. Involves no other rank.
   void discard();
 
  private:
-  void begin(const std::string& request) const;
+  void begin(const std::string& request);
   void changing(const std::string& request, const std::function<void()>& change);
   void write_blocks(const std::string& path,
                     const std::function<std::vector<Outgoing>(const ArrayInfo&)>& blocks);
   /// For rank 0, where only one of the editor and the reader has the file open at a time.
   std::shared_ptr<Source> find(const std::string& path);
-  void check_reachable() const;
+  /// Throws if another file has taken the name since it was opened.
+  void check_same_file() const;
+  void open_on_all();
+  void read_blocks(const std::string& path,
+                   const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks);
 
   StoreOptions options_;
   Mode mode_;
@@ -70,6 +78,8 @@ class StoreFile {
   std::string name_;
   /// Absolute. For a new file, its partial one.
   std::string path_;
+  /// Held so that no other file can have its identity.
+  std::shared_ptr<const File> held_;
   std::unique_ptr<NewFile> new_file_;
   std::unique_ptr<hdf5::Editor> editor_;
   std::shared_ptr<Source> reader_;
@@ -77,6 +87,8 @@ class StoreFile {
   /// The cause of the first change that failed.
   std::string failure_;
   bool closed_ = false;
+  /// Once the ranks have made different calls, they cannot be trusted to meet again.
+  bool out_of_step_ = false;
 };
 
 }  // namespace assay

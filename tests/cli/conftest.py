@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from runs import Runs
 from support import Result, h5, run
 
 
@@ -34,3 +35,8 @@ def folders(tmp_path):
     for folder in pair:
         folder.mkdir()
     return pair
+
+
+@pytest.fixture
+def runs(tmp_path):
+    return Runs(tmp_path)

@@ -24,6 +24,10 @@ def program(name):
     return Path(ASSAY).parent / "tests" / name
 
 
+def example(name):
+    return Path(ASSAY).parent / "examples" / name
+
+
 def launcher(ranks):
     """What goes before a command to run it on so many ranks. MPI leaks, so leaks are not looked for."""
     return ["env", "ASAN_OPTIONS=exitcode=99:detect_leaks=0", MPIEXEC, "-n", ranks] if ranks else []

@@ -143,11 +143,18 @@ def test_ranks_that_see_different_files_under_one_name_each_compare_all(tmp_path
 
 
 @needs_mpi
+def test_all_ranks_follow_rank_0s_rules(tmp_path):
+    path = h5(tmp_path / "a.h5", {str(i): [np.nan] for i in range(4)})
+    done = run("diff", path, path, "--rules", "/dev/stdin", input="[default]\nforbid_nan = true\n", ranks=2)
+    assert "4 of 4 arrays differ" in done.stdout
+
+
+@needs_mpi
 def test_a_wrapper_joins_the_other_ranks_and_a_script_does_not(tmp_path):
     path = h5(tmp_path / "a.h5", [1])
     done = launch("time", ASSAY, "diff", path, path, ranks=2)
     assert (done.returncode, done.stdout.count("is the same")) == (SAME, 1)
-    done = launch("sh", "-c", '"$0" diff "$1" "$1" && "$0" diff "$1" "$1"; exit', ASSAY, path, ranks=2)
+    done = launch("sh", "-c", '"$0" "$@" && "$0" "$@"; exit', ASSAY, "diff", path, path, ranks=2)
     assert (done.returncode, done.stdout.count("is the same")) == (SAME, 4)
 
 

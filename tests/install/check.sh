@@ -15,7 +15,7 @@ prefix/bin/assay --version
 compiles() { "$compiler" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iprefix/include "$@" - <<<"#include <assay/$header>"; }
 for path in prefix/include/assay/*; do
   header=$(basename "$path")
-  [[ $header != mpi.* ]] || continue # The MPI examples below include these.
+  [[ -f $path && $header != mpi.* ]] || continue # The examples below use these.
   compiles -std=c++17 -x c++
   [[ $header != *.h ]] || compiles -std=c11 -x c
 done
@@ -37,6 +37,15 @@ if [[ -n ${ASSAY_MPIEXEC:-} ]]; then
   read -ra flags < <(pkg-config --cflags --libs assay-mpi)
   mpicc "$examples/store/read_field.c" "${flags[@]}" -o read_field
   "$ASSAY_MPIEXEC" -n 2 ./read_field | grep 'rank 1 starts at 3200'
+fi
+
+if [[ -f prefix/include/assay/fortran/assay_mpi.mod ]]; then
+  cmake -S "$examples/heat" -B heat -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
+  cmake --build heat --target heat_fortran record_heat | grep 'recorded 80 arrays'
+  ctest --test-dir heat --output-on-failure | grep '100% tests passed, 0 tests failed out of 3'
+  read -ra flags < <(pkg-config --cflags --libs assay-fortran-mpi)
+  mpifort -ffp-contract=off "$examples/heat/heat.f90" "${flags[@]}" -o heat_fortran
+  prefix/bin/assay verify heat/heat.h5 -- ./heat_fortran
 fi
 
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B package >/dev/null

@@ -89,6 +89,7 @@ static void read_file(const char* path, const assay_store_options* options) {
   assay_layout layout = {sizeof layout, 2, .offset = {0, 1}, .extent = {1, 1}};
   OK(assay_read(dataset, ASSAY_F64, &cell, &layout, &error));
   EXPECT(cell == 1.5);
+  EXPECT(assay_read(dataset, ASSAY_F64, &cell, &(assay_layout){sizeof layout}, &error) == ASSAY_FAILED);
   if (rank == ranks - 1) layout.size = 0;
   EXPECT(assay_read(dataset, ASSAY_F64, &cell, &layout, &error) == ASSAY_FAILED &&
          strstr(error.message, "sizeof") != NULL);

@@ -61,6 +61,50 @@ TEST(Store, KeepsGroupsDescriptionsAndAttributes) {
               HasSubstr("string to f64"));
 }
 
+TEST(Store, KeepsWideGroupsAndManyAttributes) {
+  for (const int count : {9, 30, 300}) {
+    const Store file = create();
+    for (int i = 0; i < count; ++i) {
+      file.set_attribute("a" + std::to_string(i), {i, 0});
+      file.create_dataset<int>(std::to_string(i), {4}, {.gzip_level = i % 2});
+    }
+    file.close();
+    EXPECT_EQ(std::ssize(open().names()), count);
+    EXPECT_THAT(open().attribute<int>("a8")->values, ElementsAre(8, 0));
+  }
+}
+
+TEST(Store, WritesFarCornersOfAVastChunkedDatasetQuickly) {
+  const std::int64_t side = 100'000'000;
+  const Store file = create();
+  const assay::Dataset dataset = file.create_dataset<int>("x", {side, side}, {.chunk = {10, 10}});
+  std::array values{1, 2};
+  const std::vector<assay::Block<int>> corners{
+      {values.data(), {.offset = {0, world().rank}, .extent = {1, 1}}},
+      {&values[1], {.offset = {side - 1, side - 1 - world().rank}, .extent = {1, 1}}}};
+  dataset.write(corners);
+  values = {};
+  dataset.read(corners);
+  EXPECT_THAT(values, ElementsAre(1, 2));
+  file.close();
+}
+
+TEST(Store, NeverMixesAFileWithTheOneThatReplacedIt) {
+  const auto write = [](double value) {
+    const Store file = create();
+    put(file, "x", std::vector{value});
+    file.close();
+  };
+  for (const Store::Access access : {Store::Access::ReadOnly, Store::Access::ReadWrite}) {
+    write(1);
+    const assay::Dataset old = open(access).open_dataset("x");
+    team::on_root([] { std::filesystem::rename(scratch("data.h5"), scratch("old.h5")); });
+    write(2);
+    EXPECT_THAT(error_of([&] { static_cast<void>(old.read_all<double>()); }), HasSubstr("was replaced"));
+    EXPECT_NE(error_of([&] { old.set_attribute("lost", 1); }), "");
+  }
+}
+
 TEST(Store, AnswersAboutAbsentThingsWithoutThrowing) {
   const Store file = create();
   put(file, "x", std::vector{1.0});

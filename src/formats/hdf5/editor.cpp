@@ -12,8 +12,12 @@ namespace {
 
 constexpr std::string_view kSetUp = "set up libhdf5";
 /// More than libhdf5's own structures grow by in one change.
-constexpr std::uint64_t kHeadroomBytes = 256 << 10;
-/// A chunk's share of the index.
+constexpr std::uint64_t kHeadroomBytes = 128 << 10;
+/// Names and small attributes get their place in the file only when they leave libhdf5's cache. These bound
+/// what one change adds to them, and the cache.
+constexpr std::uint64_t kSmallAttributeBytes = 8 << 10;
+constexpr std::uint64_t kCacheBytes = 32 << 20;
+/// A chunk's or a name's share of an index.
 constexpr std::uint64_t kIndexEntryBytes = 1 << 10;
 
 Handle properties(hid_t kind) { return {H5Pcreate(kind), kSetUp}; }
@@ -82,28 +86,31 @@ class Editor::Open {
   [[nodiscard]] bool is_stale() const { return id_.is_stale(); }
 
   void reserve(std::uint64_t size_bytes) {
-    const std::uint64_t needed = used_bytes() + size_bytes + kHeadroomBytes;
+    unplaced_bytes_ = std::min(
+        unplaced_bytes_ + kIndexEntryBytes + std::min(size_bytes, kSmallAttributeBytes), kCacheBytes);
+    const std::uint64_t needed = used_bytes() + size_bytes + unplaced_bytes_ + kHeadroomBytes;
     if (needed <= reserved_bytes_) return;
     const std::uint64_t start = std::max(reserved_bytes_, used_bytes_);
     try {
       file_->reserve(start, needed + kHeadroomBytes - start);
     } catch (const Error&) {
-      file_->resize(start);
+      file_->extend_to(0, /*trim=*/true);
+      file_->reserve(used_bytes_, std::max(start - used_bytes_, std::uint64_t{1}));
       throw;
     }
     reserved_bytes_ = needed + kHeadroomBytes;
   }
 
-  /// Space below the furthest end that the file has had may hold the bytes of something that was removed.
-  void clear_if_reused(std::uint64_t offset, std::uint64_t size_bytes) const {
+  /// Makes new space read as zeros. Below the furthest end so far, it may hold something that was removed.
+  void clear(std::uint64_t offset, std::uint64_t size_bytes) const {
+    file_->extend_to(offset + size_bytes);
     if (offset < used_bytes_) file_->clear(offset, std::min(size_bytes, used_bytes_ - offset));
   }
 
   void close() {
     if (is_stale()) return;
-    const std::uint64_t end = used_bytes();
     check(H5Fclose(id_.release()), "finish writing it");
-    if (file_->current_size() > end) file_->resize(end);
+    file_->extend_to(0, /*trim=*/true);
     file_->flush(/*to_disk=*/false);
   }
 
@@ -154,6 +161,7 @@ class Editor::Open {
   std::shared_ptr<File> file_;
   std::uint64_t used_bytes_;
   std::uint64_t reserved_bytes_ = 0;
+  std::uint64_t unplaced_bytes_ = 0;
   Handle link_creation_ = properties(H5P_LINK_CREATE);
   Handle id_;
 };
@@ -203,7 +211,7 @@ void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int 
     const Handle dataset(H5Dcreate2(file.id(), path.c_str(), type, make_space(info.shape),
                                     file.link_creation(), creation, H5P_DEFAULT),
                          "create " + path);
-    if (size_bytes > 0) file.clear_if_reused(H5Dget_offset(dataset), size_bytes);
+    if (size_bytes > 0) file.clear(H5Dget_offset(dataset), size_bytes);
   });
 }
 
@@ -229,7 +237,8 @@ void Editor::set_attribute(const std::string& owner, const std::string& name, co
       if (info.count() > 0) check(H5Awrite(attribute, type, values), action);
     };
     if (replaces) {
-      const std::string trial = name + " (new)";
+      std::string trial = name + "+";
+      while (check(H5Aexists(object, trial.c_str()), action) > 0) trial += "+";
       write_as(trial);
       check(H5Adelete(object, trial.c_str()), action);
       check(H5Adelete(object, name.c_str()), action);

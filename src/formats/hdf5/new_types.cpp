@@ -16,6 +16,10 @@ Handle make_number(const NumberFormat& format) {
   Handle type = copy_of(format.is_float()                           ? H5T_IEEE_F32LE
                         : format.kind == NumberFormat::Kind::Signed ? H5T_STD_I64LE
                                                                     : H5T_STD_U64LE);
+  if (format.size > sizeof(std::uint64_t)) {
+    check(H5Tset_size(type, format.size), kAction);
+    check(H5Tset_precision(type, std::size_t{8} * format.size), kAction);
+  }
   if (format.is_float()) {
     check(
         H5Tset_fields(type, format.sign_bit, format.first_exponent_bit, format.exponent_bits, 0, format.bits),
@@ -38,10 +42,16 @@ Handle make_type(const DataType& type, const std::byte* value) {
   if (type.kind == DataType::Kind::String) {
     Handle text = copy_of(H5T_C_S1);
     check(H5Tset_size(text, type.size), kAction);
+    if (type.text == DataType::Text::SpacePadded) check(H5Tset_strpad(text, H5T_STR_SPACEPAD), kAction);
     if (value != nullptr &&
         std::any_of(value, value + type.size, [](std::byte byte) { return byte > std::byte{127}; }))
       check(H5Tset_cset(text, H5T_CSET_UTF8), kAction);
     return text;
+  }
+  if (type.kind == DataType::Kind::Opaque) {
+    Handle bytes(H5Tcreate(H5T_OPAQUE, type.size), kAction);
+    check(H5Tset_tag(bytes, type.tag.c_str()), kAction);
+    return bytes;
   }
   Handle number = make_number(type.number);
   if (type.kind != DataType::Kind::Complex) return number;

@@ -9,8 +9,8 @@ namespace assay::hdf5 {
 /// never converted by libhdf5. Call under the lock.
 [[nodiscard]] DataType translate_type(hid_t type);
 
-/// The type to store an `ElementType` or a fixed-length string as, in the forms that h5py reads. A string is
-/// marked as UTF-8 if its `value` is more than ASCII.
+/// The type to store numbers, fixed-length strings or opaque bytes as, in the forms that h5py reads. A string
+/// is marked as UTF-8 if its `value` is more than ASCII.
 [[nodiscard]] Handle make_type(const DataType& type, const std::byte* value = nullptr);
 
 [[nodiscard]] ArrayInfo describe_array(hid_t type, hid_t space);

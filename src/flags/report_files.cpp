@@ -1,4 +1,4 @@
-#include "report_files.hpp"
+#include "flags/report_files.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -8,8 +8,9 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "formats/open.hpp"
+#include "report/text.hpp"
 
-namespace assay::cli {
+namespace assay {
 namespace {
 
 namespace fs = std::filesystem;
@@ -49,8 +50,8 @@ bool is_earlier_report(const std::string& path) {
 
 }  // namespace
 
-ReportFiles::ReportFiles(std::vector<ReportTarget> targets, const std::vector<std::string>& inputs)
-    : targets_(std::move(targets)) {
+ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs)
+    : targets_(std::move(choice.targets)), quiet_(choice.quiet), verbose_(choice.verbose) {
   for (auto target = targets_.begin(); target != targets_.end(); ++target) {
     for (auto earlier = targets_.begin(); earlier != target; ++earlier) {
       if (same_file(earlier->path, target->path) && target->path != "/dev/null") {
@@ -75,7 +76,10 @@ bool ReportFiles::uses_standard_output() const {
                      [](const ReportTarget& target) { return target.path == "-"; });
 }
 
-void ReportFiles::write(const Report& report) const {
+void ReportFiles::write(const Report& report, std::ostream& out, bool colour_out, bool colour_errors) const {
+  const bool silent = quiet_ || uses_standard_output();
+  write_diagnostics(std::cerr, report, {colour_errors, verbose_}, /*with_entries=*/silent);
+  if (!silent) write_results(out, report, {colour_out, verbose_});
   for (const ReportTarget& target : targets_) {
     if (target.path == "-") {
       target.write(std::cout, report);
@@ -89,4 +93,4 @@ void ReportFiles::write(const Report& report) const {
   }
 }
 
-}  // namespace assay::cli
+}  // namespace assay

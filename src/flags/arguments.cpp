@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "flags/arguments.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -8,7 +8,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 
-namespace assay::cli {
+namespace assay {
 namespace {
 
 /// Returns what follows the number, or nothing if the text does not start with one that fits.
@@ -52,4 +52,4 @@ std::uint64_t parse_size(const std::string& flag, const std::string& text) {
   return static_cast<std::uint64_t>(size);
 }
 
-}  // namespace assay::cli
+}  // namespace assay

@@ -4,7 +4,7 @@
 #include <string>
 
 // Strict parsers for flags' values: the whole text must be the number. They throw, naming the flag.
-namespace assay::cli {
+namespace assay {
 
 [[nodiscard]] double parse_limit(const std::string& flag, const std::string& text);
 [[nodiscard]] std::uint64_t parse_count(const std::string& flag, const std::string& text, std::uint64_t least,
@@ -12,4 +12,4 @@ namespace assay::cli {
 /// Bytes, or with K, M, G or T, each 1024 of the one before: "64M", "1.5GiB".
 [[nodiscard]] std::uint64_t parse_size(const std::string& flag, const std::string& text);
 
-}  // namespace assay::cli
+}  // namespace assay

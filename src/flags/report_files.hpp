@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace assay::cli {
+namespace assay {
 
 /// A report that was asked for. The path "-" is standard output.
 struct ReportTarget {
@@ -13,18 +13,28 @@ struct ReportTarget {
   void (*write)(std::ostream&, const Report&);
 };
 
-/// Writes reports to files, and never over an input.
+struct ReportChoice {
+  std::vector<ReportTarget> targets;
+  bool quiet = false;
+  bool verbose = false;
+};
+
+/// Writes the reports that were asked for, and never over an input.
 class ReportFiles {
  public:
   /// Throws, before any work is done, if a target is an input, lies in one, or cannot be written.
   /// Empties earlier reports, so that a killed run cannot leave a stale pass.
-  ReportFiles(std::vector<ReportTarget> targets, const std::vector<std::string>& inputs);
+  ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs);
 
   [[nodiscard]] bool uses_standard_output() const;
-  void write(const Report& report) const;
+  /// Warnings and errors go to standard error, and the rest of the text to `out`.
+  void write(const Report& report, std::ostream& out, bool colour_out = false,
+             bool colour_errors = false) const;
 
  private:
   std::vector<ReportTarget> targets_;
+  bool quiet_;
+  bool verbose_;
 };
 
-}  // namespace assay::cli
+}  // namespace assay

@@ -1,0 +1,48 @@
+#include <assay/assay.h>
+
+#include "capture/guest.hpp"
+#include "common.hpp"
+
+namespace assay::c {
+namespace {
+
+Limits limits_from(const assay_check_options* options) {
+  const assay_check_options given = sized(options, "assay_check_options");
+  const auto unless_zero = [](auto limit) { return limit == 0 ? std::nullopt : std::optional(limit); };
+  return {unless_zero(given.atol), unless_zero(given.rtol),     unless_zero(given.scaled),
+          unless_zero(given.ulp),  unless_zero(given.rel_l2),   given.bits != 0,
+          given.forbid_nan != 0,   given.allow_type_change != 0};
+}
+
+}  // namespace
+}  // namespace assay::c
+
+using namespace assay;
+using namespace assay::c;
+
+void assay_step(int64_t number) { step(number); }
+
+int assay_finish() { return finish(); }
+
+void assay_check_array(const char* name, const void* data, assay_type type, int rank, const int64_t* shape,
+                       const assay_check_options* options, const char* file, int line) {
+  if (!ASSAY_IS_ON()) return;
+  capture::check({name, file, line}, [&] {
+    return capture::Call{.data = data,
+                         .type = data_type_of(type_from(type)),
+                         .layout = {.global = axes_from(rank, shape)},
+                         .is_whole = true,
+                         .limits = limits_from(options)};
+  });
+}
+
+void assay_check_block(const char* name, const void* data, assay_type type, const assay_layout* layout,
+                       const assay_check_options* options, const char* file, int line) {
+  if (!ASSAY_IS_ON()) return;
+  capture::check({name, file, line}, [&] {
+    return capture::Call{.data = data,
+                         .type = data_type_of(type_from(type)),
+                         .layout = layout_from(layout),
+                         .limits = limits_from(options)};
+  });
+}

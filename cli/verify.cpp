@@ -1,0 +1,48 @@
+#include <iostream>
+
+#include "capture/golden.hpp"
+#include "commands.hpp"
+#include "supervised_run.hpp"
+#include "terminal.hpp"
+
+namespace assay::cli {
+namespace {
+
+constexpr const char* kFooter = R"(The command to run follows --, with its launcher if it has one.
+Limits work as in `assay diff`, and override those in the program's own checks.
+
+Examples:
+  assay verify heat.h5 -- mpirun -n 4 ./heat
+  assay verify heat.h5 --scaled 1e-13 --fail-fast -- ./heat_gpu
+  assay verify heat.h5 --keep -- ./heat          then `assay diff heat.h5 heat.candidate.h5`
+
+Exit status: 0 same, 1 different, 2 could not compare, or the program failed by itself.)";
+
+int run(const RunArguments& arguments, const std::vector<std::string>& command) {
+  const RunFlags& flags = arguments.flags;
+  const std::string candidate = flags.keep ? capture::candidate_path(arguments.golden) : "";
+  std::vector inputs{arguments.golden};
+  for (const std::string& input : {flags.options.rules_file, candidate}) {
+    if (!input.empty()) inputs.push_back(input);
+  }
+  const ReportFiles files(flags.reports, inputs);
+  const capture::Outcome outcome =
+      supervise(arguments, command, /*verifying=*/true, candidate, files.uses_standard_output());
+  show(outcome.report, files);
+  if (outcome.arrays_written > 0 && !flags.reports.quiet && !files.uses_standard_output())
+    std::cout << outcome.written_text(/*verifying=*/true, candidate) << "; `assay accept` promotes them\n";
+  return outcome.report.exit_status();
+}
+
+}  // namespace
+
+Command add_verify(CLI::App& program, const std::vector<std::string>& command) {
+  const auto arguments = std::make_shared<RunArguments>();
+  CLI::App& app =
+      *program.add_subcommand("verify", "Run a program, and compare what it checks with a golden");
+  add_run_arguments(app, *arguments, /*verifying=*/true);
+  app.footer(kFooter);
+  return {&app, [arguments, command](Launch& /*launch*/) { return run(*arguments, command); }};
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,45 @@
+# assay_add_test(NAME name GOLDEN file [RULES file] [PROFILE name] [RANKS count...] [OPTIONS flag...]
+#                [RECORD_OPTIONS flag...] COMMAND program [argument...])
+#
+# Adds a test that verifies the command against the golden; with RANKS, one for each count, named name.ranks_N.
+# The target record_name records the golden, on the first count. The program may be a target, and relative files
+# are in the current source folder.
+function(assay_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "NAME;GOLDEN;RULES;PROFILE" "RANKS;OPTIONS;RECORD_OPTIONS;COMMAND")
+  if(NOT given_NAME OR NOT given_GOLDEN OR NOT given_COMMAND OR given_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "assay_add_test needs NAME, GOLDEN and COMMAND. It does not know: ${given_UNPARSED_ARGUMENTS}")
+  endif()
+  if(given_RANKS AND NOT MPIEXEC_EXECUTABLE)
+    message(FATAL_ERROR "assay_add_test needs find_package(MPI) for RANKS")
+  endif()
+
+  get_filename_component(golden "${given_GOLDEN}" ABSOLUTE)
+  set(common "${golden}")
+  if(given_RULES)
+    get_filename_component(rules "${given_RULES}" ABSOLUTE)
+    list(APPEND common --rules "${rules}")
+  endif()
+  if(given_PROFILE)
+    list(APPEND common --profile "${given_PROFILE}")
+  endif()
+  list(POP_FRONT given_COMMAND program)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+
+  set(verify $<TARGET_FILE:assay::cli> verify ${common} ${given_OPTIONS} --)
+  set(recording_launcher "")
+  if(NOT given_RANKS)
+    add_test(NAME ${given_NAME} COMMAND ${verify} "${program}" ${given_COMMAND})
+  endif()
+  foreach(ranks IN LISTS given_RANKS)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+    add_test(NAME ${given_NAME}.ranks_${ranks} COMMAND ${verify} ${launcher} "${program}" ${given_COMMAND})
+    set_tests_properties(${given_NAME}.ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
+    if(NOT recording_launcher)
+      set(recording_launcher ${launcher})
+    endif()
+  endforeach()
+  add_custom_target(record_${given_NAME} VERBATIM COMMAND
+    $<TARGET_FILE:assay::cli> record ${common} ${given_RECORD_OPTIONS} -- ${recording_launcher} "${program}" ${given_COMMAND})
+endfunction()

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <assay/export.hpp>
+#include <assay/layout.hpp>
+#include <assay/limits.hpp>
+#include <assay/view.hpp>
+#include <atomic>
+#include <string>
+#include <string_view>
+
+// Records arrays, or verifies them against a golden, as ASSAY_MODE says. Any thread may call these, and none
+// throws: whatever goes wrong fails the run. Defining ASSAY_DISABLE leaves nothing of them, and nothing to
+// link.
+namespace assay {
+
+/// A check's name. Made from any string, it also notes the source line of the call.
+class CheckName {
+ public:
+  constexpr CheckName(const char* text, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : text_(text), size_(std::string_view::npos), file_(file), line_(line) {}
+  constexpr CheckName(std::string_view text, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : text_(text.data()), size_(text.size()), file_(file), line_(line) {}
+  CheckName(const std::string& text, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : CheckName(std::string_view(text), file, line) {}
+
+  [[nodiscard]] constexpr std::string_view text() const {
+    if (text_ == nullptr) return {};
+    return size_ == std::string_view::npos ? std::string_view(text_) : std::string_view(text_, size_);
+  }
+  /// May be null.
+  [[nodiscard]] constexpr const char* file() const { return file_; }
+  [[nodiscard]] constexpr int line() const { return line_; }
+
+ private:
+  const char* text_;
+  std::size_t size_;
+  const char* file_;
+  int line_;
+};
+
+namespace detail {
+
+/// For a pointer, whose length nobody knows.
+inline constexpr std::size_t kUnknownCount = SIZE_MAX;
+inline constexpr Limits kNoLimits;
+
+/// False once it is known that checks have nothing to do.
+extern ASSAY_API std::atomic<bool> may_be_on;
+
+ASSAY_API void step(std::int64_t number) noexcept;
+ASSAY_API int finish() noexcept;
+/// `count` is the number of elements at `data`. Without a layout, `shape` is the whole array's.
+ASSAY_API void check(const CheckName& name, const void* data, std::size_t count, ElementType type,
+                     const Axes& shape, const Layout* layout, const Limits& limits) noexcept;
+ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits) noexcept;
+
+template <class T, class = void>
+inline constexpr bool kIsRange = false;
+template <class T>
+inline constexpr bool kIsRange<T, std::void_t<decltype(std::data(std::declval<const T&>())),
+                                              decltype(std::size(std::declval<const T&>()))>> = true;
+
+template <class Values>
+constexpr auto* first_of(const Values& values) {
+  static_assert(kIsRange<Values> || std::is_pointer_v<Values>,
+                "a check with a shape or layout takes a pointer or a contiguous range");
+  if constexpr (kIsRange<Values>) {
+    return std::data(values);
+  } else {
+    return values;
+  }
+}
+
+template <class Values>
+constexpr std::size_t count_of([[maybe_unused]] const Values& values) {
+  if constexpr (kIsRange<Values>) {
+    return static_cast<std::size_t>(std::size(values));
+  } else {
+    return kUnknownCount;
+  }
+}
+
+template <class Values>
+inline constexpr ElementType kTypeOf = element_type_of<
+    std::remove_cv_t<std::remove_pointer_t<decltype(first_of(std::declval<const Values&>()))>>>();
+
+}  // namespace detail
+
+#ifdef ASSAY_DISABLE
+#define ASSAY_WHEN_ON(...) \
+  if constexpr (false) __VA_ARGS__
+inline namespace checks_disabled {
+#else
+#define ASSAY_WHEN_ON(...) \
+  if (__builtin_expect(detail::may_be_on.load(std::memory_order_relaxed), false)) __VA_ARGS__
+inline namespace checks_enabled {
+#endif
+
+/// Ends the previous step and starts this one. Numbers must increase. Collective under a communicator.
+inline void step(Axes::Entry number) noexcept { ASSAY_WHEN_ON(detail::step(number)); }
+
+/// A number, or a contiguous range of them. Limits from flags and rules override `limits`.
+template <class Values>
+void check(CheckName name, const Values& values, const Limits& limits = detail::kNoLimits) noexcept {
+  static_assert(!std::is_pointer_v<Values>,
+                "a pointer needs a shape or a layout, as in check(name, data, {ny, nx})");
+  if constexpr (std::is_same_v<Values, View>) {
+    ASSAY_WHEN_ON(detail::check(CheckName(name), values, limits));
+  } else if constexpr (detail::kIsRange<Values>) {
+    constexpr ElementType kType = detail::kTypeOf<Values>;
+    ASSAY_WHEN_ON(detail::check(CheckName(name), std::data(values), detail::count_of(values), kType,
+                                {std::size(values)}, nullptr, limits));
+  } else {
+    constexpr ElementType kType = element_type_of<std::remove_cv_t<Values>>();
+    ASSAY_WHEN_ON({
+      const std::remove_cv_t<Values> copy = values;  // So that the caller's own can stay in a register.
+      detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits);
+    })
+  }
+}
+
+/// A whole array in C order, from a pointer or a contiguous range.
+template <class Values>
+void check(CheckName name, const Values& values, std::initializer_list<Axes::Entry> shape,
+           const Limits& limits = detail::kNoLimits) noexcept {
+  constexpr ElementType kType = detail::kTypeOf<Values>;
+  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
+                              shape, nullptr, limits));
+}
+
+/// Likewise, with the shape in a container.
+template <class Values, class Lengths, std::enable_if_t<std::is_convertible_v<const Lengths&, Axes>, int> = 0>
+void check(CheckName name, const Values& values, const Lengths& shape,
+           const Limits& limits = detail::kNoLimits) noexcept {
+  constexpr ElementType kType = detail::kTypeOf<Values>;
+  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
+                              shape, nullptr, limits));
+}
+
+/// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
+template <class Values>
+void check(CheckName name, const Values& values, const Layout& layout,
+           const Limits& limits = detail::kNoLimits) noexcept {
+  constexpr ElementType kType = detail::kTypeOf<Values>;
+  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType, {},
+                              &layout, limits));
+}
+
+/// A block of a type that C++ has no name for, such as `ElementType::F16`.
+inline void check(CheckName name, const void* data, ElementType type, const Layout& layout,
+                  const Limits& limits = detail::kNoLimits) noexcept {
+  ASSAY_WHEN_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits));
+}
+
+/// Ends the last step and writes the reports. Returns 0 if all is well, 1 if arrays differ, and 2 on an
+/// error. Collective, and may be repeated. If the program does not call it, MPI_Finalize or exit does.
+inline int finish() noexcept {
+#ifdef ASSAY_DISABLE
+  return 0;
+#else
+  return detail::finish();
+#endif
+}
+
+}  // inline namespace
+}  // namespace assay
+
+#undef ASSAY_WHEN_ON

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <assay/communicator.hpp>
+#include <assay/export.hpp>
+
+#include "capture/call.hpp"
+
+// Assay as a guest in someone's process: the one session, and how it starts and ends. Nothing here throws.
+namespace assay::capture {
+
+/// `make_call` runs only if checks are on, and may throw.
+void check(const CheckName& name, const std::function<Call()>& make_call) noexcept;
+
+/// For the shared library to call as it loads, so that its exit handler runs after all of the program's.
+void watch_process();
+
+/// These two are for the MPI library. The first is collective, and says whether checks are on.
+ASSAY_API bool use_ranks(const std::function<Communicator()>& make_ranks) noexcept;
+ASSAY_API void finish_unasked() noexcept;
+
+}  // namespace assay::capture

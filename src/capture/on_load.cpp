@@ -1,0 +1,9 @@
+// Only the shared library has this file: the `assay` program must not take ASSAY_MODE to be about itself.
+
+#include "capture/guest.hpp"
+
+namespace {
+
+[[gnu::constructor]] void on_load() { assay::capture::watch_process(); }
+
+}  // namespace

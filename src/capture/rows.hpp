@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "capture/claims.hpp"
+#include "capture/stage.hpp"
+
+// Arrays whose rows are known by ids. To count or write them, each rank collects one range of ids at a time.
+namespace assay::capture {
+
+/// One rank's owned rows of one array, staged.
+class StagedRows {
+ public:
+  /// Without `with_values`, only the ids are kept.
+  void add(const Piece& piece, const ArrayInfo& info, bool with_values, Stage& stage);
+
+  /// How all ranks' ids fail to name each row once, or nothing. Collective, and the same on every rank.
+  [[nodiscard]] std::string fault(const Ranks& ranks, const Claim& claim) const;
+
+  /// Calls `write` on every rank in each round, with a box of the array, or with none. The ids must have no
+  /// fault.
+  void in_boxes(const Ranks& ranks, const Claim& claim,
+                const std::function<void(const std::vector<Piece>&)>& write) const;
+
+ private:
+  struct Run {
+    std::size_t piece;
+    std::uint64_t first;
+    std::uint64_t count;
+  };
+
+  template <class Take, class Done>
+  void route(const Ranks& ranks, const Claim& claim, bool with_values, Take take, Done done) const;
+  [[nodiscard]] std::string message_for(std::uint64_t range, const Claim& claim, bool with_values) const;
+
+  std::vector<Piece> pieces_;
+  /// By range of ids.
+  std::multimap<std::uint64_t, Run> runs_;
+};
+
+/// The rows of `array` that a piece's ids name, read into memory.
+[[nodiscard]] ArrayPtr rows_of(const Array& array, std::span<const std::uint64_t> ids);
+
+}  // namespace assay::capture

@@ -1,0 +1,193 @@
+#include "capture/verifier.hpp"
+
+#include <algorithm>
+
+#include "capture/entries.hpp"
+#include "capture/rows.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "diff/entries.hpp"
+#include "diff/report_wire.hpp"
+
+namespace assay::capture {
+
+ASSAY_SEND_MEMBERS(Findings, owned, copies, mask)
+
+namespace {
+
+/// For buffers, unless the user asks for less. A guest should not need much.
+constexpr std::uint64_t kMemoryBytes = 32 << 20;
+
+void merge_into(std::vector<Tally>& total, const std::vector<Tally>& part) {
+  total.resize(std::max(total.size(), part.size()));
+  for (std::size_t i = 0; i < part.size(); ++i) total[i].merge(part[i]);
+}
+
+}  // namespace
+
+Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& selection,
+                   const DiffOptions& options)
+    : ranks_(ranks),
+      selection_(selection),
+      golden_(golden, ranks),
+      workers_(options.threads > 0 ? options.threads : ranks.cores()),
+      memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)) {
+  if (!ranks.is_root()) return;
+  for (const auto& [path, entry] : golden_.entries()) {
+    auto [step, field] = step_and_field(path);
+    if (!golden_.is_mask(path)) unchecked_[step].insert(std::move(field));
+  }
+}
+
+void Verifier::compare(ValueComparison& values, const ArrayPtr& reference, const ArrayPtr& candidate,
+                       const Piece& piece) {
+  const Shape& shape = reference->info().shape;
+  const Resources resources{workers_, memory_bytes_};
+  if (!piece.ids) {
+    return values.add({cropped(reference, piece.box).get(), candidate.get()}, whole(piece.box.extent),
+                      resources,
+                      [&](std::uint64_t index) { return flat_index_within(piece.box, index, shape); });
+  }
+  const std::unique_ptr<Reader> reader = piece.ids->reader(0);
+  const std::span ids(reinterpret_cast<const std::uint64_t*>(reader->read(whole(piece.ids->info().shape))),
+                      piece.box.extent[0]);
+  const std::uint64_t per_row = element_count(piece.box.extent) / ids.size();
+  values.add({rows_of(*reference, ids).get(), candidate.get()}, piece.box, resources,
+             [&](std::uint64_t index) { return ids[index / per_row] * per_row + index % per_row; });
+}
+
+void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, const Piece& piece,
+                   Stage& stage) {
+  const std::string path = path_of(step, claim.field);
+  const ArrayPtr reference = golden_.open(path);
+  if (!reference || reference->info().shape != claim.info.shape) return;
+  Progress& progress = progress_[claim.field];
+  compare_mask(path, claim, piece, progress.findings);
+
+  const TypePairing pairing(reference->info().type, claim.info.type);
+  if (pairing.fields().empty()) return;
+  ValueComparison values(pairing, claim.info.shape, policy);
+  compare(values, reference, piece.values, piece);
+  // A piece that passes under its own largest value passes under the whole array's.
+  if (!values.settle_scales()) {
+    if (piece.ids || piece.box.extent != claim.info.shape) {
+      merge_into(progress.findings.owned, scales_of(values.take_tallies()));
+      return progress.unsettled.push_back(
+          stage.keep(Piece{piece.box, piece.values, nullptr, piece.ids, piece.is_copy}));
+    }
+    values.take_tallies();
+    compare(values, reference, piece.values, piece);
+  }
+  merge_into(piece.is_copy ? progress.findings.copies : progress.findings.owned, values.take_tallies());
+}
+
+/// No mask is the same as one that leaves nothing out.
+void Verifier::compare_mask(const std::string& path, const Claim& claim, const Piece& piece,
+                            Findings& findings) {
+  const ArrayPtr recorded = golden_.open(mask_path(path));
+  if (!recorded && !piece.mask) return;
+  if (recorded &&
+      (recorded->info().shape != claim.info.shape || recorded->info().type.kind != DataType::Kind::Bool))
+    fail("its mask in the golden is damaged");
+  const ArrayPtr reference = recorded ? recorded : full_mask(claim.info.shape);
+  const ArrayPtr candidate = piece.mask ? piece.mask : full_mask(piece.box.extent);
+  const TypePairing pairing(reference->info().type, candidate->info().type);
+  ValueComparison values(pairing, claim.info.shape, {});
+  compare(values, reference, candidate, piece);
+  merge_into(findings.mask, values.take_tallies());
+}
+
+void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
+  const bool needed = std::any_of(progress_.begin(), progress_.end(),
+                                  [](const auto& entry) { return !entry.second.unsettled.empty(); });
+  if (greatest(ranks_, needed ? 1 : 0) == 0) return;
+  using Scales = std::map<std::string, std::vector<Tally>>;
+  Scales scales;
+  for (const auto& [field, progress] : progress_) scales[field] = scales_of(progress.findings.owned);
+  for (const Scales& of_rank : gather(ranks_, scales)) {
+    for (const auto& [field, tallies] : of_rank) merge_into(scales[field], tallies);
+  }
+  scales = broadcast(ranks_, std::move(scales));
+
+  together(ranks_, [&] {
+    for (const Claim& claim : claims) {
+      const auto found = progress_.find(claim.field);
+      if (found == progress_.end() || found->second.unsettled.empty() || !claim.error.empty()) continue;
+      const ArrayPtr reference = golden_.open(path_of(step, claim.field));
+      const TypePairing pairing(reference->info().type, claim.info.type);
+      ValueComparison values(pairing, claim.info.shape,
+                             selection_.policy(step, claim.field, claim.limits).value());
+      values.merge(scales[claim.field]);
+      static_cast<void>(values.settle_scales());
+      Findings& findings = found->second.findings;
+      for (const Piece& piece : found->second.unsettled) {
+        compare(values, reference, piece.values, piece);
+        merge_into(piece.is_copy ? findings.copies : findings.owned, values.take_tallies());
+      }
+    }
+  });
+}
+
+ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
+                                const std::vector<const Findings*>& by_rank) {
+  const std::string path = path_of(step, claim.field);
+  ArrayReport entry = judge(claim, golden_.info(path),
+                            selection_.policy(step, claim.field, claim.limits).value_or(Policy()), by_rank);
+  entry.name = path;
+  entry.origin->step = step;
+  if (ranks_.size() == 1) entry.origin->rank.reset();
+  return entry;
+}
+
+void Verifier::end_step(StepNumber step, const std::vector<Claim>& claims, Report& report) {
+  settle(step, claims);
+  std::map<std::string, Findings> own;
+  for (auto& [field, progress] : std::exchange(progress_, {}))
+    own.emplace(field, std::move(progress.findings));
+  const std::vector<std::map<std::string, Findings>> all = gather(ranks_, std::move(own));
+  if (!ranks_.is_root()) return;
+
+  std::unordered_set<std::string>& unchecked = unchecked_[step];
+  std::vector<const Findings*> by_rank(all.size());
+  for (const Claim& claim : claims) {
+    unchecked.erase(claim.field);
+    if (claim.skipped && claim.error.empty()) continue;
+    for (std::size_t rank = 0; rank < all.size(); ++rank) {
+      const auto found = all[rank].find(claim.field);
+      by_rank[rank] = found == all[rank].end() ? nullptr : &found->second;
+    }
+    ArrayReport& entry = report.arrays.emplace_back(entry_for(step, claim, by_rank));
+    if (entry.verdict == Verdict::Same && entry.compared != claim.info.count())
+      add_error(entry, Error(fmt::format("only {} of its {} values were compared; this is a bug in Assay",
+                                         entry.compared, claim.info.count())));
+    report.bytes_compared += entry.compared * claim.info.type.size;
+  }
+}
+
+void Verifier::add_missing(StepNumber next, Report& report) {
+  while (!unchecked_.empty() && (!next || unchecked_.begin()->first < next)) {
+    const auto node = unchecked_.extract(unchecked_.begin());
+    std::vector<std::string> fields(node.mapped().begin(), node.mapped().end());
+    std::sort(fields.begin(), fields.end(), natural_less);
+    for (const std::string& field : fields) {
+      if (!selection_.policy(node.key(), field)) {
+        ++report.ignored;
+        continue;
+      }
+      ArrayReport& entry = report.arrays.emplace_back(
+          ArrayReport{.name = path_of(node.key(), field), .verdict = Verdict::Same});
+      entry.reference = describe(golden_.info(entry.name).value());
+      entry.origin = {.step = node.key(), .field = field};
+      add_reason(entry, Reason::Missing);
+    }
+  }
+}
+
+ArrayReport Verifier::entry_so_far(StepNumber step, const Claim& claim) {
+  std::vector<const Findings*> by_rank(ranks_.size());
+  if (const auto found = progress_.find(claim.field); found != progress_.end())
+    by_rank[ranks_.rank()] = &found->second.findings;
+  return entry_for(step, claim, by_rank);
+}
+
+}  // namespace assay::capture

@@ -1,0 +1,162 @@
+#include "flags/flags.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "core/fail.hpp"
+#include "flags/arguments.hpp"
+
+namespace assay {
+namespace {
+
+/// An option with one value, which `take(flag, text)` checks and stores.
+template <class Take>
+void add_value(CLI::App& app, const std::string& group, const std::string& flag,
+               const std::string& value_name, const std::string& help, Take take) {
+  const auto checked = [=](const std::string& text) {
+    if (text.empty()) fail("{} needs a value", flag);
+    take(flag, text);
+  };
+  app.add_option_function<std::string>(flag, checked, help)->type_name(value_name)->group(group);
+}
+
+void add_limits(CLI::App& app, Limits& limits) {
+  const std::string group = "Limits";
+  const auto into = [](std::optional<double>& limit) {
+    return [&limit](const std::string& flag, const std::string& text) { limit = parse_limit(flag, text); };
+  };
+  add_value(app, group, "--atol", "A", "Absolute error allowed", into(limits.atol));
+  add_value(app, group, "--rtol", "R", "Error allowed, relative to the reference value", into(limits.rtol));
+  add_value(app, group, "--scaled", "S", "Error allowed, relative to the array's largest value",
+            into(limits.scaled));
+  add_value(app, group, "--ulp", "N", "Representable values allowed between the two",
+            [&](const std::string& flag, const std::string& text) {
+              limits.ulp = parse_count(flag, text, 0, INT64_MAX);
+            });
+  add_value(app, group, "--rel-l2", "X", "Limit on the whole array: ||c - r|| <= X ||r||",
+            into(limits.rel_l2));
+  app.add_flag("--bits", limits.bits, "Bits must be equal: -0 and NaN payloads count")->group(group);
+  app.add_flag("--forbid-nan", limits.forbid_nan, "Any NaN fails, even against a NaN")->group(group);
+  app.add_flag("--allow-type-change", limits.allow_type_change,
+               "Let the values decide when element types differ")
+      ->group(group);
+}
+
+void add_selection(CLI::App& app, DiffOptions& options, bool with_attributes) {
+  const std::string group = "Selection and rules";
+  const auto add_globs = [&](const std::string& flag, std::vector<std::string>& globs,
+                             const std::string& help) {
+    add_words(app, flag, globs, help)->type_name("GLOB")->group(group);
+  };
+  add_globs("--only", options.only, "Compare only what matches (repeatable)");
+  add_globs("--ignore", options.ignore, "Skip arrays, groups and files (repeatable)");
+  if (with_attributes) add_globs("--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)");
+  add_value(app, group, "--rules", "FILE", "Limits for each array, in TOML",
+            [&](const std::string& /*flag*/, const std::string& text) { options.rules_file = text; });
+  add_value(app, group, "--profile", "NAME", "Lay this profile of the rules file over the rest",
+            [&](const std::string& /*flag*/, const std::string& text) { options.profile = text; });
+}
+
+void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
+  const std::string group = "Reports";
+  const auto written_by = [&](decltype(ReportTarget::write) write) {
+    return [&reports, write](const std::string& flag, const std::string& path) {
+      reports.targets.push_back({flag, path, write});
+    };
+  };
+  add_value(app, group, "--json", "FILE", "Write a JSON report; - is standard output",
+            written_by(write_json));
+  add_value(app, group, "--junit", "FILE", "Write a JUnit XML report; - is standard output",
+            written_by(write_junit));
+  app.add_flag_callback(
+         "--no-explain", [&] { options.explain = false; }, "Leave out hints")
+      ->group(group);
+  CLI::Option* quiet =
+      app.add_flag("-q,--quiet", reports.quiet, "Print errors and warnings only")->group(group);
+  app.add_flag("-v,--verbose", reports.verbose, "List every array, passed or not")
+      ->excludes(quiet)
+      ->group(group);
+}
+
+void add_resources(CLI::App& app, DiffOptions& options) {
+  const std::string group = "Resources";
+  add_value(app, group, "--threads", "N", "Threads to use (default: one for each core)",
+            [&](const std::string& flag, const std::string& text) {
+              options.threads = static_cast<unsigned>(parse_count(flag, text, 1, 1024));
+            });
+  add_value(app, group, "--memory", "SIZE", "Memory to stay under (default: 256M)",
+            [&](const std::string& flag, const std::string& text) {
+              options.memory_bytes = parse_size(flag, text);
+            });
+}
+
+}  // namespace
+
+CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::string>& words,
+                       const std::string& help) {
+  const auto append = [&words](const CLI::results_t& given) {
+    words.insert(words.end(), given.begin(), given.end());
+    return true;
+  };
+  return app.add_option(name, append, help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
+  add_limits(app, options.limits);
+  add_selection(app, options, /*with_attributes=*/true);
+  add_output(app, options, reports);
+  add_resources(app, options);
+}
+
+void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {
+  const std::string group = "The run";
+  add_value(app, group, "--steps", "LIST", "Only these steps, such as 5,10:20,0:1000:100",
+            [&](const std::string& /*flag*/, const std::string& text) { flags.steps = text; });
+  if (!verifying) return add_selection(app, flags.options, /*with_attributes=*/false);
+  app.add_flag("--fail-fast", flags.fail_fast, "End the program after the first step that fails")
+      ->group(group);
+  app.add_flag("--check-copies", flags.check_copies, "Also compare the copies of cells that blocks share")
+      ->group(group);
+  app.add_flag("--keep", flags.keep, "Save this run's arrays, for `assay diff` and `assay accept`")
+      ->group(group);
+  add_comparison_flags(app, flags.options, flags.reports);
+}
+
+std::string flags_as_text(const CLI::App& app, const std::vector<std::string>& left_out) {
+  std::ostringstream text;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string flag = option->get_name();
+    if (!option->nonpositional() || std::find(left_out.begin(), left_out.end(), flag) != left_out.end())
+      continue;
+    for (const std::string& value : option->results())
+      text << ' ' << std::quoted(fmt::format("{}={}", flag, value));
+  }
+  return text.str();
+}
+
+RunFlags run_flags_from(const std::string& text) {
+  RunFlags flags;
+  std::vector<std::string> words;
+  std::istringstream stream(text);
+  while (!(stream >> std::ws).eof()) {
+    std::string word;
+    if (!(stream >> std::quoted(word))) fail("ASSAY_OPTIONS has a quotation that never ends");
+    words.insert(words.begin(), word);  // CLI11 takes them from the back.
+  }
+  if (words.empty()) return flags;
+  CLI::App app;
+  app.set_help_flag();
+  add_run_flags(app, flags, /*verifying=*/true);
+  try {
+    app.parse(words);
+  } catch (const std::runtime_error& error) {
+    fail("ASSAY_OPTIONS: {}", error.what());
+  }
+  return flags;
+}
+
+}  // namespace assay

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <assay/diff.hpp>
+#include <string>
+#include <vector>
+
+#include "flags/report_files.hpp"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+// The flags that the command line and ASSAY_OPTIONS share. What they fill in must outlive the parser.
+namespace assay {
+
+/// An option or operand that may be repeated. Its values are kept as they are, where CLI11 would read "[ab]"
+/// as a list.
+CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::string>& words,
+                       const std::string& help);
+
+/// Limits, selection, reports and resources.
+void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& reports);
+
+/// Of `assay record` and `assay verify`.
+struct RunFlags {
+  DiffOptions options;
+  ReportChoice reports;
+  std::string steps;
+  bool fail_fast = false;
+  bool check_copies = false;
+  bool keep = false;
+};
+
+void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying);
+
+/// The flags that `app` was given, as the text that `run_flags_from` reads.
+[[nodiscard]] std::string flags_as_text(const CLI::App& app, const std::vector<std::string>& left_out);
+/// Words are split at spaces, unless they are in double quotes.
+[[nodiscard]] RunFlags run_flags_from(const std::string& text);
+
+}  // namespace assay

@@ -1,0 +1,19 @@
+#include <assay/mpi.hpp>
+
+#include "capture/guest.hpp"
+
+namespace assay::detail {
+
+void use_communicator(MPI_Comm comm) noexcept {
+  if (!capture::use_ranks([=] { return communicator(comm); })) return;
+  // MPI_Finalize deletes MPI_COMM_SELF's attributes first of all, the newest first: so before libhdf5's.
+  const auto on_finalize = [](MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) -> int {
+    capture::finish_unasked();
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+}
+
+}  // namespace assay::detail

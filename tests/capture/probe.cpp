@@ -1,0 +1,264 @@
+// A program to record and verify. Each argument is one action, such as step=3 or scalar=energy:1.5, and
+// "1@ACTION" is for rank 1 alone.
+
+#include <hdf5.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <assay/assay.hpp>
+#include <cfenv>
+#include <cmath>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "random_blocks.hpp"
+
+#ifdef ASSAY_HAS_MPI
+#include <assay/mpi.hpp>
+#endif
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+namespace {
+
+int rank = 0;
+int ranks = 1;
+std::ofstream log_file;
+
+/// What follows an action's "=", split at colons.
+struct Words : std::vector<std::string> {
+  [[nodiscard]] int integer(std::size_t i) const { return i < size() ? std::stoi(at(i)) : 0; }
+  [[nodiscard]] double real(std::size_t i) const {
+    return i < size() ? std::strtod(at(i).c_str(), nullptr) : 0;
+  }
+  [[nodiscard]] std::vector<int> integers(std::size_t first) const {
+    std::vector<int> values;
+    for (std::size_t i = first; i < size(); ++i) values.push_back(integer(i));
+    return values;
+  }
+};
+
+/// Small but for one cell, so that most blocks do not know the array's scale. `noise` is the largest error.
+double value_at(std::int64_t index, double noise) {
+  const auto place = static_cast<double>(index);
+  return (index == 5 ? 1000 : std::sin(place)) + noise * static_cast<double>(index * 7919 % 101) / 100;
+}
+
+bool is_wet(std::int64_t index) { return index % 3 != 1; }
+
+/// Random arrays, split by `seed`. Ghosts and dry cells hold NaN, and copies are off by `copy_error`.
+void check_boxes(int count, unsigned seed, double noise, double copy_error) {
+  for (int i = 0; i < count; ++i) {
+    blocks::Dice for_shape(static_cast<unsigned>(i));
+    blocks::Dice dice(1000 * seed + static_cast<unsigned>(i));
+    const blocks::Index shape = blocks::random_shape(for_shape);
+    if (shape.empty()) continue;
+    for (auto& block :
+         blocks::deal(dice, shape, blocks::random_tiling(dice, shape), rank, ranks, std::nan(""))) {
+      const bool masked = i % 3 == 0;
+      block.for_each(true,
+                     [&](double& cell, std::int64_t index) { cell = value_at(index, noise) + copy_error; });
+      block.for_each(false, [&](double& cell, std::int64_t index) {
+        cell = masked && !is_wet(index) ? std::nan("") : value_at(index, noise);
+      });
+      const std::vector<std::int16_t> mask = block.mask(is_wet);
+      if (masked) block.layout.mask = mask.data();
+      assay::check("boxes_" + std::to_string(i), block.memory, block.layout);
+    }
+  }
+}
+
+/// Rows of two values, shuffled by `seed`, in two blocks on each rank. Each block also has a copy of row 0.
+void check_particles(int count, unsigned seed, double noise, double copy_error) {
+  std::vector<int> all(static_cast<std::size_t>(count));
+  std::iota(all.begin(), all.end(), 0);
+  std::shuffle(all.begin(), all.end(), std::mt19937(seed));
+  for (const int part : {2 * rank, 2 * rank + 1}) {
+    std::vector<int> ids(all.begin() + count / (2 * ranks) * part,
+                         part + 1 == 2 * ranks ? all.end() : all.begin() + count / (2 * ranks) * (part + 1));
+    std::vector<char> owned(ids.size(), 1);
+    ids.push_back(0);
+    owned.push_back(0);
+    std::vector<double> values;
+    std::vector<char> mask;
+    for (std::size_t i = 0; i < 2 * ids.size(); ++i) {
+      const std::int64_t index = std::int64_t{2} * ids[i / 2] + static_cast<int>(i % 2);
+      values.push_back(value_at(index, noise) + (owned[i / 2] != 0 ? 0 : copy_error));
+      mask.push_back(static_cast<char>(is_wet(index)));
+    }
+    assay::Layout layout{
+        .global = {count, 2}, .extent = {ids.size(), 2}, .ids = ids.data(), .owned = owned.data()};
+    assay::check("particles", values, layout);
+    layout.mask = mask.data();
+    assay::check("masked_particles", values, layout);
+  }
+}
+
+void check_from_threads(bool with_layouts) {
+  std::vector<std::thread> threads;
+  threads.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    threads.emplace_back([=] {
+      const double value = i;
+      assay::check("own_" + std::to_string(i), value);
+      if (!with_layouts) return assay::check("x", value);
+      assay::check("x", &value, {.global = {4}, .offset = {i}, .extent = {1}});
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+void check_every_form() {
+  const std::array<std::array<double, 3>, 2> grid{{{1, 2, 3}, {4, 5, 6}}};
+  const std::array columns{1.0, 4.0, 2.0, 5.0, 3.0, 6.0};
+  const std::size_t height = 2;
+  const std::array<std::uint16_t, 1> half{0x3c00};
+  assay::check("pointer", grid[0].data(), {height, 3});
+  assay::check("listed", grid[0].data(), std::vector{2, 3});
+  assay::check("view", assay::View(columns.data(), {2, 3}, {1, 2}));
+  assay::check("column_major", columns, {.extent = {2, 3}, .order = assay::Order::ColumnMajor});
+  assay::check("range", std::vector{1.0, 2.0, 3.0, 4.0, 5.0, 6.0}, {2, 3});
+  assay::check("deep/half", half.data(), assay::ElementType::F16, {.extent = {1}});
+  assay::check("flag", true);
+  assay::check("wide", 1.5L);
+  assay::check("complex", std::complex<float>(1, 2));
+  assay::check("empty", std::vector<int>());
+}
+
+/// The program's own file must survive whatever Assay does between its calls.
+void use_hdf5() {
+  H5close();
+  const hid_t file = H5Fcreate("own.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  assay::check("large", std::vector<double>(200'000, 1));
+  assay::step(99);
+  H5E_auto2_t printer = nullptr;
+  H5Eget_auto2(H5E_DEFAULT, &printer, nullptr);
+  if (H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL) != 1 || H5Fclose(file) < 0 || printer == nullptr)
+    std::abort();
+}
+
+void set_hostile_arithmetic() {
+#ifdef __SSE2__
+  _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush to zero, as linking with -ffast-math does.
+#endif
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+}
+
+void fork_and_wait(bool checking) {
+  if (fork() == 0) {
+    if (checking) assay::check("in_child", 1);
+    std::exit(0);
+  }
+  int status = 0;
+  wait(&status);
+  std::cout << "child " << WEXITSTATUS(status) << '\n';
+}
+
+using Actions = std::map<std::string, std::function<void(const Words&)>>;
+
+Actions checks() {
+  return {
+      {"step", [](const Words& words) { assay::step(words.integer(0)); }},
+      {"scalar", [](const Words& words) { assay::check(words[0], words.real(1)); }},
+      {"loose", [](const Words& words) { assay::check(words[0], words.real(1), {.atol = words.real(2)}); }},
+      {"integers", [](const Words& words) { assay::check(words[0], words.integers(1)); }},
+      {"large",
+       [](const Words& words) {
+         assay::check("large", std::vector(static_cast<std::size_t>(words.integer(0)), words.real(1)));
+       }},
+      {"block",
+       [](const Words& words) {  // Its offset and extent in an array of 8.
+         assay::check("block", std::vector(8, 1.0),
+                      {.global = {8}, .offset = {words.integer(0)}, .extent = {words.integer(1)}});
+       }},
+      {"mask",
+       [](const Words& words) {
+         const std::vector<int> mask = words.integers(0);
+         assay::check("masked", std::vector(mask.size(), 0.0),
+                      {.extent = {mask.size()}, .mask = mask.data()});
+       }},
+      {"ids",
+       [](const Words& words) {  // Of an array of 4.
+         const std::vector<int> ids = words.integers(0);
+         assay::check("rows", ids, {.global = {4}, .extent = {ids.size()}, .ids = ids.data()});
+       }},
+      {"short",
+       [](const Words& /*words*/) {
+         assay::check("short", std::vector(5, 1.0), {.extent = {4}, .ghosts = 2});
+       }},
+      {"misshapen",
+       [](const Words& /*words*/) {
+         assay::check("misshapen", std::vector(5, 1.0), {2, 2});
+       }},
+      {"null", [](const Words& /*words*/) { assay::check("null", static_cast<const float*>(nullptr), {3}); }},
+      {"boxes",
+       [](const Words& words) {
+         check_boxes(words.integer(0), static_cast<unsigned>(words.integer(1)), words.real(2), words.real(3));
+       }},
+      {"particles",
+       [](const Words& words) {
+         check_particles(words.integer(0), static_cast<unsigned>(words.integer(1)), words.real(2),
+                         words.real(3));
+       }},
+      {"threads", [](const Words& words) { check_from_threads(words.integer(0) != 0); }},
+      {"forms", [](const Words& /*words*/) { check_every_form(); }},
+  };
+}
+
+Actions deeds() {
+  return {
+      {"finish", [](const Words& /*words*/) { std::cout << "finish " << assay::finish() << '\n'; }},
+      {"return_finish", [](const Words& /*words*/) { std::exit(assay::finish()); }},
+      {"exit", [](const Words& words) { std::exit(words.integer(0)); }},
+      {"vanish", [](const Words& /*words*/) { _exit(0); }},
+      {"kill", [](const Words& /*words*/) { raise(SIGKILL); }},
+      {"fork", [](const Words& words) { fork_and_wait(words.integer(0) != 0); }},
+      {"chdir", [](const Words& words) { std::cout << "chdir " << chdir(words[0].c_str()) << '\n'; }},
+      {"say",
+       [](const Words& words) {
+         log_file.open("log.txt");
+         log_file << words[0];
+         std::cout << words[0];
+       }},
+      {"hdf5", [](const Words& /*words*/) { use_hdf5(); }},
+      {"hostile", [](const Words& /*words*/) { set_hostile_arithmetic(); }},
+      {"full_disk", [](const Words& /*words*/) { std::signal(SIGXFSZ, SIG_IGN); }},
+#ifdef ASSAY_HAS_MPI
+      {"init",
+       [](const Words& /*words*/) {
+         MPI_Init(nullptr, nullptr);
+         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+       }},
+      {"share", [](const Words& /*words*/) { assay::use_communicator(MPI_COMM_WORLD); }},
+      {"finalize", [](const Words& /*words*/) { MPI_Finalize(); }},
+#endif
+  };
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  Actions actions = checks();
+  actions.merge(deeds());
+  for (std::string text : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (text.size() > 2 && text[1] == '@') {
+      if (text[0] - '0' != rank) continue;
+      text.erase(0, 2);
+    }
+    std::istringstream stream(text);
+    std::string action;
+    std::getline(stream, action, '=');
+    Words words;
+    for (std::string word; std::getline(stream, word, ':');) words.push_back(word);
+    actions.at(action)(words);
+  }
+} catch (const std::exception& error) {
+  std::cerr << "probe: " << error.what() << '\n';
+  return 98;
+}
