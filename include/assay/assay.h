@@ -50,10 +50,11 @@ ASSAY_C_API void assay_check_block(const char* name, const void* data, assay_typ
 #endif
 
 #ifdef __cplusplus
-#define ASSAY_LENGTHS(variable, ...)                                        \
-  const assay::Axes::Entry variable##_entries[] = {__VA_ARGS__};            \
-  int64_t variable[sizeof variable##_entries / sizeof *variable##_entries]; \
-  for (size_t i = 0; i < sizeof variable / sizeof *variable; ++i) variable[i] = variable##_entries[i]
+#define ASSAY_LENGTHS(variable, ...)                                                         \
+  const assay::Axes::Entry variable##_entries[] = {__VA_ARGS__};                             \
+  int64_t variable[sizeof variable##_entries / sizeof *variable##_entries];                  \
+  for (size_t assay_axis = 0; assay_axis < sizeof variable / sizeof *variable; ++assay_axis) \
+  variable[assay_axis] = variable##_entries[assay_axis]
 #else
 #define ASSAY_LENGTHS(variable, ...) const int64_t variable[] = {__VA_ARGS__}
 #endif

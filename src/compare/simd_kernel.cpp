@@ -198,7 +198,8 @@ class Kernel {
         reference.format == candidate.format &&
         std::memcmp(reference.data, candidate.data, count * reference.element_bytes()) == 0;
     if (same_bytes) {
-      const Totals totals = magnitudes_only(reference_buffer_.fill(reference, count), count);
+      const Totals totals =
+          magnitudes_only(reference_buffer_.fill(reference, count), count, candidate.from(count));
       if (totals.reference_squares < kInfinity && safe_scale(totals.largest_reference) == 1) return totals;
     }
 
@@ -288,10 +289,13 @@ class Kernel {
   }
 
   /// All that equal bytes leave to find. The sum is not finite if any value is not.
-  static Totals magnitudes_only(const Lane* reference, std::size_t count) {
+  /// Meanwhile it fetches the tile at `next`: a candidate in a program's memory is not in cache.
+  static Totals magnitudes_only(const Lane* reference, std::size_t count, const Numbers& next) {
+    const std::size_t element_bytes = next.element_bytes();
     Doubles max_magnitude = zeros();
     Doubles squares = zeros();
     for (std::size_t i = 0; i < count; i += kLanes) {
+      __builtin_prefetch(next.data + i * element_bytes, /*for_writing=*/0, /*locality=*/2);
       const Doubles magnitude = Lanes::magnitude(reference + i * kParts);
       max_magnitude = hn::Max(max_magnitude, magnitude);
       squares = hn::MulAdd(magnitude, magnitude, squares);
