@@ -55,7 +55,8 @@ def race_checks(build: Path, folder: Path, rounds: int) -> None:
         ][1:]
         ratio = statistics.median(own[0] / peer[0] for own, peer in pairs)
         print(
-            f"{race.title:22} {statistics.median(own[0] for own, _ in pairs):6.3f} s, +{max(own[1] for own, _ in pairs):.0f} MiB;"
+            f"{race.title:22} {statistics.median(own[0] for own, _ in pairs):6.3f} s,"
+            f" +{max(own[1] for own, _ in pairs):.0f} MiB;"
             f" {race.peer} {statistics.median(peer[0] for _, peer in pairs):.3f} s:"
             f" {ratio:.2f}x, wanted at most {race.most}x{'' if ratio <= race.most else '  MISSED'}",
             flush=True,

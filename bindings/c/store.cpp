@@ -44,7 +44,7 @@ assay_status make_node(assay_node** out, assay_error* error, Work work) {
   if (out != nullptr) *out = nullptr;
   return status_of(error, [&] {
     auto node = std::optional(work());
-    if (node && out != nullptr) *out = new assay_node{*std::move(node)};
+    if (node && out != nullptr) *out = new assay_node{*node};
     return node.has_value();
   });
 }

@@ -34,6 +34,7 @@ class Guest {
   }
 
   /// Runs `work` alone, with plain arithmetic, and leaves the caller's errno as it was.
+  /// It gets null in a forked child or a signal handler, where the session is out of reach.
   template <class Work>
   static void enter(Work work) noexcept {
     // A signal handler may call exit while its thread is in here.
@@ -41,18 +42,16 @@ class Guest {
     const int callers_errno = errno;
     const DefaultFloatEnvironment environment;
     Guest& guest = get();
-    if (inside || (guest.process_ != 0 && guest.process_ != getpid())) {
-      work(nullptr);
-    } else {
-      const std::lock_guard lock(guest.mutex_);
-      inside = true;
-      try {
-        work(&guest);
-      } catch (const std::exception& error) {
-        guest.fail_by_itself(cause_of(error));
-      }
-      inside = false;
+    const bool in_reach = !inside && (guest.process_ == 0 || guest.process_ == getpid());
+    std::unique_lock lock(guest.mutex_, std::defer_lock);
+    if (in_reach) lock.lock();
+    const bool was_inside = std::exchange(inside, true);
+    try {
+      work(in_reach ? &guest : nullptr);
+    } catch (const std::exception& error) {
+      guest.fail_by_itself(cause_of(error));
     }
+    inside = was_inside;
     errno = callers_errno;
   }
 

@@ -61,7 +61,7 @@ std::string IndexStyle::index_text(const Shape& coordinates) const {
   std::vector<std::int64_t> shown(coordinates.begin(), coordinates.end());
   if (reversed) std::reverse(shown.begin(), shown.end());
   for (std::int64_t& coordinate : shown)
-    coordinate = static_cast<std::int64_t>(coordinate + std::uint64_t{base});
+    coordinate = static_cast<std::int64_t>(static_cast<std::uint64_t>(coordinate) + base);
   return fmt::format("{}{}{}", base == 0 ? '[' : '(', fmt::join(shown, ","), base == 0 ? ']' : ')');
 }
 

@@ -20,6 +20,7 @@
 
 // Values as bytes, between processes of one build. Nothing here is a stored format.
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// Sends a struct by its members. Since all must be named, adding one without it does not compile.
 #define ASSAY_SEND_MEMBERS(Type, ...)             \
   template <class Archive>                        \
@@ -34,6 +35,7 @@
     static_assert(std::is_trivially_copyable_v<Type>);  \
     archive(cereal::binary_data(&value, sizeof value)); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace assay {
 

@@ -10,8 +10,9 @@ namespace assay {
 /// The absolute path of `name` as seen from the group at `parent`.
 [[nodiscard]] inline std::string path_from(const std::string& parent, const std::string& name) {
   std::string path;
-  for (const std::string& part : path_components(name.starts_with('/') ? name : parent + "/" + name))
-    path += "/" + part;
+  for (const std::string& part :
+       path_components(name.starts_with('/') ? name : fmt::format("{}/{}", parent, name)))
+    path.append("/").append(part);
   return path.empty() ? "/" : path;
 }
 

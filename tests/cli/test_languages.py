@@ -132,7 +132,8 @@ def test_a_check_that_cannot_know_its_array_does_not_compile(tmp_path, arguments
 def test_assay_disable_needs_no_library(runs, language):
     (runs.folder / "main.cpp").write_text(
         "#include <assay/assay.hpp>\n#include <assay/assay.h>\n"
-        'int main() { const double x[1] = {}; assay::step(1); assay::check("x", x); assay::check("x", x, {1});'
+        'int main() { const double x[1] = {}; assay::step(1); assay::check("x", x);'
+        'assay::check("x", x, {1});'
         'assay::check("x", 1); ASSAY_CHECK("x", x, sizeof(char)); return assay::finish(); }'
     )
     compiler, source, *flags = {

@@ -102,7 +102,7 @@ def test_trees_of_small_and_medium_arrays_are_shared_out(tmp_path, folders):
     (tmp_path / "rules.toml").write_text(
         '[[rule]]\nmatch = "step_99"\natol = 1\n[[rule]]\nmatch = "unused"\natol = 1\n'
     )
-    flags = "--ignore timers --ignore *.log --ignore absent --rules".split()
+    flags = ["--ignore", "timers", "--ignore", "*.log", "--ignore", "absent", "--rules"]
     status, report = agreed(tmp_path, *folders, *flags, tmp_path / "rules.toml", ranks=(2, 5))
     assert (status, report["ignored"], len(report["warnings"])) == (ERROR, 2, 5)
     assert agreed(tmp_path, *folders, "--only", "step_98", "--ignore", "gone", ranks=(3,))[0] == SAME

@@ -8,7 +8,26 @@ import numpy as np
 import pytest
 from support import MPIEXEC, launch, program
 
-TYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f4 f8 g c8 c16 G".split()  # h5py widens bfloat16
+# h5py widens bfloat16.
+TYPES = [
+    "?",
+    "i1",
+    "i2",
+    "i4",
+    "i8",
+    "u1",
+    "u2",
+    "u4",
+    "u8",
+    "f2",
+    "f4",
+    "f4",
+    "f8",
+    "g",
+    "c8",
+    "c16",
+    "G",
+]
 
 
 @pytest.fixture(scope="module", params=[1, 3] if MPIEXEC else [1])
