@@ -49,7 +49,7 @@ void check_arguments(const RunArguments& arguments, bool verifying, const std::s
     fail_in(rules, "is not a regular file, which the program could read in its turn");
   static_cast<void>(Rules(arguments.flags.options));
   if (verifying) static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
-  if (!output.empty()) capture::check_replaceable(output);
+  if (!output.empty()) capture::make_way_for(output, /*is_candidate=*/verifying);
 }
 
 /// Several processes may verify one golden, each by itself; all must pass.
@@ -65,13 +65,13 @@ Outcome outcome_of(std::vector<std::optional<Outcome>> outcomes, const Ending& e
   std::vector<std::string>& errors = worst.report.errors;
   const bool exited_with_verdict =
       worst.told_program && ending.signal == 0 && ending.status == worst.report.exit_status();
-  if (writes && outcomes.size() > 1) {
+  if (writes && outcomes.size() > 1 && errors.empty() && !unfinished) {
     errors = {fmt::format("{} processes each wrote arrays of their own; ranks must call use_communicator",
                           outcomes.size())};
   } else if (!ending.is_success() && !exited_with_verdict) {
     if (std::find(errors.begin(), errors.end(), ending.text()) == errors.end())
       errors.push_back(ending.text());
-  } else if (unfinished) {
+  } else if (unfinished && errors.empty()) {
     errors.emplace_back("the program ended before its checks were finished");
   } else if (!found) {
     errors.emplace_back(
@@ -88,8 +88,6 @@ Outcome run(const RunArguments& arguments, const std::vector<std::string>& comma
   check_arguments(arguments, verifying, output);
   std::optional<NewFile> new_file;
   if (!output.empty()) new_file.emplace(output, output);
-  // A candidate from an earlier run must not be taken for this one's.
-  if (verifying && new_file) fs::remove(output);
   const RunFolder folder;
   const DiffOptions& options = arguments.flags.options;
   capture::Environment{.mode = verifying ? "verify" : "record",

@@ -121,7 +121,7 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
 
 /// A whole array in C order, from a pointer or a contiguous range.
 template <class Values>
-void check(CheckName name, const Values& values, std::initializer_list<Axes::Entry> shape,
+void check(const CheckName& name, const Values& values, std::initializer_list<Axes::Entry> shape,
            const Limits& limits = detail::kNoLimits) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
   ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
@@ -138,8 +138,9 @@ void check(CheckName name, const Values& values, const Lengths& shape,
 }
 
 /// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
+/// Taking the name as an rvalue makes this form win where GCC also reads {.extent = {4}} as a shape.
 template <class Values>
-void check(CheckName name, const Values& values, const Layout& layout,
+void check(CheckName&& name, const Values& values, const Layout& layout,
            const Limits& limits = detail::kNoLimits) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
   ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType, {},

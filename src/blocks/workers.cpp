@@ -2,9 +2,31 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <exception>
 
 namespace assay {
+
+namespace {
+
+/// Threads that start in its scope leave signals to the program's own, but for those that they cause.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF}) sigdelset(&blocked, signal);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
 
 Workers::~Workers() {
   {
@@ -23,6 +45,7 @@ void Workers::run(std::uint64_t tasks, unsigned max_workers,
     return;
   }
   while (threads_.size() + 1 < workers) {
+    const SignalsBlocked inherited;
     threads_.emplace_back(&Workers::serve, this, static_cast<unsigned>(threads_.size() + 1), round_);
   }
 

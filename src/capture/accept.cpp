@@ -4,6 +4,7 @@
 
 #include "capture/selection.hpp"
 #include "core/text.hpp"
+#include "formats/open.hpp"
 #include "store/store_file.hpp"
 
 namespace assay::capture {
@@ -18,6 +19,17 @@ bool move_into_place(const std::string& candidate, const std::string& golden) {
   fs::create_hard_link(candidate, file.partial_path(), error);
   if (!error) file.publish(/*sync=*/true);
   return !error;
+}
+
+void refuse_if_stale(const Golden& candidate, const std::string& path, const std::string& golden) {
+  std::string recorded;
+  try {
+    recorded = Provenance::of(*open_path(golden)).date;
+  } catch (const Error&) {
+    return;  // A golden that is lost or damaged has nothing newer to lose.
+  }
+  if (recorded > candidate.provenance().date)
+    fail_in(path, "is older than {}, which was recorded {}", golden, recorded);
 }
 
 void write_golden(const std::string& path, const std::map<std::string, const Golden*>& sources,
@@ -44,7 +56,8 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
   if (identity_of(path).empty()) fail("there is no candidate {}; `assay verify --keep` saves one", path);
   const Golden candidate(path, *alone());
   const bool partial = candidate.provenance().partial;
-  check_replaceable(golden);
+  make_way_for(golden);
+  refuse_if_stale(candidate, path, golden);
   if (globs.empty() && !partial && move_into_place(path, golden)) {
     fs::remove(path);
     return fmt::format("{} now has the arrays {}", printable(golden), candidate.provenance().text());

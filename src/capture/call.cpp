@@ -75,6 +75,13 @@ void check_fits(const Call& call, const Placement& placement) {
   if (cells > 0 &&
       (low < 0 || static_cast<std::uint64_t>(high) + call.type.size > call.count * call.type.size))
     fail("its layout reaches outside its range of {} elements", call.count);
+  if (cells > 0 && call.layout.strides.empty() && call.layout.element_stride_bytes == 0 &&
+      call.count != placement.cells_with_ghosts) {
+    fail(
+        "its layout has {} cells, ghosts included, and its range has {}; to check a part of a range, give a "
+        "pointer",
+        placement.cells_with_ghosts, call.count);
+  }
 }
 
 void check_rows(const Layout& layout, const Placement& placement) {

@@ -41,6 +41,14 @@ std::int64_t integer_attribute(Source& root, const std::string& name) {
   return load<std::int64_t>(array->reader(0)->read(whole(array->info().shape)));
 }
 
+bool is_replaceable(const std::string& path) {
+  try {
+    return File::open(path)->size() == 0 || golden::is_golden(*open_path(path));
+  } catch (const Error&) {
+    return hdf5::recognises(*File::open(path));  // Perhaps a golden that was cut short.
+  }
+}
+
 }  // namespace
 
 std::string path_of(StepNumber step, const std::string& field) {
@@ -97,16 +105,11 @@ std::string Provenance::text() const {
                      counted(static_cast<std::uint64_t>(ranks), "rank"), printable(command, 200));
 }
 
-void check_replaceable(const std::string& path) {
-  if (std::error_code ignored;
-      !std::filesystem::is_regular_file(path, ignored) || File::open(path)->size() == 0)
-    return;
-  try {
-    if (golden::is_golden(*open_path(path))) return;
-  } catch (const Error&) {
-    if (hdf5::recognises(*File::open(path))) return;  // Perhaps a golden that was cut short.
-  }
-  fail_in(path, "is not a golden, so it is not replaced; remove it first");
+void make_way_for(const std::string& path, bool is_candidate) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return;
+  if (!is_replaceable(path)) fail_in(path, "is not a golden, so it is not replaced; remove it first");
+  if (is_candidate && !std::filesystem::remove(path, error)) fail_in(path, "{}", error.message());
 }
 
 std::string candidate_path(const std::string& golden) {

@@ -1,6 +1,7 @@
 #include "capture/guest.hpp"
 
 #include <assay/assay.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -23,6 +24,9 @@ namespace {
 
 constexpr int kError = static_cast<int>(Verdict::Error);
 
+/// A signal handler may call exit, or even a check, while its thread is inside Assay.
+thread_local bool inside = false;
+
 void tell(const std::string& message) { std::cerr << "assay: " + short_message(message) + '\n'; }
 
 class Guest {
@@ -37,12 +41,10 @@ class Guest {
   /// It gets null in a forked child or a signal handler, where the session is out of reach.
   template <class Work>
   static void enter(Work work) noexcept {
-    // A signal handler may call exit while its thread is in here.
-    thread_local bool inside = false;
     const int callers_errno = errno;
     const DefaultFloatEnvironment environment;
     Guest& guest = get();
-    const bool in_reach = !inside && (guest.process_ == 0 || guest.process_ == getpid());
+    const bool in_reach = !inside && !guest.is_forked();
     std::unique_lock lock(guest.mutex_, std::defer_lock);
     if (in_reach) lock.lock();
     const bool was_inside = std::exchange(inside, true);
@@ -54,6 +56,10 @@ class Guest {
     inside = was_inside;
     errno = callers_errno;
   }
+
+  /// Whether the session belongs to a parent of this process.
+  [[nodiscard]] bool is_forked() const { return process_ != 0 && process_ != getpid(); }
+  [[nodiscard]] bool has_output() const { return output_ != nullptr; }
 
   /// Null unless it is running.
   Session* session() {
@@ -113,15 +119,18 @@ class Guest {
     told_of_failure_ = told_of_failure_ || !report.same();
     return report;
   }
-  [[nodiscard]] int status() const { return own_failure_ ? kError : status_; }
+  [[nodiscard]] int status() const { return *own_failure_ ? kError : status_; }
 
   /// The last thing before the process ends. Returns the status to exit with.
   int last_words(int status) {
     if (state_ == State::Unknown && status == 0 && getpid() == first_process_) conclude_unused();
-    if (state_ == State::Running) {
-      // The other ranks cannot be waited for: this one may be all that is leaving.
-      fail_by_itself("the program ended without MPI_Finalize or assay::finish");
+    if (state_ == State::Running && ranks_->size() == 1) {
+      const bool as_told = told_of_failure_ && status == static_cast<int>(Verdict::Different);
+      finish(/*told_program=*/false,
+             status == 0 || as_told ? "" : fmt::format("the program exited with status {}", status));
     }
+    // Other ranks cannot be waited for: this one may be all that is leaving.
+    if (state_ == State::Running) fail_by_itself("the program ended without MPI_Finalize or assay::finish");
     if (output_ && status == 0 && this->status() == 0) {
       publish();
       tell(written_);
@@ -131,13 +140,16 @@ class Guest {
     output_.reset();
     session_.reset();
     // Under `assay`, the status stays the program's own, to tell its failures from a verdict.
-    return status != 0 || (!environment_.run_folder.empty() && !own_failure_) ? status : this->status();
+    return status != 0 || (!environment_.run_folder.empty() && !*own_failure_) ? status : this->status();
   }
 
-  /// For what no collective call will report.
+  /// For what no collective call will report. It needs no lock, and works in a forked child too.
   void fail_by_itself(const std::string& cause) {
-    if (!own_failure_) tell("error: " + cause);
-    own_failure_ = true;
+    if (own_failure_->exchange(true)) return;
+    tell("error: " + cause);
+    // The outcome may have been sent already, and a script may hide the exit status.
+    if (access(environment_.run_folder.c_str(), W_OK) == 0)
+      OutcomeFile(environment_.run_folder).write({{.errors = {cause}}});
   }
 
  private:
@@ -169,14 +181,6 @@ class Guest {
     } catch (const std::exception& error) {
       return conclude({{.errors = {cause_of(error)}}});
     }
-    // Registered after libhdf5's own, and so run before it.
-    on_exit(
-        [](int status, void* /*argument*/) {
-          enter([=](Guest* guest) {
-            if (guest != nullptr) guest->finish_at_exit(status);
-          });
-        },
-        nullptr);
   }
 
   void prepare(const Environment& environment, Communicator ranks) {
@@ -185,6 +189,10 @@ class Guest {
     environment_ = environment;
     ranks_ = std::move(ranks);
     together(*ranks_, [&] {
+      void* shared =
+          mmap(nullptr, sizeof private_failure_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      if (shared == MAP_FAILED) throw std::bad_alloc();
+      own_failure_ = new (shared) std::atomic<bool>(private_failure_.load());
       if (ranks_->is_root() && !environment.run_folder.empty()) outcome_file_.emplace(environment.run_folder);
       settings_.emplace(environment);
       if (!ranks_->is_root() || outcome_file_) return;
@@ -193,13 +201,6 @@ class Guest {
         inputs.push_back(rules);
       reports_.emplace(settings_->flags.reports, inputs);
     });
-  }
-
-  void finish_at_exit(int status) {
-    if (state_ != State::Running || ranks_->size() > 1) return;
-    const bool as_told = told_of_failure_ && status == static_cast<int>(Verdict::Different);
-    finish(/*told_program=*/false,
-           status == 0 || as_told ? "" : fmt::format("the program exited with status {}", status));
   }
 
   /// Under `assay`, which may have started a script of many programs, the lack of any outcome says it all.
@@ -222,7 +223,7 @@ class Guest {
   void conclude(Outcome outcome) {
     Report& report = outcome.report;
     session_.reset();
-    if (greatest(*ranks_, own_failure_ ? 1 : 0) > 0)
+    if (greatest(*ranks_, *own_failure_ ? 1 : 0) > 0)
       report.errors.emplace_back("the program misused Assay, as told above");
     if (!report.errors.empty()) report.verdict = Verdict::Error;
     state_ = report.errors.empty() || outcome.told_program ? State::Finished : State::Failed;
@@ -273,35 +274,47 @@ class Guest {
   std::unique_ptr<NewFile> output_;
   std::string written_;
   int status_ = 0;
-  bool own_failure_ = false;
+  std::atomic<bool> private_failure_ = false;
+  /// Once a session has started, in memory that forked children share.
+  std::atomic<bool>* own_failure_ = &private_failure_;
   bool told_of_failure_ = false;
 };
-
-/// Set in a forked child, or a signal handler, that has made a check: the session is out of its reach.
-std::atomic<bool> checked_out_of_reach = false;
 
 }  // namespace
 
 void check(const CheckName& name, const std::function<Call()>& make_call) noexcept {
   Guest::enter([&](Guest* guest) {
     if (guest != nullptr) return guest->check(name, make_call);
-    if (!checked_out_of_reach.exchange(true))
-      tell("error: a forked process or a signal handler cannot make checks");
+    Guest::get().fail_by_itself("a forked process or a signal handler cannot make checks");
   });
 }
 
 void watch_process() {
   static_cast<void>(Guest::get());
   on_exit(
-      [](int status, void* /*argument*/) {
+      [](int given, void* /*argument*/) {
+        const int status = given & 0xff;  // All that the parent will see.
         int wanted = status != 0 ? status : kError;
-        Guest::enter([&](Guest* guest) { wanted = guest != nullptr ? guest->last_words(status) : status; });
-        if (wanted == 0 && checked_out_of_reach) wanted = kError;
+        if (inside) Guest::get().fail_by_itself("the program exited in the middle of a check");
+        Guest::enter([&](Guest* guest) {
+          wanted = guest != nullptr ? guest->last_words(status) : Guest::get().is_forked() ? status : wanted;
+        });
         // glibc lets a handler call exit: the remaining handlers run, and buffers are flushed, unlike with
         // _exit.
         if (wanted != status) std::exit(wanted);
       },
       nullptr);
+  // Its status is not known here, so it cannot count as a success.
+  std::at_quick_exit([] {
+    int status = 0;
+    Guest::enter([&](Guest* guest) {
+      if (guest == nullptr) return;
+      if (guest->session() != nullptr || guest->has_output())
+        guest->fail_by_itself("the program left by quick_exit");
+      status = guest->last_words(0);
+    });
+    if (status != 0) _exit(status);
+  });
 }
 
 bool use_ranks(const std::function<Communicator()>& make_ranks) noexcept {
@@ -334,7 +347,7 @@ int finish() noexcept {
   int status = capture::kError;
   Guest::enter(
       [&](Guest* guest) { status = guest != nullptr ? guest->finish(/*told_program=*/true, "") : 0; });
-  return capture::checked_out_of_reach ? capture::kError : status;
+  return status;
 }
 
 ASSAY_API std::optional<Report> last_check() {
@@ -348,6 +361,8 @@ ASSAY_API std::optional<Report> last_check() {
 void check(const CheckName& name, const void* data, std::size_t count, ElementType type, const Axes& shape,
            const Layout* layout, const Limits& limits) noexcept {
   capture::check(name, [&] {
+    if (layout == nullptr && shape.empty() && count == kUnknownCount)
+      fail("its pointer has an empty shape; for one number, check the number itself");
     return capture::Call{data,
                          count,
                          data_type_of(type),

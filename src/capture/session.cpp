@@ -63,7 +63,7 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
   }
   if (settings_.output.empty()) return;
   together(*ranks_, [&] {
-    if (ranks_->is_root()) check_replaceable(settings_.output);
+    if (ranks_->is_root()) make_way_for(settings_.output, /*is_candidate=*/settings_.verifying);
   });
   recorder_.emplace(output_path, settings_.output, ranks_);
 }

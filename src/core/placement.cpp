@@ -133,6 +133,7 @@ Placement place(const Layout& layout, std::size_t element_bytes, const Shape* st
   }
   placement.bytes = addressing(std::move(strides), low);
   placement.mask = addressing(dense, low);
+  placement.cells_with_ghosts = element_count(allocated);
   placement.ghost_rows = rank > 0 ? low[0] : 0;
   return placement;
 }

@@ -39,6 +39,7 @@ struct Placement {
   Addressing mask;
   /// The ghost layers before the first cell, along the slowest axis.
   std::uint64_t ghost_rows = 0;
+  std::uint64_t cells_with_ghosts = 0;
   IndexStyle style;
 };
 

@@ -2,6 +2,7 @@
 // "1@ACTION" is for rank 1 alone.
 
 #include <hdf5.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -151,13 +152,29 @@ void set_hostile_arithmetic() {
 
 void fork_and_wait(bool checking) {
   if (fork() == 0) {
-    if (checking) assay::check("in_child", 1);
-    std::exit(0);
+    if (!checking) std::exit(0);
+    assay::check("in_child", 1);
+    _exit(0);
   }
   int status = 0;
   wait(&status);
   std::cout << "child " << WEXITSTATUS(status) << '\n';
 }
+
+/// Reading the array faults, and the handler exits.
+void exit_in_a_check() {
+  std::signal(SIGSEGV, [](int /*signal*/) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  assay::check("block",
+               static_cast<const double*>(mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+               assay::Layout{.global = {8}});
+}
+
+struct CheckedAtExit {
+  std::optional<double> value;
+  ~CheckedAtExit() {
+    if (value) assay::check("last", *value);
+  }
+} last_value;
 
 using Actions = std::map<std::string, std::function<void(const Words&)>>;
 
@@ -173,7 +190,7 @@ Actions checks() {
        }},
       {"block",
        [](const Words& words) {  // Its offset and extent in an array of 8.
-         assay::check("block", std::vector(8, 1.0),
+         assay::check("block", std::vector(8, 1.0).data(),
                       {.global = {8}, .offset = {words.integer(0)}, .extent = {words.integer(1)}});
        }},
       {"mask",
@@ -191,6 +208,10 @@ Actions checks() {
        [](const Words& /*words*/) {
          assay::check("short", std::vector(5, 1.0), {.extent = {4}, .ghosts = 2});
        }},
+      {"long", [](const Words& /*words*/) { assay::check("long", std::vector(6, 1.0), {.extent = {4}}); }},
+      {"shapeless", [](const Words& /*words*/) { assay::check("shapeless", &rank, std::vector<int>()); }},
+      {"at_exit", [](const Words& words) { last_value.value = words.real(0); }},
+      {"exit_in_check", [](const Words& /*words*/) { exit_in_a_check(); }},
       {"misshapen",
        [](const Words& /*words*/) {
          assay::check("misshapen", std::vector(5, 1.0), {2, 2});
@@ -216,6 +237,7 @@ Actions deeds() {
       {"return_finish", [](const Words& /*words*/) { std::exit(assay::finish()); }},
       {"exit", [](const Words& words) { std::exit(words.integer(0)); }},
       {"vanish", [](const Words& /*words*/) { _exit(0); }},
+      {"quick_exit", [](const Words& /*words*/) { std::quick_exit(0); }},
       {"kill", [](const Words& /*words*/) { raise(SIGKILL); }},
       {"fork", [](const Words& words) { fork_and_wait(words.integer(0) != 0); }},
       {"chdir", [](const Words& words) { std::cout << "chdir " << chdir(words[0].c_str()) << '\n'; }},

@@ -99,6 +99,10 @@ def test_any_other_set_of_checks_differs(runs, actions, name, reasons):
         (STORY + " finish exit=1", "exited with status 1"),
         ("scalar=setup:2 exit=1", "exited with status 1"),
         (STORY + " kill", "signal 9"),
+        (STORY + " quick_exit", "left by quick_exit"),
+        (STORY + " fork=1", "a forked process"),
+        (STORY + " long", "its layout has 4 cells, ghosts included, and its range has 6"),
+        (STORY + " shapeless", "an empty shape"),
         (STORY + " vanish", "before its checks were finished"),
         ("", "made no check"),
         ("step=1 step=2", "made no check"),
@@ -340,8 +344,28 @@ def test_it_is_a_good_guest(runs, actions):
     assert runs.verify(actions).status == SAME
 
 
-def test_a_check_in_a_forked_child_fails_that_child(runs):
-    assert "child 2" in runs.by_hand("record", "scalar=a:1 fork=1").stdout
+def test_a_check_in_a_static_destructor_counts(runs):
+    runs.record("scalar=a:1 at_exit=2")
+    assert runs.verify("scalar=a:1 at_exit=2").status == SAME
+    assert runs.by_hand("verify", "scalar=a:1 at_exit=3").returncode == DIFFERENT
+
+
+def test_no_way_of_exiting_hides_a_failure(runs):
+    runs.record("block=0:8")
+    assert runs.by_hand("verify", "block=0:7 exit=256").returncode == DIFFERENT
+    done = runs.by_hand("verify", "exit_in_check", options="--threads 1")
+    assert (done.returncode, "in the middle of a check" in done.stderr) == (ERROR, True)
+    assert runs.verify(["sh", "-c", '"$0" block=0:8 finish scalar=late:1 | cat', *probe("")]).status == ERROR
+
+
+def test_a_stale_candidate_is_never_accepted(runs):
+    runs.record(STORY)
+    runs.by_hand("verify", STORY, options="--keep")
+    with h5py.File(runs.candidate, "r+") as file:
+        file.attrs["_AssayDate"] = "2001-01-01T00:00:00Z"
+    assert "is older than" in run("accept", runs.golden).stderr
+    runs.by_hand("verify", STORY + " kill", options="--keep")
+    assert not runs.candidate.exists()
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,7 @@ def compiled(folder, compiler, source, *flags):
         ("&pointer, {1}", "arrays of numbers"),
         ("std::vector<std::vector<int>>()", "arrays of numbers"),
         ("pointer, {1.5}", "error"),
+        ("pointer, {}", "ambiguous"),
     ],
 )
 def test_a_check_that_cannot_know_its_array_does_not_compile(tmp_path, arguments, complaint):
