@@ -56,7 +56,11 @@ ASSAY_C_API void assay_check_block(const char* name, const void* data, assay_typ
   for (size_t assay_axis = 0; assay_axis < sizeof variable / sizeof *variable; ++assay_axis) \
   variable[assay_axis] = variable##_entries[assay_axis]
 #else
-#define ASSAY_LENGTHS(variable, ...) const int64_t variable[] = {__VA_ARGS__}
+/* Lengths may be of any integer type, without a warning. */
+#define ASSAY_LENGTHS(variable, ...)                                                     \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wsign-conversion\"") \
+      const int64_t variable[] = {__VA_ARGS__};                                          \
+  _Pragma("GCC diagnostic pop")(void) 0
 #endif
 
 /* The type comes from the pointer; give &a[0][0] for a C array. When checks are off, no argument is
