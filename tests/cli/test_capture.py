@@ -353,7 +353,9 @@ def test_a_check_in_a_static_destructor_counts(runs):
 def test_no_way_of_exiting_hides_a_failure(runs):
     runs.record("block=0:8")
     assert runs.by_hand("verify", "block=0:7 exit=256").returncode == DIFFERENT
-    done = runs.by_hand("verify", "exit_in_check", options="--threads 1")
+    # Calling exit in a signal handler is the very thing tested, and ThreadSanitizer objects to it.
+    command = ["env", "TSAN_OPTIONS=exitcode=99:report_signal_unsafe=0", *probe("exit_in_check")]
+    done = runs.by_hand("verify", command, options="--threads 1")
     assert (done.returncode, "in the middle of a check" in done.stderr) == (ERROR, True)
     assert runs.verify(["sh", "-c", '"$0" block=0:8 finish scalar=late:1 | cat', *probe("")]).status == ERROR
 
