@@ -8,7 +8,7 @@
 // What names in a golden mean.
 namespace assay::golden {
 
-/// Attributes that start with this say what made a golden, and are never compared.
+/// A golden's own attributes that start with this say what made it, and are not compared.
 inline constexpr std::string_view kAttributePrefix = "_Assay";
 /// Written last of all, so that only a finished golden has it.
 inline constexpr const char* kFormatAttribute = "_AssayFormat";

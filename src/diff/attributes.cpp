@@ -1,5 +1,6 @@
 #include "diff/attributes.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "compare/tolerance.hpp"
@@ -57,11 +58,14 @@ std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules
   } catch (const std::exception& error) {
     add_error(entry, error);
   }
+  const bool is_golden = std::any_of(names.begin(), names.end(), [](const PairedName& paired) {
+    return paired.name == golden::kFormatAttribute;
+  });
   std::uint64_t count = 0;
   const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
   for (const PairedName& paired : names) {
-    if (paired.name.starts_with(golden::kAttributePrefix) || rules.ignores_attribute(cursor, paired.name))
-      continue;
+    if (is_golden && paired.name.starts_with(golden::kAttributePrefix)) continue;
+    if (rules.ignores_attribute(cursor, paired.name)) continue;
     ++count;
     ArrayReport attribute = compare_attribute(owners, paired, policy);
     if (attribute.verdict == Verdict::Same) continue;

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import h5py
 import pytest
 from runs import probe
-from support import DIFFERENT, ERROR, SAME, h5, run
+from support import DIFFERENT, ERROR, SAME, dataset, h5, run
 
 STORY = "scalar=setup:1 step=1 scalar=a:1 scalar=b:2 step=2 scalar=a:3 scalar=b:4"
 
@@ -39,6 +39,11 @@ def test_the_key_is_name_and_step_and_what_made_a_golden_never_differs(runs):
         == SAME
     )
     assert run("diff", runs.golden, runs.candidate).returncode == SAME
+
+
+def test_other_files_attributes_are_compared_whatever_their_names(diff):
+    sides = [dataset([1], attrs={"_AssayType": kind}) for kind in ("ELISA", "PCR")]
+    assert diff(*sides).x["reasons"] == ["attributes"]
 
 
 def test_the_report_leads_with_the_first_divergence_and_shows_the_growth(runs):
