@@ -174,11 +174,9 @@ ArrayPtr Golden::open(const std::string& path) const {
         std::vector<Segment>{{file_, offset.value_or(0), byte_count(shape, types_[type].size)}});
   }
   // It has been repacked, with compression for one.
-  std::unique_ptr<Source> object = hdf5::open(file_);
+  const std::shared_ptr<Source> root = hdf5::open(file_);
   if (identity_of(file_->path()) != file_->identity()) fail_in(file_->path(), "was replaced during the run");
-  for (const std::string& name : path_components(path)) {
-    if (object) object = object->child(name);
-  }
+  const std::shared_ptr<Source> object = descend(root, path);
   ArrayPtr array = object ? object->array() : nullptr;
   if (!array || array->info().shape != shape || array->info().type != types_[type])
     fail_in(file_->path(), "was changed during the run");

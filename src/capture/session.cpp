@@ -164,11 +164,9 @@ void Session::attempt(const std::function<void()>& work) {
 }
 
 void Session::end_step(const std::string& request) {
-  if (!all_agree(*ranks_, request)) {
-    const std::vector<std::string> all = gather_on_all(*ranks_, request);
-    const auto other =
-        std::find_if(all.begin(), all.end(), [&](const std::string& text) { return text != all[0]; });
-    fail("the ranks are out of step: rank 0 {}, and rank {} {}", all[0], other - all.begin(), *other);
+  if (const std::optional<Dissent> dissent = find_dissent(*ranks_, request)) {
+    fail("the ranks are out of step: rank 0 {}, and rank {} {}", dissent->of_root, dissent->rank,
+         dissent->of_rank);
   }
   std::vector<Claim> claims = settle_claims(*ranks_, std::exchange(claims_, {}));
   settle(claims);

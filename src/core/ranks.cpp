@@ -58,6 +58,17 @@ bool all_agree(const Ranks& ranks, std::string_view text) {
   return bounds[0] == ~bounds[1];
 }
 
+std::optional<Dissent> find_dissent(const Ranks& ranks, const std::string& text) {
+  if (all_agree(ranks, text)) return std::nullopt;
+  Dissent dissent{text, 0, text};
+  ranks.broadcast(dissent.of_root, 0);
+  std::array<std::int64_t, 1> first{text == dissent.of_root ? ranks.size() : ranks.rank()};
+  ranks.take_minima(first);
+  dissent.rank = static_cast<unsigned>(first[0]);
+  ranks.broadcast(dissent.of_rank, dissent.rank);
+  return dissent;
+}
+
 std::int64_t greatest(const Ranks& ranks, std::int64_t value) {
   std::array complement{~value};
   ranks.take_minima(complement);

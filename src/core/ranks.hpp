@@ -56,6 +56,16 @@ void together(const Ranks& ranks, const std::function<void()>& work);
 /// Whether every rank gave the same text.
 [[nodiscard]] bool all_agree(const Ranks& ranks, std::string_view text);
 
+/// Rank 0's text, and that of the lowest rank which gave another.
+struct Dissent {
+  std::string of_root;
+  unsigned rank;
+  std::string of_rank;
+};
+
+/// Unset if all agree. The same on every rank.
+[[nodiscard]] std::optional<Dissent> find_dissent(const Ranks& ranks, const std::string& text);
+
 [[nodiscard]] std::int64_t greatest(const Ranks& ranks, std::int64_t value);
 
 /// As `Ranks::trade`, for bytes whose number the receiver does not know. Either partner may be left out.

@@ -39,6 +39,13 @@ std::unique_ptr<Source> open_path(const std::string& path) {
   return std::make_unique<FlatSource>(Source::Kind::Bytes, file, 0, bytes, size_text(file->size()));
 }
 
+std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
+  for (const std::string& name : path_components(path)) {
+    if (object) object = object->child(name);
+  }
+  return object && object->kind() != Source::Kind::DanglingLink ? object : nullptr;
+}
+
 bool holds_arrays(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) && format_of(*File::open(path)) != nullptr;

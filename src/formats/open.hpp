@@ -11,6 +11,9 @@ namespace assay {
 /// Opens a folder, or a file in the format that its content shows; a file in none is `Bytes`.
 [[nodiscard]] std::unique_ptr<Source> open_path(const std::string& path);
 
+/// The object at `path` below this one. Null if there is none, or only a dangling link.
+[[nodiscard]] std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path);
+
 /// Whether a file's content shows it to be in a format that holds arrays.
 [[nodiscard]] bool holds_arrays(const std::string& path);
 

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/tiling.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/open.hpp"
 #include "store/transfer.hpp"
 
 namespace assay {
@@ -31,13 +32,6 @@ std::shared_ptr<Source> open_root(const std::string& path, const std::string& na
   const std::shared_ptr<const File> file = File::open(path);
   if (!hdf5::recognises(*file)) fail_in(name, "{}", file->size() == 0 ? "is empty" : "is not an HDF5 file");
   return hdf5::open(file);
-}
-
-std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
-  for (const std::string& name : path_components(path)) {
-    if (object) object = object->child(name);
-  }
-  return object && object->kind() != Source::Kind::DanglingLink ? object : nullptr;
 }
 
 std::unique_ptr<Array> array_of(Source* object, const std::string& path) {
@@ -144,13 +138,11 @@ void StoreFile::check_same_file() const {
 void StoreFile::begin(const std::string& request) {
   if (out_of_step_) throw Error(failure_);
   if (closed_) fail_in(name_, "is closed");
-  if (all_agree(ranks(), request)) return;
-  const std::vector<std::string> all = gather_on_all(ranks(), request);
-  const auto other =
-      std::find_if(all.begin(), all.end(), [&](const std::string& text) { return text != all[0]; });
+  const std::optional<Dissent> dissent = find_dissent(ranks(), request);
+  if (!dissent) return;
   out_of_step_ = true;
   failure_ = fmt::format(R"(the ranks must make the same calls, but rank 0 asks to "{}" and rank {} to "{}")",
-                         printable(all[0], 200), other - all.begin(), printable(*other, 200));
+                         printable(dissent->of_root, 200), dissent->rank, printable(dissent->of_rank, 200));
   throw Error(failure_);
 }
 
