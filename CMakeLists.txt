@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(assay VERSION 0.2.0 DESCRIPTION "Golden-array testing for scientific and GPU codes" LANGUAGES C CXX)
+project(assay VERSION 0.3.0 DESCRIPTION "Golden-array testing for scientific and GPU codes" LANGUAGES C CXX)
 
 set(ASSAY_MPI AUTO CACHE STRING "Build with MPI: ON, OFF, or AUTO for when it is found")
 set(ASSAY_FORTRAN AUTO CACHE STRING "Build the Fortran modules: ON, OFF, or AUTO for when gfortran 12 is found")
+set(ASSAY_NETCDF AUTO CACHE STRING "Read classic netCDF: ON, OFF, or AUTO for when libnetcdf is found")
+set(ASSAY_ADIOS2 AUTO CACHE STRING "Read ADIOS: ON, OFF, or AUTO for when ADIOS2 is found")
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ASSAY_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)

@@ -21,6 +21,9 @@ dependencies:
   - libdeflate
   - zstd
   - blosc
+  - libzip
+  - libnetcdf
+  - adios2
   # Tests, benchmarks and the demo
   - gtest
   - gmock
@@ -28,5 +31,6 @@ dependencies:
   - benchmark
   - python
   - h5py
+  - netcdf4
   - pytest
   - time

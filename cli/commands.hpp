@@ -16,6 +16,7 @@ struct Command {
 [[nodiscard]] Command add_accept(CLI::App& program);
 [[nodiscard]] Command add_bench_io(CLI::App& program);
 [[nodiscard]] Command add_diff(CLI::App& program);
+[[nodiscard]] Command add_kernels(CLI::App& program);
 [[nodiscard]] Command add_ls(CLI::App& program);
 /// `command` is what follows "--", which the parser never sees.
 [[nodiscard]] Command add_record(CLI::App& program, const std::vector<std::string>& command);

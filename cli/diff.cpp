@@ -20,6 +20,7 @@ Examples:
   assay diff ref.h5:/fields/rho rho.npy --ulp 4     one array against a .npy file
   assay diff ref/ new/ --ignore '*.log' --ignore-attr date
   assay diff ref/ new/ --rules rules.toml --profile gpu --junit report.xml
+  assay diff ref/ new/ --type f32 --rtol 1e-5       raw dumps, or Fortran records
   mpirun -n 16 assay diff ref.h5 new.h5             the ranks share the work
 
 Exit status: 0 same, 1 different, 2 could not compare.)";
@@ -71,6 +72,7 @@ Command add_diff(CLI::App& program) {
       ->type_name("");
   app.add_option("CANDIDATE", arguments->candidate, "The one to check, likewise")->required()->type_name("");
   add_comparison_flags(app, arguments->options, arguments->reports);
+  add_raw_flags(app, arguments->options.raw);
   app.footer(kFooter);
   return {&app, [arguments](Launch& launch) { return run(*arguments, launch); }};
 }

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iostream>
 #include <map>
@@ -32,6 +34,15 @@ std::string type_text(const ArrayInfo& info) {
   return info.shapeless ? text + " (no shape)" : text;
 }
 
+std::string storage_text(Source& array) {
+  const DataType type = array.info().type;
+  std::string text = array.storage() + (type.big_endian ? ", big-endian" : "");
+  if (type.coding.packing) text += ", packed as " + type.coding.packing->stored.name();
+  if (const std::vector<std::string> axes = array.axis_names(); !axes.empty())
+    text += fmt::format(", ({})", fmt::join(axes, ", "));
+  return text;
+}
+
 class Listing {
  public:
   explicit Listing(bool with_attributes) : with_attributes_(with_attributes) {}
@@ -42,8 +53,7 @@ class Listing {
       case Source::Kind::DanglingLink: return add_row(name, "dangling link", "to " + source.identity());
       case Source::Kind::Bytes: return add_row(name, "file", source.storage());
       case Source::Kind::Array:
-        add_row(name, type_text(source.info()),
-                source.storage() + (source.info().type.big_endian ? ", big-endian" : ""));
+        add_row(name, type_text(source.info()), storage_text(source));
         return add_attributes(source);
       default: return add_parent(source, name, depth);
     }
@@ -109,7 +119,7 @@ class Listing {
 
 int run(const std::string& target, bool with_attributes) {
   const Operand operand(target);
-  const std::unique_ptr<Source> root = operand.open();
+  const std::shared_ptr<Source> root = operand.open();
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
   for (const std::string& component : operand.inner) name = child_path(name, component, false);
   Listing listing(with_attributes);

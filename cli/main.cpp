@@ -36,6 +36,7 @@ int run(int argc, char** argv, Launch& launch) {
                              add_accept(program),
                              add_diff(program),
                              add_ls(program),
+                             add_kernels(program),
                              add_bench_io(program)};
   program.footer(kFooter);
   try {
@@ -62,7 +63,8 @@ int main(int argc, char** argv) {
   try {
     assay::hdf5::claim_library();
     const std::string_view command = argc > 1 ? argv[1] : "";
-    launch.emplace(std::span(argv + 1, argv + argc), command == "diff" || command == "bench-io");
+    launch.emplace(std::span(argv + 1, argv + argc),
+                   command == "diff" || command == "kernels" || command == "bench-io");
     assay::cli::guard_against_crashes();
     status = assay::cli::run(argc, argv, *launch);
     if (!std::cout.flush()) assay::fail("cannot write to standard output");

@@ -1,6 +1,11 @@
 # Everything inside the library. The program, the tests and the benchmarks link these objects directly,
 # so that the shared library need export only what include/assay declares.
 add_library(assay_objects OBJECT
+  align/aligned.cpp
+  align/keyed.cpp
+  align/moves.cpp
+  align/reshape.cpp
+  align/row_sort.cpp
   blocks/plan.cpp
   blocks/sweep.cpp
   blocks/workers.cpp
@@ -19,12 +24,14 @@ add_library(assay_objects OBJECT
   capture/stage.cpp
   capture/verifier.cpp
   compare/comparer.cpp
+  compare/decoder.cpp
   compare/plain_kernel.cpp
   compare/simd_kernel.cpp
   compare/summary.cpp
   compare/tolerance.cpp
   compare/type_pairing.cpp
   compare/value.cpp
+  compare/words.cpp
   core/buffer.cpp
   core/chunked_reader.cpp
   core/data_type.cpp
@@ -36,6 +43,8 @@ add_library(assay_objects OBJECT
   core/number.cpp
   core/placement.cpp
   core/ranks.cpp
+  core/raw_format.cpp
+  core/scratch.cpp
   core/shape.cpp
   core/shuffle.cpp
   core/strided.cpp
@@ -47,6 +56,7 @@ add_library(assay_objects OBJECT
   diff/diff.cpp
   diff/entries.cpp
   diff/large_arrays.cpp
+  diff/locations.cpp
   diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
@@ -56,16 +66,30 @@ add_library(assay_objects OBJECT
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
+  formats/adios/adios.cpp
+  formats/adios/arrays.cpp
+  formats/adios/connection.cpp
   formats/folder/folder.cpp
+  formats/netcdf/classic_layout.cpp
+  formats/netcdf/conventions.cpp
+  formats/netcdf/dimensions.cpp
+  formats/netcdf/netcdf4.cpp
   formats/npy/literal.cpp
   formats/npy/npy.cpp
+  formats/npz/archive.cpp
+  formats/npz/npz.cpp
   formats/open.cpp
+  formats/raw/raw.cpp
+  formats/raw/records.cpp
+  formats/safetensors/safetensors.cpp
+  formats/tree.cpp
   report/json.cpp
   report/junit.cpp
   report/run.cpp
   report/text.cpp
   report/wording.cpp
   rules/glob.cpp
+  rules/reading_keys.cpp
   rules/rules.cpp
   rules/rules_file.cpp
   store/attributes.cpp
@@ -113,12 +137,29 @@ target_link_libraries(assay_internals INTERFACE cereal::cereal fmt::fmt Threads:
 target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs)
 target_link_libraries(assay_objects
   PUBLIC assay_internals
-  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::zip ${CMAKE_DL_LIBS}
   INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects>)
 set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_VERSION="${PROJECT_VERSION}"
+  ASSAY_ADIOS_DESCRIPTION="${adios_description}"
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
+
+if(netcdf_FOUND)
+  target_sources(assay_objects PRIVATE formats/netcdf/classic.cpp)
+  target_link_libraries(assay_objects PRIVATE PkgConfig::netcdf)
+else()
+  target_sources(assay_objects PRIVATE formats/netcdf/no_library.cpp)
+endif()
+
+set(helper_dir ${CMAKE_INSTALL_LIBEXECDIR}/assay)
+file(RELATIVE_PATH bin_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/assay)
+file(RELATIVE_PATH lib_to_helpers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/assay)
+set_property(SOURCE formats/adios/connection.cpp PROPERTY COMPILE_DEFINITIONS
+  ASSAY_BIN_TO_HELPERS="${bin_to_helpers}" ASSAY_LIB_TO_HELPERS="${lib_to_helpers}")
+if(assay_has_adios)
+  add_subdirectory(formats/adios)
+endif()
 
 function(assay_shared_library target name)
   add_library(${target} SHARED)

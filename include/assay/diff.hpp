@@ -2,6 +2,7 @@
 
 #include <assay/export.hpp>
 #include <assay/limits.hpp>
+#include <assay/raw_format.hpp>
 #include <assay/report.hpp>
 #include <assay/view.hpp>
 #include <cstdint>
@@ -37,6 +38,8 @@ struct DiffOptions {
   bool explain = true;
   /// Called often, and only on the calling thread.
   std::function<void(const Progress&)> on_progress = {};
+  /// For files that do not describe themselves. Rules override it.
+  RawFormat raw = {};
 };
 
 /// Compares two files or folders; "FILE:/path" picks one array or group.

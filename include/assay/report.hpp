@@ -15,9 +15,10 @@ namespace assay {
 /// The values are the exit statuses, and the greater one wins.
 enum class Verdict { Same = 0, Different = 1, Error = 2 };
 
-/// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only. The last
-/// three are for checks: blocks that do not own each cell once, another mask, and shared copies that differ.
-enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies };
+/// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only. Three
+/// are for checks: blocks that do not own each cell once, another mask, and shared copies that differ.
+/// `Ids` is for rows that are matched by a key.
+enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies, Ids };
 
 /// A `File` holds no arrays and is compared as bytes; a `Link` leads nowhere.
 enum class ObjectKind { Array, Group, Folder, File, Link, Attribute, Member };
@@ -30,8 +31,15 @@ struct Value {
   std::string text;
 };
 
-/// The first non-finite mismatch, else the element whose error is furthest above its limit, else the one
-/// with the largest error. Ties go to the lowest index.
+/// Where an element lies along a named axis, or which id its row has.
+struct Coordinate {
+  std::string name;
+  /// The index, if the axis has no values of its own.
+  Value value;
+};
+
+/// The first non-finite or fill mismatch, else the element whose error is furthest above its limit, else the
+/// one with the largest error. Ties go to the lowest index.
 struct Worst {
   std::vector<std::uint64_t> index;
   /// Where in a compound, array or variable-length element, such as "position[2]".
@@ -40,6 +48,7 @@ struct Worst {
   Value candidate;
   std::optional<long double> abs_error;
   std::optional<long double> rel_error;
+  std::vector<Coordinate> coordinates;
 };
 
 /// Sizes of the error over every finite pair of numbers, passed or not.
@@ -108,6 +117,8 @@ struct ArrayReport {
   /// Next steps for the user.
   std::vector<std::string> hints;
   std::optional<Origin> origin;
+  /// Among the mismatches: a fill value, or a cell that was never written, against data.
+  std::uint64_t fill_mismatches = 0;
 };
 
 /// Everything that a comparison found.

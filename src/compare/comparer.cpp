@@ -13,23 +13,6 @@ namespace {
 using Kind = DataType::Kind;
 using Rank = WorstElement::Rank;
 
-/// The numbers as the kernels want them: where they lie if possible, else gathered into `buffer`.
-Numbers dense_numbers(const DataType& type, const std::byte* data, std::size_t stride, std::size_t count,
-                      Buffer& buffer) {
-  Numbers numbers{type.number, type.kind == Kind::Complex, data};
-  const std::size_t part = type.number.size;
-  const std::size_t size = numbers.element_bytes();
-  const bool aligned = reinterpret_cast<std::uintptr_t>(data) % part == 0;
-  if (stride == size && aligned && !type.big_endian && type.real_offset == 0) return numbers;
-
-  std::byte* dense = buffer.reserve(count * size);
-  copy_numbers(count, part, type.big_endian, data + type.real_offset, stride, dense, size);
-  if (numbers.complex)
-    copy_numbers(count, part, type.big_endian, data + type.imaginary_offset, stride, dense + part, size);
-  numbers.data = dense;
-  return numbers;
-}
-
 template <class Differs>
 Summary summarize_exactly(std::size_t count, Differs differs) {
   Summary summary;
@@ -166,14 +149,19 @@ void Comparer::compare_sequences(const Node& node, const Batch& batch) {
 }
 
 void Comparer::compare_numbers(const Node& node, const Batch& batch) {
-  const Numbers reference = dense_numbers(*node.reference, batch.reference.data, batch.reference.stride,
-                                          batch.count, reference_numbers_);
-  const Numbers candidate = dense_numbers(*node.candidate, batch.candidate.data, batch.candidate.stride,
-                                          batch.count, candidate_numbers_);
-  const Summary summary = simd::summarize(reference, candidate, batch.count, tolerances_[node.field]);
+  const Tolerance& tolerance = tolerances_[node.field];
+  references_.decode(*node.reference, batch.reference.data, batch.reference.stride, batch.count,
+                     tolerance.forbid_nan);
+  candidates_.decode(*node.candidate, batch.candidate.data, batch.candidate.stride, batch.count,
+                     tolerance.forbid_nan);
+  const Summary gaps = Decoder::close_gaps(references_, candidates_);
+  const Numbers& reference = references_.numbers();
+  const Numbers& candidate = candidates_.numbers();
+  Summary summary = simd::summarize(reference, candidate, batch.count, tolerance);
+  if (gaps.mismatches > 0) summary.merge(gaps);
   record(node, batch, summary, [&](std::size_t position, Worst& worst) {
-    worst.reference = numeric_value(*node.reference, batch.reference[position]);
-    worst.candidate = numeric_value(*node.candidate, batch.candidate[position]);
+    worst.reference = decoded_value(*node.reference, batch.reference[position]);
+    worst.candidate = decoded_value(*node.candidate, batch.candidate[position]);
     tell_apart(worst.reference, worst.candidate);
     if (summary.worst.rank == Rank::NonFinite || !pairing_.fields()[node.field].takes_limits()) return;
     const Summary alone = plain::summarize(reference.from(position), candidate.from(position), 1, {});

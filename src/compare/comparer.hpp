@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "compare/kernel.hpp"
+#include "compare/decoder.hpp"
 #include "compare/type_pairing.hpp"
 #include "core/buffer.hpp"
 #include "core/shape.hpp"
@@ -69,8 +69,8 @@ class Comparer {
   const TypePairing& pairing_;
   const std::vector<Tolerance>& tolerances_;
   std::vector<Tally> tallies_;
-  Buffer reference_numbers_;
-  Buffer candidate_numbers_;
+  Decoder references_;
+  Decoder candidates_;
 };
 
 }  // namespace assay

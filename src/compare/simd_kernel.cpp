@@ -1,8 +1,3 @@
-// Vectors are members of structs here, which the scalable instruction sets do not allow. The other two
-// would add much to the build and nothing that this kernel uses.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +6,7 @@
 #include <limits>
 
 #include "compare/kernel.hpp"
+#include "compare/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compare/simd_kernel.cpp"
@@ -350,7 +346,8 @@ class Kernel {
 };
 
 bool is_common(const NumberFormat& format) {
-  if (format.is_float()) return format == kF64 || format == kF32 || format == kF16 || format == kBF16;
+  if (format.is_float())
+    return format.size == 1 || format == kF64 || format == kF32 || format == kF16 || format == kBF16;
   return format.size <= 8 && std::has_single_bit(format.size) &&
          format == integer_format(format.kind == NumberFormat::Kind::Signed, format.size);
 }

@@ -367,6 +367,11 @@ class TileBuffer {
       if (format == kF16)
         return convert_each<std::uint16_t>(data, count,
                                            [](std::uint32_t half) HWY_ATTR { return half_to_float(half); });
+      if (format.is_float() && format.size == 1) {
+        const std::array<double, 256>& values = values_of_bytes(format);
+        return convert_each<std::uint8_t>(data, count,
+                                          [&](std::uint8_t byte) HWY_ATTR { return values[byte]; });
+      }
       if (format == kBF16) {
         return convert_each<std::uint16_t>(
             data, count, [](std::uint32_t top) HWY_ATTR { return std::bit_cast<float>(top << 16); });

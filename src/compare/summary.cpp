@@ -48,6 +48,7 @@ void Summary::merge(const Summary& other) {
   mismatches += other.mismatches;
   nonfinite_mismatches += other.nonfinite_mismatches;
   mismatches_at_zero += other.mismatches_at_zero;
+  fill_mismatches += other.fill_mismatches;
   max_abs = std::max(max_abs, other.max_abs);
   max_rel = std::max(max_rel, other.max_rel);
   max_ulp = std::max(max_ulp, other.max_ulp);
@@ -63,6 +64,7 @@ void Summary::repeat(std::uint64_t copies) {
   mismatches *= copies;
   nonfinite_mismatches *= copies;
   mismatches_at_zero *= copies;
+  fill_mismatches *= copies;
   error_squares.multiply(copies);
   reference_squares.multiply(copies);
 }

@@ -52,9 +52,10 @@ struct WorstElement {
 struct Summary {
   std::uint64_t compared = 0;
   std::uint64_t mismatches = 0;
-  /// These two are among the mismatches.
+  /// These three are among the mismatches.
   std::uint64_t nonfinite_mismatches = 0;
   std::uint64_t mismatches_at_zero = 0;
+  std::uint64_t fill_mismatches = 0;
   Quad max_abs = 0;
   double max_rel = 0;
   /// Saturates.

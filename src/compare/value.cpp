@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "compare/decoder.hpp"
+
 // glibc has these on every platform, but declares them only for some compilers.
 extern "C" int assay_quad_to_text(char*, std::size_t, const char*, assay::Quad) __asm__("strfromf128");
 extern "C" assay::Quad assay_text_to_quad(const char*, char**) __asm__("strtof128");
@@ -80,6 +82,18 @@ Value numeric_value(const DataType& type, const std::byte* element) {
   const WideInteger integer = integer_in(type, element);
   const auto named = type.enum_names.find(integer);
   return named == type.enum_names.end() ? integer_value(integer) : Value{named->second, named->second};
+}
+
+Value decoded_value(const DataType& type, const std::byte* element) {
+  if (type.coding == Coding()) return numeric_value(type, element);
+  Decoder decoder;
+  decoder.decode(type, element, type.size, 1, /*keep_nan=*/true);
+  if (decoder.has_gaps()) {
+    const std::string word = type.coding.marks_holes ? "unwritten" : "fill";
+    return {word, word};
+  }
+  const Numbers& numbers = decoder.numbers();
+  return numeric_value(numbers.complex ? complex_type(type.number) : number_type(type.number), numbers.data);
 }
 
 void tell_apart(Value& first, Value& second) {

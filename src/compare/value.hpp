@@ -10,6 +10,9 @@ namespace assay {
 /// An element of a number, complex, boolean, bitfield or enum type.
 [[nodiscard]] Value numeric_value(const DataType& type, const std::byte* element);
 
+/// Likewise, through the type's coding: unpacked, or the word for a fill value or a hole.
+[[nodiscard]] Value decoded_value(const DataType& type, const std::byte* element);
+
 /// Spells out two floats of different formats whose shortest texts are alike though their values are not.
 void tell_apart(Value& first, Value& second);
 

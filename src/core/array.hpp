@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/data_type.hpp"
 #include "core/shape.hpp"
@@ -39,6 +40,22 @@ class Reader {
   virtual std::span<const std::byte> read_encoded(const Shape& /*start*/) { return {}; }
 };
 
+class Array;
+using ArrayPtr = std::shared_ptr<const Array>;
+
+/// Where an element is, in the terms of the file that holds it.
+struct Location {
+  struct Label {
+    std::string name;
+    std::uint64_t position;
+    /// One axis of values to look the position up in, or null.
+    ArrayPtr values;
+  };
+
+  Shape index;
+  std::vector<Label> labels = {};
+};
+
 /// An open array. Any thread may make a reader, which must not outlive it.
 class Array {
  public:
@@ -61,6 +78,16 @@ class Array {
   /// Empty unless chunks need decoding. Arrays of one type, shape, chunk shape and encoding hold the same
   /// values if all their encoded chunks are equal.
   [[nodiscard]] virtual std::string encoding() const { return {}; }
+
+  /// Whether no part can be read before all has been unpacked, checked or sorted. The first read sees to
+  /// that.
+  [[nodiscard]] virtual bool needs_preparing() const { return false; }
+  /// Does so now, in about this much memory, unless it has been done.
+  virtual void prepare(std::uint64_t /*memory_bytes*/) const {}
+
+  [[nodiscard]] virtual Location locate(Shape index) const { return {std::move(index)}; }
+  /// If its rows have been put in the order of their ids: those ids, as signed 128-bit integers.
+  [[nodiscard]] virtual ArrayPtr row_ids() const { return nullptr; }
 
  private:
   ArrayInfo info_;

@@ -3,6 +3,7 @@
 #include <assay/view.hpp>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,29 @@ inline constexpr int kMaxTypeDepth = 32;
 struct Sequence {
   std::size_t length;
   const std::byte* data;
+};
+
+/// What stands between the stored bits of a number and its value.
+struct Coding {
+  /// The value is stored * scale + offset, worked out in the type's own format, which is f32 or f64.
+  struct Packing {
+    NumberFormat stored;
+    double scale = 1;
+    double offset = 0;
+
+    bool operator==(const Packing&) const = default;
+  };
+
+  std::optional<Packing> packing = std::nullopt;
+  /// The stored bits that the file declares to mean "no value".
+  std::vector<std::uint64_t> fills = {};
+  bool nan_is_fill = false;
+  /// Bits that the writer left where it had no value, but that could also be data.
+  std::optional<std::uint64_t> default_fill = std::nullopt;
+  /// A byte follows each number, and is not 0 where the cell was never written.
+  bool marks_holes = false;
+
+  bool operator==(const Coding&) const = default;
 };
 
 /// What an element is, and how it lies in the bytes that a reader delivers.
@@ -59,6 +83,8 @@ struct DataType {
   /// Set on the members of a compound.
   std::string member_name = {};
   std::size_t member_offset = 0;
+  /// Only for an element that is a number or a complex number.
+  Coding coding = {};
 
   bool operator==(const DataType&) const = default;
 

@@ -1,9 +1,18 @@
 #include "core/derived_array.hpp"
 
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+
+#include "core/chunked_reader.hpp"
 #include "core/memory_array.hpp"
 
 namespace assay {
 namespace {
+
+/// For an array that nobody prepared.
+constexpr std::uint64_t kModestMemoryBytes = 16 << 20;
+constexpr std::uint64_t kSlabBytes = 1 << 20;
 
 class Derived : public Array {
  public:
@@ -14,6 +23,13 @@ class Derived : public Array {
     auto reader = std::make_unique<DerivedReader>(derivation_);
     for (const ArrayPtr& input : inputs_) reader->inputs.push_back(input->reader(heap_bytes));
     return reader;
+  }
+
+  [[nodiscard]] bool needs_preparing() const override {
+    return std::any_of(inputs_.begin(), inputs_.end(), std::mem_fn(&Array::needs_preparing));
+  }
+  void prepare(std::uint64_t memory_bytes) const override {
+    for (const ArrayPtr& input : inputs_) input->prepare(memory_bytes);
   }
 
  private:
@@ -29,6 +45,65 @@ class Derived : public Array {
   std::vector<ArrayPtr> inputs_;
   Derivation derivation_;
 };
+
+class Deferred : public Array {
+ public:
+  Deferred(ArrayInfo info, std::function<ArrayPtr(std::uint64_t)> make)
+      : Array(std::move(info)), make_(std::move(make)) {}
+
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override {
+    prepare(kModestMemoryBytes);
+    return made_->reader(heap_bytes);
+  }
+  [[nodiscard]] bool needs_preparing() const override { return true; }
+  void prepare(std::uint64_t memory_bytes) const override {
+    const std::scoped_lock lock(mutex_);
+    if (!made_) made_ = make_(memory_bytes);
+  }
+
+ private:
+  std::function<ArrayPtr(std::uint64_t)> make_;
+  mutable std::mutex mutex_;
+  mutable ArrayPtr made_;
+};
+
+class InChunks : public ForwardingArray {
+ public:
+  using ForwardingArray::ForwardingArray;
+
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override {
+    return std::make_unique<WholeChunks>(info(), ForwardingArray::reader(heap_bytes));
+  }
+  [[nodiscard]] std::string encoding() const override { return {}; }
+
+ private:
+  struct WholeChunks : ChunkedReader {
+    WholeChunks(const ArrayInfo& given, std::unique_ptr<Reader> reader)
+        : ChunkedReader(given), info(given), inner(std::move(reader)) {}
+
+    Chunk load(const Shape& start) override {
+      const Box box = inside_array(start);
+      const std::byte* dense = inner->read(box);
+      const std::size_t size = info.type.size;
+      const Strides strides = row_major_strides(info.chunk, size);
+      if (is_dense(box.extent, strides, size)) return {dense};
+      copy_box(box.extent, size, dense, row_major_strides(box.extent, size),
+               edge.reserve(byte_count(info.chunk, size)), strides);
+      return {edge.data()};
+    }
+
+    const ArrayInfo& info;
+    std::unique_ptr<Reader> inner;
+    Buffer edge;
+  };
+};
+
+template <class T>
+std::vector<T> permuted(const std::vector<T>& values, const std::vector<std::size_t>& axes) {
+  std::vector<T> result(axes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) result[i] = values[axes[i]];
+  return result;
+}
 
 /// `shift` is added to coordinates, and wraps around to subtract.
 ArrayPtr shifted(ArrayPtr array, const Shape& shift, const Shape& shape) {
@@ -54,6 +129,57 @@ ArrayPtr placed(ArrayPtr array, const Shape& start, const Shape& shape) {
   Shape back = start;
   for (std::uint64_t& coordinate : back) coordinate = -coordinate;
   return shifted(std::move(array), back, shape);
+}
+
+std::unique_ptr<Array> located(const ArrayPtr& array, Locator locator) {
+  struct Located : ForwardingArray {
+    Located(const ArrayPtr& inner, Locator given) : ForwardingArray(inner), locator(std::move(given)) {}
+    [[nodiscard]] Location locate(Shape index) const override { return locator(std::move(index)); }
+
+    Locator locator;
+  };
+  return std::make_unique<Located>(array, std::move(locator));
+}
+
+ArrayPtr deferred(ArrayInfo info, std::function<ArrayPtr(std::uint64_t)> make) {
+  return std::make_shared<Deferred>(std::move(info), std::move(make));
+}
+
+ArrayPtr transposed(const ArrayPtr& array, const std::vector<std::size_t>& axes) {
+  if (std::is_sorted(axes.begin(), axes.end())) return array;
+  const ArrayInfo& stored = array->info();
+  std::vector<std::size_t> back(axes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) back[axes[i]] = i;
+  ArrayInfo info{.type = stored.type, .shape = permuted(stored.shape, axes), .order = stored.order};
+  if (!stored.chunk.empty()) info.chunk = permuted(stored.chunk, axes);
+  const bool is_flat_file = stored.chunk.empty() && stored.order != StorageOrder::Any;
+  const bool reverses = std::is_sorted(axes.rbegin(), axes.rend());
+  if (is_flat_file && reverses)
+    info.order = stored.order == StorageOrder::RowMajor ? StorageOrder::ColumnMajor : StorageOrder::RowMajor;
+
+  const std::size_t size = stored.type.size;
+  ArrayPtr result = derived(info, {array}, [=](const Box& box, const auto& inputs, Buffer& buffer) {
+    const Box source{permuted(box.start, back), permuted(box.extent, back)};
+    std::byte* dense = buffer.reserve(byte_count(box.extent, size));
+    copy_box(box.extent, size, inputs[0]->read(source),
+             permuted(row_major_strides(source.extent, size), axes), dense,
+             row_major_strides(box.extent, size));
+    return dense;
+  });
+  if (is_flat_file && !reverses && stored.count() > 0) {
+    const Shape slab = grow(Shape(axes.size(), 1), stored.shape, divide_up(kSlabBytes, size), stored.order);
+    result = in_chunks(result, permuted(slab, axes));
+  }
+  return located(result, [array, back](const Shape& index) { return array->locate(permuted(index, back)); });
+}
+
+ArrayPtr in_chunks(ArrayPtr array, const Shape& chunk) {
+  ArrayInfo info = array->info();
+  // Variable-length data must stay free to be read in smaller boxes.
+  if (chunk.empty() || info.type.has_pointers() || info.count() == 0) return array;
+  info.chunk = intersection(whole(chunk), whole(info.shape)).extent;
+  info.order = StorageOrder::RowMajor;
+  return std::make_shared<InChunks>(std::move(info), std::move(array));
 }
 
 ArrayPtr dense_array(const DataType& type, const Shape& shape, const void* data,

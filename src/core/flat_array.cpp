@@ -1,6 +1,7 @@
 #include "core/flat_array.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
@@ -13,6 +14,33 @@ namespace {
 /// Copying this much costs about as much as a system call.
 constexpr std::uint64_t kNearBytes = 4 << 10;
 constexpr std::uint64_t kSpanBytes = 120 << 10;
+
+void read_segment(const Segment& segment, std::uint64_t position, std::span<std::byte> run) {
+  const std::uint64_t piece = segment.piece_bytes;
+  const std::uint64_t period = segment.period_bytes;
+  if (piece == period) return segment.file->read(segment.offset + position, run);
+  const auto in_file = [&](std::uint64_t at) { return segment.offset + at / piece * period + at % piece; };
+  const std::uint64_t pieces_at_once = period <= kNearBytes ? kSpanBytes / period : 1;
+  Buffer stored;
+  while (!run.empty()) {
+    const std::size_t count = std::min<std::uint64_t>(run.size(), pieces_at_once * piece - position % piece);
+    const std::uint64_t first = in_file(position);
+    const std::uint64_t span = in_file(position + count - 1) + 1 - first;
+    if (span == count) {
+      segment.file->read(first, run.first(count));
+    } else {
+      segment.file->read(first, {stored.reserve(kSpanBytes), span});
+      for (std::uint64_t done = 0, from = 0, length = piece - position % piece; done < count;
+           length = piece) {
+        std::memcpy(run.data() + done, stored.data() + from, std::min(length, count - done));
+        done += length;
+        from += length + period - piece;
+      }
+    }
+    position += count;
+    run = run.subspan(count);
+  }
+}
 
 }  // namespace
 
@@ -46,10 +74,14 @@ class FlatArray::BoxReader : public Reader {
   Buffer transposed_;
 };
 
-FlatArray::FlatArray(ArrayInfo info, std::vector<Segment> segments)
-    : Array(std::move(info)), segments_(std::move(segments)) {
-  std::uint64_t missing = byte_count(this->info().shape, this->info().type.size);
-  for (const Segment& segment : segments_) missing -= std::min(missing, segment.size_bytes);
+FlatArray::FlatArray(ArrayInfo info, std::vector<Segment> segments, std::uint64_t skipped_bytes)
+    : Array(std::move(info)), segments_(std::move(segments)), skipped_bytes_(skipped_bytes) {
+  const std::uint64_t needed = skipped_bytes + byte_count(this->info().shape, this->info().type.size);
+  std::uint64_t missing = needed;
+  for (const Segment& segment : segments_) {
+    if (&segment != segments_.data()) starts_.push_back(needed - missing);
+    missing -= std::min(missing, segment.size_bytes);
+  }
   if (missing > 0) fail("the array's storage is {} bytes short of its shape", missing);
 }
 
@@ -82,16 +114,14 @@ void FlatArray::read_row_major(const Box& box, const Shape& shape, std::byte* de
 }
 
 void FlatArray::read_run(std::uint64_t position, std::span<std::byte> run) const {
-  for (const Segment& segment : segments_) {
-    if (position >= segment.size_bytes) {
-      position -= segment.size_bytes;
-      continue;
-    }
-    const std::size_t count = std::min<std::uint64_t>(run.size(), segment.size_bytes - position);
-    segment.file->read(segment.offset + position, run.first(count));
+  position += skipped_bytes_;
+  auto i =
+      static_cast<std::size_t>(std::upper_bound(starts_.begin(), starts_.end(), position) - starts_.begin());
+  if (i > 0) position -= starts_[i - 1];
+  for (; !run.empty(); ++i, position = 0) {
+    const std::size_t count = std::min<std::uint64_t>(run.size(), segments_[i].size_bytes - position);
+    read_segment(segments_[i], position, run.first(count));
     run = run.subspan(count);
-    if (run.empty()) return;
-    position = 0;
   }
 }
 

@@ -9,11 +9,15 @@
 
 namespace assay {
 
-/// A stretch of a file.
+/// A stretch of a file, or equal pieces of it at equal distances.
 struct Segment {
   std::shared_ptr<const File> file;
   std::uint64_t offset;
+  /// Without the gaps between pieces.
   std::uint64_t size_bytes;
+  /// Both are 0 for one stretch.
+  std::uint64_t piece_bytes = 0;
+  std::uint64_t period_bytes = 0;
 };
 
 /// Calls `visit(array_offset, box_offset, size_bytes)` for each run of a box of a row-major array.
@@ -35,8 +39,8 @@ void write_flat(const File& file, std::uint64_t offset, const ArrayInfo& info, c
 /// All threads read it at once, straight into their own buffers.
 class FlatArray : public Array {
  public:
-  /// Throws if the segments hold fewer bytes than the array.
-  FlatArray(ArrayInfo info, std::vector<Segment> segments);
+  /// It starts `skipped_bytes` into the segments. Throws if they end before it does.
+  FlatArray(ArrayInfo info, std::vector<Segment> segments, std::uint64_t skipped_bytes = 0);
 
   [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override;
 
@@ -51,6 +55,9 @@ class FlatArray : public Array {
   void read_run(std::uint64_t position, std::span<std::byte> run) const;
 
   std::vector<Segment> segments_;
+  std::uint64_t skipped_bytes_;
+  /// Where each segment but the first starts, with all laid end to end.
+  std::vector<std::uint64_t> starts_;
 };
 
 /// Where an array starts, if it lies in one row-major piece in the file that was opened as `path`.

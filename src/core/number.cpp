@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <list>
 
 namespace assay {
 namespace {
@@ -83,7 +84,22 @@ Quad decode_real(const NumberFormat& format, const std::byte* bytes) {
   }
   const U128 word = word_of(format, bytes);
   const Quad magnitude = decode_magnitude(format, word);
-  return field(word, format.sign_bit, 1) != 0 ? -magnitude : magnitude;
+  if (field(word, format.sign_bit, 1) == 0) return magnitude;
+  const bool is_nan = magnitude == 0 && format.specials == NumberFormat::Specials::NanForNegativeZero;
+  return is_nan ? std::numeric_limits<double>::quiet_NaN() : -magnitude;
+}
+
+const std::array<double, 256>& values_of_bytes(const NumberFormat& format) {
+  thread_local std::list<std::pair<NumberFormat, std::array<double, 256>>> tables;
+  for (const auto& table : tables) {
+    if (table.first == format) return table.second;
+  }
+  std::array<double, 256>& values = tables.emplace_back(format, std::array<double, 256>()).second;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto byte = static_cast<std::byte>(i);
+    values[i] = static_cast<double>(decode_real(format, &byte));
+  }
+  return values;
 }
 
 U128 significant_bits(const NumberFormat& format, const std::byte* bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cfloat>
 #include <cstddef>
@@ -44,8 +45,9 @@ struct FloatGrid {
 /// How the bits of one integer or floating-point number are laid out, once in little-endian order.
 struct NumberFormat {
   enum class Kind : std::uint8_t { Signed, Unsigned, Float };
-  /// What a float's highest exponent means: IEEE's infinities and NaNs, one NaN, or ordinary values.
-  enum class Specials : std::uint8_t { Ieee, NanOnly, None };
+  /// What a float's highest exponent means: IEEE's infinities and NaNs, one NaN, or ordinary values. The last
+  /// has ordinary values there too, and a NaN in place of -0.
+  enum class Specials : std::uint8_t { Ieee, NanOnly, None, NanForNegativeZero };
 
   Kind kind = Kind::Unsigned;
   /// Bytes, at most 16.
@@ -110,6 +112,8 @@ struct WideInteger {
 [[nodiscard]] WideInteger decode_integer(const NumberFormat& format, const std::byte* bytes);
 /// Exact for everything but integers of more than 113 bits.
 [[nodiscard]] Quad decode_real(const NumberFormat& format, const std::byte* bytes);
+/// What each byte stands for in a float format of one byte.
+[[nodiscard]] const std::array<double, 256>& values_of_bytes(const NumberFormat& format);
 /// A float's sign, exponent and mantissa side by side, without its padding.
 [[nodiscard]] U128 significant_bits(const NumberFormat& format, const std::byte* bytes);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/raw_format.hpp>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,11 +35,20 @@ class Source {
   [[nodiscard]] virtual std::vector<std::string> attribute_names() { return {}; }
   [[nodiscard]] virtual std::unique_ptr<Array> attribute(const std::string& /*name*/) { return nullptr; }
 
+  /// Whether its format cannot tell an attribute that is a scalar from a list of one value.
+  [[nodiscard]] virtual bool has_shapeless_attributes() const { return false; }
+
   /// These three are for arrays and bytes. Only `array` needs the values to be readable.
   [[nodiscard]] virtual ArrayInfo info() { return {}; }
   /// In words, for listings.
   [[nodiscard]] virtual std::string storage() { return {}; }
   [[nodiscard]] virtual std::unique_ptr<Array> array() { return nullptr; }
+
+  /// Empty unless the format names an array's axes.
+  [[nodiscard]] virtual std::vector<std::string> axis_names() { return {}; }
+
+  /// The same bytes, read as a user describes them. Null if they describe themselves, or nothing changes.
+  [[nodiscard]] virtual std::unique_ptr<Source> read_as(const RawFormat& /*format*/) { return nullptr; }
 
   /// The other files that this input has led to so far.
   [[nodiscard]] virtual std::vector<std::string> linked_files() const { return {}; }

@@ -22,11 +22,11 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// Sends a struct by its members. Since all must be named, adding one without it does not compile.
-#define ASSAY_SEND_MEMBERS(Type, ...)             \
-  template <class Archive>                        \
-  void serialize(Archive& archive, Type& value) { \
-    auto& [__VA_ARGS__] = value;                  \
-    archive(__VA_ARGS__);                         \
+#define ASSAY_SEND_MEMBERS(Type, ...)            \
+  template <class Archive>                       \
+  void serialize(Archive& archive, Type& sent) { \
+    auto& [__VA_ARGS__] = sent;                  \
+    archive(__VA_ARGS__);                        \
   }
 
 #define ASSAY_SEND_BYTES(Type)                          \
@@ -42,8 +42,10 @@ namespace assay {
 ASSAY_SEND_BYTES(NumberFormat)
 ASSAY_SEND_BYTES(WideInteger)
 ASSAY_SEND_MEMBERS(Box, start, extent)
+ASSAY_SEND_BYTES(Coding::Packing)
+ASSAY_SEND_MEMBERS(Coding, packing, fills, nan_is_fill, default_fill, marks_holes)
 ASSAY_SEND_MEMBERS(DataType, kind, size, number, big_endian, real_offset, imaginary_offset, text, enum_names,
-                   tag, shape, children, member_name, member_offset)
+                   tag, shape, children, member_name, member_offset, coding)
 ASSAY_SEND_MEMBERS(ArrayInfo, type, shape, shapeless, order, chunk)
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/locations.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/value_comparison.hpp"
 
@@ -45,6 +46,7 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
     if (!values.settle_scales()) pass();
   }
   values.report(entry);
+  locate_worst(arrays, entry);
 }
 
 }  // namespace
@@ -54,8 +56,15 @@ std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& pol
   const ArrayInfo& reference = arrays[0]->info();
   const ArrayInfo& candidate = arrays[1]->info();
   const TypePairing pairing(reference.type, candidate.type);
-  if (!compare_forms(reference, candidate, pairing, policy.limits, entry)) return 0;
+  const bool comparable = compare_forms(reference, candidate, pairing, policy.limits, entry);
+  if (!comparable && !arrays[0]->row_ids()) return 0;
   try {
+    if (arrays[0]->needs_preparing() || arrays[1]->needs_preparing()) {
+      resources.workers.run(2, resources.workers.count(), [&](std::uint64_t side, unsigned /*worker*/) {
+        arrays[side]->prepare(resources.memory_bytes / 3);
+      });
+    }
+    if (!check_row_ids(arrays, entry) || !comparable) return 0;
     compare_values(arrays, pairing, policy, resources, ranks, entry);
   } catch (const std::exception& error) {
     add_error(entry, error);

@@ -11,7 +11,8 @@ namespace assay {
 
 /// Compares the shapes, types and values of two arrays, and adds what it finds to `entry`.
 /// A failure to read them goes there too. Returns the bytes of the reference that were compared.
-/// Each of `ranks` reads a part, and all get the result. Several ranks need an array that is not a scalar.
+/// Each of `ranks` reads a part, and all get the result. Several ranks need an array that is not a scalar,
+/// and needs no preparing.
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone());
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "compare/tolerance.hpp"
+#include "core/derived_array.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
@@ -29,6 +30,12 @@ bool plainly_equal(const Array& reference, const Array& candidate) {
          text_in(type, values[0], storage[0]) == text_in(type, values[1], storage[1]);
 }
 
+ArrayPtr as_scalar(const ArrayPtr& single) {
+  return derived({single->info().type}, {single},
+                 [all = whole(single->info().shape)](const Box& /*box*/, const auto& inputs,
+                                                     Buffer& /*buffer*/) { return inputs[0]->read(all); });
+}
+
 ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& paired, const Policy& policy) {
   ArrayReport entry{.name = paired.name, .kind = ObjectKind::Attribute, .verdict = Verdict::Same};
   if (!paired.present[0] || !paired.present[1]) {
@@ -36,8 +43,13 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
     return entry;
   }
   try {
-    const std::unique_ptr<Array> reference = owners[0]->attribute(paired.name);
-    const std::unique_ptr<Array> candidate = owners[1]->attribute(paired.name);
+    ArrayPtr reference = owners[0]->attribute(paired.name);
+    ArrayPtr candidate = owners[1]->attribute(paired.name);
+    if ((owners[0]->has_shapeless_attributes() || owners[1]->has_shapeless_attributes()) &&
+        reference->info().count() == 1 && candidate->info().count() == 1) {
+      reference = as_scalar(reference);
+      candidate = as_scalar(candidate);
+    }
     if (plainly_equal(*reference, *candidate)) return entry;
     Workers caller_only(1);
     compare_arrays({reference.get(), candidate.get()}, policy, {caller_only, kMemoryBytes}, entry);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "align/aligned.hpp"
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
@@ -51,6 +52,13 @@ void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots)
   }
 }
 
+/// The reference's, unless that is a file of one array, which has no name.
+const std::vector<std::string>& reported_path(const Pair<Operand>& operands, const Rules& rules) {
+  const bool lone_reference = operands[0].inner.empty() && !operands[1].inner.empty() &&
+                              open_aligned(operands[0], rules, 0, operands[1].inner)->has_values();
+  return operands[lone_reference ? 1 : 0].inner;
+}
+
 void check_something_compared(const Rules& rules, bool skipped_arrays, Report& report) {
   for (std::string& error : rules.unmatched_only()) report.errors.push_back(std::move(error));
   // Other files and named datatypes do not make up for arrays that were all selected away, unless --only
@@ -78,15 +86,15 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
   return reporting(reference, candidate, [&](Report& report) {
     const Pair<Operand> operands{Operand(reference), Operand(candidate)};
     Rules rules = rules_on_all(ranks, options);
-    Pair<std::unique_ptr<Source>> opened;
+    Pair<std::shared_ptr<Source>> opened;
     Pair<Source*> roots{};
     Walked walked;
     together(ranks, [&] {
-      opened = {operands[0].open(), operands[1].open()};
+      const std::vector<std::string>& path = reported_path(operands, rules);
+      opened = {open_aligned(operands[0], rules, 0, path), open_aligned(operands[1], rules, 1, path)};
       roots = {opened[0].get(), opened[1].get()};
       check_comparable(operands, roots);
-      const bool lone_reference = operands[0].inner.empty() && roots[0]->has_values();
-      walked = walk(roots, operands[lone_reference ? 1 : 0].inner, rules, options, ranks, report);
+      walked = walk(roots, path, rules, options, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
     if (ranks.size() > 1) {

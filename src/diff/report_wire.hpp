@@ -11,20 +11,25 @@ namespace assay {
 
 ASSAY_SEND_BYTES(Limits)
 ASSAY_SEND_BYTES(Policy)
-ASSAY_SEND_MEMBERS(Settings, limits, forbid_nan, allow_type_change, ignore, ignore_attr)
-ASSAY_SEND_MEMBERS(Rule, match, settings, origin)
+ASSAY_SEND_MEMBERS(RawFormat, type, shape, big_endian, column_major, offset, records)
+ASSAY_SEND_MEMBERS(Crop, widths, on_every_axis)
+ASSAY_SEND_MEMBERS(Transpose, reverses, axes)
+ASSAY_SEND_MEMBERS(Reading, raw, transpose, crop, key)
+ASSAY_SEND_MEMBERS(Settings, limits, forbid_nan, allow_type_change, ignore, ignore_attr, readings)
+ASSAY_SEND_MEMBERS(Rule, match, settings, origin, rename)
 ASSAY_SEND_MEMBERS(RuleTables, defaults, rules)
 ASSAY_SEND_BYTES(Errors)
 ASSAY_SEND_BYTES(Summary)
 ASSAY_SEND_MEMBERS(Value, data, text)
-ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error)
+ASSAY_SEND_MEMBERS(Coordinate, name, value)
+ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error, coordinates)
 ASSAY_SEND_MEMBERS(Tally, summary, worst)
 ASSAY_SEND_MEMBERS(Description, type, shape)
 ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_reversed, index_base,
                    layout_fault)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
-                   hints, origin)
+                   hints, origin, fill_mismatches)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
                    attributes_compared, bytes_compared, seconds, provenance)
 

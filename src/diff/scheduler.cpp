@@ -88,7 +88,10 @@ void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) co
   job.bytes_compared =
       compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources, job.result, ranks);
   if (!options_.explain) job.result.hints.clear();
-  if (job.arrays[0]->info().type.has_pointers()) job.arrays = {};  // libhdf5 has cached their chunks.
+  // libhdf5 has cached the chunks of variable-length data, and prepared arrays hold a copy of themselves.
+  if (job.arrays[0]->info().type.has_pointers() || job.arrays[0]->needs_preparing() ||
+      job.arrays[1]->needs_preparing())
+    job.arrays = {};
 }
 
 void Scheduler::run_on_this_thread(Job& job) const {

@@ -105,7 +105,8 @@ ArrayReport ValueComparison::report_field(std::size_t i) const {
                    .limits = limits_[i],
                    .compared = summary.compared,
                    .mismatches = summary.mismatches,
-                   .nonfinite_mismatches = summary.nonfinite_mismatches};
+                   .nonfinite_mismatches = summary.nonfinite_mismatches,
+                   .fill_mismatches = summary.fill_mismatches};
   if (summary.mismatches > 0) add_reason(part, Reason::Values);
   if (summary.worst.rank != WorstElement::Rank::None) {
     part.worst = tallies_[i].worst;
@@ -129,6 +130,9 @@ void ValueComparison::add_hints(std::size_t i, ArrayReport& entry) const {
   if (fields()[i].method == Field::Method::Integers && !policy_.from_rule &&
       (given.rtol || given.scaled || given.ulp || given.rel_l2)) {
     hint = "only --atol loosens integers, unless a [[rule]] that matches them sets another limit";
+  } else if (fields()[i].method == Field::Method::Bytes && fields()[i].reference->size == 1 &&
+             sets_a_limit(given) && !given.bits) {
+    hint = "bytes take no limits; if they are raw numbers, say which with --type or a rule";
   } else if (summary.mismatches_at_zero == summary.mismatches && (limits_[i].rtol || limits_[i].ulp) &&
              tolerances_[i].floor == 0) {
     hint = "every mismatch has a reference of 0, where only --atol or --scaled can apply";
@@ -146,6 +150,7 @@ void ValueComparison::report(ArrayReport& entry) const {
     entry.compared += part.compared;
     entry.mismatches += part.mismatches;
     entry.nonfinite_mismatches += part.nonfinite_mismatches;
+    entry.fill_mismatches += part.fill_mismatches;
     if (part.errors) merge_errors(entry.errors, *part.errors);
     if (tallies_[i].summary.worst.beats(worst)) {
       worst = tallies_[i].summary.worst;

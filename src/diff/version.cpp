@@ -4,6 +4,7 @@
 
 #include "compare/kernel.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/netcdf/netcdf.hpp"
 
 namespace assay {
 
@@ -12,13 +13,15 @@ std::string version() { return ASSAY_VERSION; }
 std::string build_description() {
   return fmt::format(
       "assay {}\n"
-      "formats: HDF5 ({}), npy\n"
+      "formats: HDF5 ({}), netCDF-4, npy, npz, safetensors, raw, Fortran records\n"
+      "classic netCDF: {}\n"
+      "ADIOS: {}\n"
       "filters built in: {}\n"
       "MPI: {}\n"
       "Fortran: {}\n"
       "instruction set: {}",
-      version(), hdf5::library_description(), hdf5::built_in_filters(), ASSAY_MPI_DESCRIPTION,
-      ASSAY_FORTRAN_DESCRIPTION, simd::instruction_set());
+      version(), hdf5::library_description(), netcdf::library_description(), ASSAY_ADIOS_DESCRIPTION,
+      hdf5::built_in_filters(), ASSAY_MPI_DESCRIPTION, ASSAY_FORTRAN_DESCRIPTION, simd::instruction_set());
 }
 
 }  // namespace assay

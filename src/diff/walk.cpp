@@ -1,5 +1,7 @@
 #include "diff/walk.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 #include <set>
 #include <tuple>
@@ -155,7 +157,7 @@ class Walk {
   void visit_unlike(const Sides& sides, const Place& place, bool selected) {
     for (std::size_t side = 0; side < 2; ++side) {
       if (sides[side]->kind() == Kind::Bytes && opens_as_arrays(*sides[1 - side])) {
-        const char* cause = why_no_arrays(*sides[side]);
+        const std::string cause = why_no_arrays(*sides[side]);
         return report_unreadable(
             place, ObjectKind::File,
             FileError(sides[side]->file(), fmt::format("{}, unlike {}", cause, sides[1 - side]->file())));
@@ -171,6 +173,7 @@ class Walk {
     report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
     try {
       Pair<std::unique_ptr<Array>> arrays{sides[0]->array(), sides[1]->array()};
+      warn_of_other_axes(sides, place);
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =
           std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
@@ -180,12 +183,22 @@ class Walk {
                                  {sides[0]->file(), sides[1]->file()});
       }
       walked_.large_arrays.push_back(
-          {route_, policy, size_bytes, info.count() > 1, walked_.positions.back(), std::move(entry)});
+          {route_, policy, size_bytes,
+           info.count() > 1 && !arrays[0]->needs_preparing() && !arrays[1]->needs_preparing(),
+           walked_.positions.back(), std::move(entry)});
       report_.arrays.pop_back();
       walked_.positions.pop_back();
     } catch (const std::exception& error) {
       add_error(entry, error);
     }
+  }
+
+  void warn_of_other_axes(const Sides& sides, const Place& place) {
+    const Pair<std::vector<std::string>> names{sides[0]->axis_names(), sides[1]->axis_names()};
+    if (names[0].size() != names[1].size() || names[0] == names[1]) return;
+    report_.warnings.push_back(
+        fmt::format("{} has the dimensions ({}) in the reference, and ({}) in the candidate", place.name,
+                    fmt::join(names[0], ", "), fmt::join(names[1], ", ")));
   }
 
   void visit_parents(const Sides& sides, const Place& place, bool selected) {

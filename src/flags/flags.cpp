@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "core/fail.hpp"
+#include "core/raw_format.hpp"
 #include "flags/arguments.hpp"
 
 namespace assay {
@@ -82,7 +83,9 @@ void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
       ->group(group);
 }
 
-void add_resources(CLI::App& app, DiffOptions& options) {
+}  // namespace
+
+void add_resource_flags(CLI::App& app, DiffOptions& options) {
   const std::string group = "Resources";
   add_value(app, group, "--threads", "N", "Threads to use (default: one for each core)",
             [&](const std::string& flag, const std::string& text) {
@@ -93,8 +96,6 @@ void add_resources(CLI::App& app, DiffOptions& options) {
               options.memory_bytes = parse_size(flag, text);
             });
 }
-
-}  // namespace
 
 CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::string>& words,
                        const std::string& help) {
@@ -109,7 +110,28 @@ void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& rep
   add_limits(app, options.limits);
   add_selection(app, options, /*with_attributes=*/true);
   add_output(app, options, reports);
-  add_resources(app, options);
+  add_resource_flags(app, options);
+}
+
+void add_raw_flags(CLI::App& app, RawFormat& format) {
+  const std::string group = "Raw binary and Fortran records";
+  const auto as_key = [&format](const char* key) {
+    return [&format, key](const std::string& flag, const std::string& text) {
+      blaming(flag, [&] { set_from_text(format, key, text); });
+    };
+  };
+  add_value(app, group, "--type", "TYPE", "Such as f32, f64, i32 or c128; or a struct, as in i32,f64[3]",
+            as_key("type"));
+  add_value(app, group, "--shape", "N,N", "One length may be -1 (default: one axis)", as_key("shape"));
+  add_value(app, group, "--order", "C|F", "F has the first axis fastest (default: C)", as_key("order"));
+  add_value(app, group, "--byte-order", "ORDER",
+            "little or big (default: that of the record markers, or little)", as_key("byte_order"));
+  add_value(app, group, "--offset", "BYTES", "Skip a header in each file or record",
+            [&](const std::string& flag, const std::string& text) {
+              format.offset = parse_count(flag, text, 0, INT64_MAX);
+            });
+  add_value(app, group, "--records", "HOW", "each, joined or none (default: each, if the markers fit)",
+            as_key("records"));
 }
 
 void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {

@@ -22,6 +22,12 @@ CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::
 /// Limits, selection, reports and resources.
 void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& reports);
 
+/// --threads and --memory.
+void add_resource_flags(CLI::App& app, DiffOptions& options);
+
+/// For files that do not describe themselves.
+void add_raw_flags(CLI::App& app, RawFormat& format);
+
 /// Of `assay record` and `assay verify`.
 struct RunFlags {
   DiffOptions options;

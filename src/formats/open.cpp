@@ -6,21 +6,38 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "formats/flat_source.hpp"
+#include "formats/adios/adios.hpp"
 #include "formats/folder/folder.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/netcdf/netcdf.hpp"
 #include "formats/npy/npy.hpp"
+#include "formats/npz/npz.hpp"
+#include "formats/raw/raw.hpp"
+#include "formats/safetensors/safetensors.hpp"
 
 namespace assay {
 namespace {
 
 struct Format {
   bool (*recognises)(const File&);
-  std::unique_ptr<Source> (*open)(std::shared_ptr<const File>);
+  std::unique_ptr<Source> (*open)(const std::shared_ptr<const File>&);
 };
 
-/// HDF5 comes last, since its signature need not be at the start.
-constexpr std::array kFormats{Format{npy::recognises, npy::open}, Format{hdf5::recognises, hdf5::open}};
+/// The last two have signatures that need not be at the start.
+constexpr std::array kFormats{Format{npy::recognises, npy::open},
+                              Format{npz::recognises, npz::open},
+                              Format{netcdf::recognises_classic, netcdf::open_classic},
+                              Format{safetensors::recognises, safetensors::open},
+                              Format{hdf5::recognises, netcdf::open_hdf5},
+                              Format{adios::recognises, adios::open}};
+
+/// A bare pickle, or the zip archive that PyTorch keeps one in.
+bool is_pickle(const File& file) {
+  const std::string start = file.read_text(0, 2);
+  return npz::first_member(file).ends_with(".pkl") ||
+         (start >= "\x80\2" && start <= "\x80\5" &&
+          (file.read_text(file.size() - 1, 1) == "." || file.read_text(2, 2) == "\x8a\n"));
+}
 
 const Format* format_of(const File& file) {
   const auto* found = std::find_if(kFormats.begin(), kFormats.end(),
@@ -31,12 +48,13 @@ const Format* format_of(const File& file) {
 }  // namespace
 
 std::unique_ptr<Source> open_path(const std::string& path) {
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
-    return folder::open(path, open_path);
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    if (!adios::recognises_folder(path)) return folder::open(path, open_path);
+    return blaming(path, [&] { return adios::open_folder(path); });
+  }
   const std::shared_ptr<const File> file = File::open(path);
-  if (const Format* format = format_of(*file)) return format->open(file);
-  const ArrayInfo bytes{{.kind = DataType::Kind::Opaque, .size = 1}, {file->size()}};
-  return std::make_unique<FlatSource>(Source::Kind::Bytes, file, 0, bytes, size_text(file->size()));
+  const Format* format = format_of(*file);
+  return blaming(path, [&] { return format != nullptr ? format->open(file) : raw::open(file); });
 }
 
 std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
@@ -51,8 +69,13 @@ bool holds_arrays(const std::string& path) {
   return std::filesystem::is_regular_file(path, ignored) && format_of(*File::open(path)) != nullptr;
 }
 
-const char* why_no_arrays(Source& bytes) {
-  return bytes.info().count() == 0 ? "is empty" : "is not an HDF5 or .npy file";
+std::string why_no_arrays(Source& bytes) {
+  const std::shared_ptr<const File> file = File::open(bytes.file());
+  if (file->size() == 0) return "is empty";
+  if (is_pickle(*file)) return "holds pickled Python objects, which Assay never loads";
+  if (const std::string fault = raw::broken_record(file); !fault.empty())
+    return "starts with Fortran records, but " + fault;
+  return "is in no format that Assay knows";
 }
 
 Operand::Operand(const std::string& text) : path(text) {
@@ -60,26 +83,32 @@ Operand::Operand(const std::string& text) : path(text) {
   for (std::size_t colon = text.find(":/"); colon != std::string::npos; colon = text.find(":/", colon + 1)) {
     path = text.substr(0, colon);
     inner = path_components(text.substr(colon + 1));
-    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) return;
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(path, ignored) || adios::recognises_folder(path))
+      return;
   }
 }
 
-std::unique_ptr<Source> Operand::open() const {
-  std::unique_ptr<Source> source = open_path(path);
-  if (source->kind() == Source::Kind::Bytes) {
-    fail_in(path, "{}", why_no_arrays(*source));
+std::shared_ptr<Source> Operand::open(const Adapt& adapt) const {
+  std::shared_ptr<Source> stored = open_path(path);
+  std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
+  if (adapted->kind() == Source::Kind::Bytes) {
+    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*File::open(path));
+    fail_in(path, "{}{}", why_no_arrays(*adapted),
+            may_be_raw ? "; if it is raw numbers, give their --type" : "");
   }
-  if (source->kind() == Source::Kind::Folder && !inner.empty())
+  if (adapted->kind() == Source::Kind::Folder && !inner.empty())
     fail_in(path, "is a folder, and only a file takes :/path");
   std::string reached;
   for (const std::string& name : inner) {
     reached += "/" + name;
-    source = source->child(name);
-    if (!source) fail_in(path, "has no {}", reached);
-    if (source->kind() == Source::Kind::DanglingLink)
-      fail_in(path, "{} is a dangling link to {}", reached, source->identity());
+    stored = adapted->has_children() ? stored->child(name) : nullptr;
+    if (!stored) fail_in(path, "has no {}", reached);
+    if (stored->kind() == Source::Kind::DanglingLink)
+      fail_in(path, "{} is a dangling link to {}", reached, stored->identity());
+    adapted = adapt ? adapt(stored) : stored;
   }
-  return source;
+  return adapted;
 }
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace assay {
 
-/// Opens a folder, or a file in the format that its content shows; a file in none is `Bytes`.
+/// Opens a folder, or a file in the format that its content shows; a file in none is Fortran records or
+/// `Bytes`.
 [[nodiscard]] std::unique_ptr<Source> open_path(const std::string& path);
 
 /// The object at `path` below this one. Null if there is none, or only a dangling link.
@@ -18,15 +20,19 @@ namespace assay {
 [[nodiscard]] bool holds_arrays(const std::string& path);
 
 /// Why a `Bytes` file holds no arrays, such as "is empty".
-[[nodiscard]] const char* why_no_arrays(Source& bytes);
+[[nodiscard]] std::string why_no_arrays(Source& bytes);
 
 /// What a user names on the command line: "FILE", "FOLDER" or "FILE:/path".
 struct Operand {
   /// An existing file wins over a reading with a colon.
   explicit Operand(const std::string& text);
 
+  /// Gives an object the form that is compared. It gets the file or folder, and then each object on the way
+  /// down.
+  using Adapt = std::function<std::shared_ptr<Source>(std::shared_ptr<Source>)>;
+
   /// Throws if there is no such thing, or the file is in no known format.
-  [[nodiscard]] std::unique_ptr<Source> open() const;
+  [[nodiscard]] std::shared_ptr<Source> open(const Adapt& adapt = {}) const;
 
   std::string path;
   /// The components after the colon.

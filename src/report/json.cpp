@@ -75,6 +75,9 @@ Json to_json(const std::optional<Worst>& worst) {
               {"reference", to_json(worst->reference)},
               {"candidate", to_json(worst->candidate)}};
   if (!worst->member.empty()) object["member"] = valid_utf8(worst->member);
+  for (const Coordinate& coordinate : worst->coordinates)
+    object["coordinates"].push_back(
+        {{"name", valid_utf8(coordinate.name)}, {"value", to_json(coordinate.value)}});
   return object;
 }
 
@@ -110,6 +113,7 @@ Json to_json(const ArrayReport& entry) {
   object["compared"] = entry.compared;
   object["mismatches"] = entry.mismatches;
   object["nonfinite_mismatches"] = entry.nonfinite_mismatches;
+  object["fill_mismatches"] = entry.fill_mismatches;
   object["max_abs"] = errors ? error_size(errors->max_abs) : Json();
   object["max_rel"] = errors ? number(errors->max_rel) : Json();
   object["max_ulp"] = errors ? Json(errors->max_ulp) : Json();

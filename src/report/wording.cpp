@@ -57,11 +57,15 @@ std::string mismatch_count(const ArrayReport& entry) {
     return fmt::format("{}{} by NaN or infinity{}", count, verb,
                        entry.limits.forbid_nan ? ", with NaN forbidden" : "");
   }
+  if (entry.fill_mismatches == entry.mismatches)
+    return count + (one ? "has" : "have") + " data on one side only";
   const std::string limits = element_limits(entry.limits);
   std::string text = count + (limits.empty() ? verb : (one ? "exceeds " : "exceed ") + limits) +
                      (entry.limits.bits ? " in bits" : "");
   if (entry.nonfinite_mismatches > 0)
     text += fmt::format(", {} by NaN or infinity", with_commas(entry.nonfinite_mismatches));
+  if (entry.fill_mismatches > 0)
+    text += fmt::format(", {} with data on one side only", with_commas(entry.fill_mismatches));
   return text;
 }
 
@@ -80,7 +84,11 @@ std::string place_text(const ArrayReport& entry) {
   std::string place = worst.index.empty() ? "" : index_text(entry, worst.index);
   if (!worst.member.empty()) place += (worst.member.starts_with('[') ? "" : ".") + short_name(worst.member);
   if (place.empty()) return "";
-  const bool first = entry.nonfinite_mismatches > 0 || !entry.errors;
+  Words coordinates;
+  for (const Coordinate& coordinate : worst.coordinates)
+    coordinates.push_back(printable(coordinate.name, 40) + "=" + printable(coordinate.value.text, 40));
+  if (!coordinates.empty()) place += " (" + printable(joined(coordinates, ", "), 300) + ")";
+  const bool first = entry.nonfinite_mismatches + entry.fill_mismatches > 0 || !entry.errors;
   return fmt::format("{}at {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ", place);
 }
 
@@ -106,6 +114,7 @@ std::string failure_text(const ArrayReport& entry) {
   if (entry.origin && has_reason(entry, Reason::Layout))
     words.push_back(short_message(entry.origin->layout_fault));
   if (has_reason(entry, Reason::Mask)) words.emplace_back("the mask differs");
+  if (has_reason(entry, Reason::Ids)) return short_message(entry.message);
   if (has_reason(entry, Reason::Shape) && entry.kind == ObjectKind::File) {
     words.push_back(fmt::format("{} in the reference, {} in the candidate",
                                 counted(entry.reference->shape->at(0), "byte"),
@@ -128,7 +137,8 @@ std::string failure_text(const ArrayReport& entry) {
   } else if (has_reason(entry, Reason::Norm)) {
     words.emplace_back("a relative L2 error exceeds its limit");
   } else if (!is_by_member(entry) && entry.errors && entry.compared > 1 &&
-             entry.mismatches > entry.nonfinite_mismatches && entry.errors->rel_l2 > 0) {
+             entry.mismatches > entry.nonfinite_mismatches + entry.fill_mismatches &&
+             entry.errors->rel_l2 > 0) {
     words.push_back("relative L2 error " + error_text(entry.errors->rel_l2));
   }
   if (has_reason(entry, Reason::Copies)) words.emplace_back("shared copies differ");
@@ -197,8 +207,8 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string_view name_of(Reason reason) {
-  return std::array{"values",  "norm",  "shape",  "type", "attributes",
-                    "missing", "extra", "layout", "mask", "copies"}
+  return std::array{"values", "norm",   "shape", "type",   "attributes", "missing",
+                    "extra",  "layout", "mask",  "copies", "ids"}
       .at(static_cast<std::size_t>(reason));
 }
 

@@ -4,6 +4,8 @@
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
+#include "core/raw_format.hpp"
+#include "core/text.hpp"
 
 namespace assay {
 namespace {
@@ -25,10 +27,15 @@ Rules::Rules(const DiffOptions& options, RuleTables tables)
     : only_(add_globs(options.only)), ignore_(add_globs(options.ignore)) {
   const Limits& flags = options.limits;
   validate(flags);
-  for (Settings& defaults : tables.defaults) add_layer(std::move(defaults));
-  add_layer({sets_a_limit(flags) ? std::optional(flags) : std::nullopt, if_set(flags.forbid_nan),
-             if_set(flags.allow_type_change), std::nullopt, options.ignore_attr});
-  for (Rule& rule : tables.rules) add_layer(std::move(rule.settings), rule.match, std::move(rule.origin));
+  validate(options.raw);
+  for (Settings& defaults : tables.defaults) add_layer({.settings = std::move(defaults)});
+  add_layer({.settings = {sets_a_limit(flags) ? std::optional(flags) : std::nullopt,
+                          if_set(flags.forbid_nan),
+                          if_set(flags.allow_type_change),
+                          std::nullopt,
+                          options.ignore_attr,
+                          {Reading{options.raw}, Reading{options.raw}}}});
+  for (Rule& rule : tables.rules) add_layer(std::move(rule));
   uses_.resize(globs_.size(), Use::None);
 }
 
@@ -41,23 +48,35 @@ Rules::Globs Rules::add_globs(const std::vector<std::string>& patterns) {
   return added;
 }
 
-void Rules::add_layer(Settings settings, const std::vector<std::string>& match, std::string origin) {
-  Globs ignore_attr = add_globs(settings.ignore_attr);
-  layers_.push_back({add_globs(match), std::move(settings), std::move(ignore_attr), std::move(origin)});
+void Rules::add_layer(Rule rule) {
+  Globs ignore_attr = add_globs(rule.settings.ignore_attr);
+  layers_.push_back({add_globs(rule.match), std::move(rule.settings), std::move(ignore_attr),
+                     std::move(rule.origin), std::move(rule.rename)});
+}
+
+Rules::Cursor Rules::at_root() const {
+  Cursor cursor;
+  for (const Glob& glob : globs_) cursor.push_back(glob.at_root());
+  return cursor;
+}
+
+Rules::Cursor Rules::after(const Cursor& cursor, const Step& step) const {
+  Cursor next(cursor.size());
+  for (std::size_t i = 0; i < globs_.size(); ++i) next[i] = globs_[i].after(cursor[i], step);
+  return next;
 }
 
 Rules::Cursor Rules::root() {
-  Cursor cursor;
+  Cursor cursor = at_root();
   for (std::size_t i = 0; i < globs_.size(); ++i) {
-    if (cursor.emplace_back(globs_[i].at_root()).covers) uses_[i] = Use::Object;
+    if (cursor[i].covers) uses_[i] = Use::Object;
   }
   return cursor;
 }
 
 Rules::Cursor Rules::enter(const Cursor& cursor, const Step& step, bool in_folder) {
-  Cursor next(cursor.size());
+  Cursor next = after(cursor, step);
   for (std::size_t i = 0; i < globs_.size(); ++i) {
-    next[i] = globs_[i].after(cursor[i], step);
     if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object)
       uses_[i] = in_folder && !step.has_children ? Use::File : Use::Object;
   }
@@ -115,6 +134,43 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
   policy.limits.forbid_nan = forbid_nan;
   policy.limits.allow_type_change = allow_type_change;
   return policy;
+}
+
+bool Rules::changes_reading() const {
+  const auto changes = [](const Reading& reading) {
+    return says_anything(reading.raw) || reading.transpose || reading.crop || reading.key;
+  };
+  return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
+    return !layer.rename.empty() || changes(layer.settings.readings[0]) ||
+           changes(layer.settings.readings[1]);
+  });
+}
+
+Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
+  Reading result;
+  for (const Layer& layer : layers_) {
+    if (!applies(layer, cursor)) continue;
+    const Reading& given = layer.settings.readings.at(side);
+    lay_over(result.raw, given.raw);
+    if (given.transpose) result.transpose = given.transpose;
+    if (given.crop) result.crop = given.crop;
+    if (given.key) result.key = given.key;
+  }
+  return result;
+}
+
+std::vector<Rename> Rules::renames(const Cursor& cursor, bool is_root_of_file) const {
+  std::vector<Rename> found;
+  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
+    if (layer->rename.empty() || (layer->rename.starts_with('/') && !is_root_of_file)) continue;
+    for (const std::size_t i : layer->match) {
+      std::vector<std::string> path = renamed_path(globs_[i].pattern(), layer->rename);
+      Glob::State state = cursor[i];
+      for (const std::string& name : path) state = globs_[i].after(state, {name, /*has_children=*/true});
+      if (globs_[i].ends_at(state)) found.push_back({std::move(path), path_components(layer->rename)});
+    }
+  }
+  return found;
 }
 
 void Rules::add_uses(const std::vector<Use>& uses) {

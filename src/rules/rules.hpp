@@ -33,6 +33,10 @@ class Rules {
   [[nodiscard]] Cursor root();
   [[nodiscard]] Cursor enter(const Cursor& cursor, const Step& step, bool in_folder = false);
 
+  /// These two note nothing.
+  [[nodiscard]] Cursor at_root() const;
+  [[nodiscard]] Cursor after(const Cursor& cursor, const Step& step) const;
+
   [[nodiscard]] bool selects(const Cursor& cursor) const { return is_wanted(cursor) && !is_ignored(cursor); }
   [[nodiscard]] bool may_select_below(const Cursor& cursor) const;
   /// Whether it is ignored with all that is below it.
@@ -40,6 +44,12 @@ class Rules {
   [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
   /// `given` holds unless a flag or rule says otherwise.
   [[nodiscard]] Policy policy(const Cursor& cursor, const Limits& given = {}) const;
+
+  /// Whether anything is read or laid out other than as it is stored.
+  [[nodiscard]] bool changes_reading() const;
+  [[nodiscard]] Reading reading(const Cursor& cursor, std::size_t side) const;
+  /// Those that start at a group or folder, from the strongest to the weakest.
+  [[nodiscard]] std::vector<Rename> renames(const Cursor& cursor, bool is_root_of_file) const;
 
   /// What a glob has matched. The greater one wins.
   enum class Use { None, File, Object };
@@ -64,10 +74,11 @@ class Rules {
     Settings settings;
     Globs ignore_attr;
     std::string origin;
+    std::string rename;
   };
 
   Globs add_globs(const std::vector<std::string>& patterns);
-  void add_layer(Settings settings, const std::vector<std::string>& match = {}, std::string origin = {});
+  void add_layer(Rule rule);
   [[nodiscard]] static bool any_covers(const Globs& globs, const Cursor& cursor);
   [[nodiscard]] static bool applies(const Layer& layer, const Cursor& cursor);
   [[nodiscard]] bool is_wanted(const Cursor& cursor) const;

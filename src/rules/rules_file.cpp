@@ -13,6 +13,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "rules/glob.hpp"
+#include "rules/reading_keys.hpp"
 
 namespace assay {
 namespace {
@@ -23,10 +24,19 @@ constexpr std::size_t kMaxFileBytes = 1 << 20;
 /// Each dot in a key nests a table, and toml++ recurses over them.
 constexpr std::ptrdiff_t kMaxDotsInLine = 4096;
 
-const Keys& setting_keys() {
-  static const Keys keys{"atol",   "rtol",       "scaled",     "ulp",
-                         "rel_l2", "bits",       "forbid_nan", "allow_type_change",
-                         "ignore", "ignore_attr"};
+constexpr std::array<std::string_view, 2> kSides{"reference", "candidate"};
+
+Keys reading_keys(bool in_rule) {
+  Keys keys(kRawKeys.begin(), kRawKeys.end());
+  if (in_rule) keys.insert(keys.end(), kLayoutKeys.begin(), kLayoutKeys.end());
+  return keys;
+}
+
+Keys setting_keys(bool in_rule) {
+  Keys keys{"atol",   "rtol",        "scaled",  "ulp",    "rel_l2", "bits", "forbid_nan", "allow_type_change",
+            "ignore", "ignore_attr", kSides[0], kSides[1]};
+  for (const std::string_view key : reading_keys(in_rule)) keys.push_back(key);
+  if (in_rule) keys.insert(keys.end(), {"match", "rename"});
   return keys;
 }
 
@@ -86,9 +96,10 @@ class Parser {
     for (const auto& entry : table) {
       const std::string_view key = entry.first.str();
       if (contains(known, key)) continue;
-      if (contains(setting_keys(), key))
-        fail_in(where(entry.first), "\"{}\" belongs under a default table or a [[rule]]", key);
-      if (key == "match") fail_in(where(entry.first), "\"match\" belongs under a [[rule]]");
+      if (contains(setting_keys(/*in_rule=*/false), key))
+        fail_in(where(entry.first), "\"{}\" belongs directly under a default table or a [[rule]]", key);
+      if (contains(setting_keys(/*in_rule=*/true), key))
+        fail_in(where(entry.first), "\"{}\" belongs directly under a [[rule]]", key);
       const auto nearest =
           std::min_element(known.begin(), known.end(), [&](std::string_view first, std::string_view second) {
             return edit_distance(key, first) < edit_distance(key, second);
@@ -101,8 +112,7 @@ class Parser {
     check_keys(parent, known);
     if (const toml::node* node = parent.get("default")) {
       const toml::table& defaults = table(*node, "default", "[default]");
-      check_keys(defaults, setting_keys());
-      tables.defaults.push_back(settings(defaults));
+      tables.defaults.push_back(settings(defaults, /*in_rule=*/false));
     }
     if (const toml::node* node = parent.get("rule")) {
       if (!node->is_array()) fail_in(where(*node), "each rule starts with [[rule]], in double brackets");
@@ -112,15 +122,39 @@ class Parser {
   }
 
   [[nodiscard]] Rule rule(const toml::table& table) const {
-    Keys known = setting_keys();
-    known.emplace_back("match");
-    check_keys(table, known);
-    Rule result{globs(table, "match"), settings(table), where(table)};
+    Rule result{globs(table, "match"), settings(table, /*in_rule=*/true), where(table)};
     if (result.match.empty()) fail_in(result.origin, "the rule needs match = \"GLOB\"");
+    if (const toml::node* node = table.get("rename")) {
+      result.rename = node->value_or("");
+      if (path_components(result.rename).empty())
+        fail_in(where(*node), "rename must be a name or a path, in quotes");
+      for (const std::string& match : result.match)
+        blaming(where(*node), [&] { return renamed_path(match, result.rename); });
+    }
     return result;
   }
 
-  [[nodiscard]] Settings settings(const toml::table& table) const {
+  /// A key is for both sides, and one in a side's own table overrides it. To transpose both would do nothing.
+  [[nodiscard]] Reading reading(const toml::table& settings, std::size_t side, bool in_rule) const {
+    const Keys keys = reading_keys(in_rule);
+    Reading result;
+    const auto take = [&](const toml::table& from, bool transposes) {
+      for (const std::string_view key : keys) {
+        const toml::node* node = key != "transpose" || transposes ? from.get(key) : nullptr;
+        if (node != nullptr) blaming(where(*node), [&] { set_from_toml(result, key, *node); });
+      }
+    };
+    take(settings, side == 1);
+    if (const toml::node* node = settings.get(kSides[side])) {
+      const toml::table& own = table(*node, kSides[side], fmt::format("{}.KEY = VALUE", kSides[side]));
+      check_keys(own, keys);
+      take(own, true);
+    }
+    return result;
+  }
+
+  [[nodiscard]] Settings settings(const toml::table& table, bool in_rule) const {
+    check_keys(table, setting_keys(in_rule));
     const std::optional<bool> bits = flag(table, "bits");
     const Limits limits{.atol = number(table, "atol"),
                         .rtol = number(table, "rtol"),
@@ -129,8 +163,12 @@ class Parser {
                         .rel_l2 = number(table, "rel_l2"),
                         .bits = bits.value_or(false)};
     blaming(where(table), [&] { validate(limits); });
-    return {sets_a_limit(limits) || bits ? std::optional(limits) : std::nullopt, flag(table, "forbid_nan"),
-            flag(table, "allow_type_change"), flag(table, "ignore"), globs(table, "ignore_attr")};
+    return {sets_a_limit(limits) || bits ? std::optional(limits) : std::nullopt,
+            flag(table, "forbid_nan"),
+            flag(table, "allow_type_change"),
+            flag(table, "ignore"),
+            globs(table, "ignore_attr"),
+            {reading(table, 0, in_rule), reading(table, 1, in_rule)}};
   }
 
   [[nodiscard]] std::optional<double> number(const toml::table& table, std::string_view key) const {
@@ -178,6 +216,21 @@ class Parser {
 };
 
 }  // namespace
+
+std::vector<std::string> renamed_path(const std::string& match, const std::string& rename) {
+  const std::size_t colon = match.rfind(":/");
+  const bool whole_path = rename.starts_with('/');
+  std::vector<std::string> path =
+      path_components(whole_path && colon != std::string::npos ? match.substr(colon + 1) : match);
+  if (!whole_path && !path.empty()) path.erase(path.begin(), path.end() - 1);
+  const auto has_wildcard = [](const std::string& name) {
+    return name.find_first_of("*?[\\") != std::string::npos;
+  };
+  if (path.empty() || std::any_of(path.begin(), path.end(), has_wildcard))
+    fail("for this rename, \"{}\" must {} without wildcards", match,
+         whole_path ? "be a path" : "end in a name");
+  return path;
+}
 
 RuleTables parse_rules(std::string_view text, const std::string& path, const std::string& profile) {
   std::ptrdiff_t dots = 0;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/reading.hpp"
+
 namespace assay {
 
 /// The keys of one table. What is unset is inherited.
@@ -16,6 +18,8 @@ struct Settings {
   std::optional<bool> allow_type_change;
   std::optional<bool> ignore;
   std::vector<std::string> ignore_attr;
+  /// For the reference and the candidate.
+  std::array<Reading, 2> readings = {};
 };
 
 struct Rule {
@@ -23,6 +27,8 @@ struct Rule {
   Settings settings;
   /// Such as "rules.toml:7".
   std::string origin;
+  /// What the candidate calls the object that `match` names, if not the same.
+  std::string rename = {};
 };
 
 /// Both lists go from the weakest to the strongest.
@@ -30,6 +36,10 @@ struct RuleTables {
   std::vector<Settings> defaults;
   std::vector<Rule> rules;
 };
+
+/// The part of `match` that a rule's `rename` stands for: its last name, or its whole path within a file if
+/// `rename` starts with a slash. Throws if that has wildcards.
+std::vector<std::string> renamed_path(const std::string& match, const std::string& rename);
 
 /// The tables that apply under `profile`, which may be empty. Every profile is checked, used or not.
 [[nodiscard]] RuleTables parse_rules(std::string_view text, const std::string& path,

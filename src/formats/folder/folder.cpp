@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
+#include "formats/adios/adios.hpp"
 #include "formats/dangling_link.hpp"
 
 namespace assay::folder {
@@ -24,7 +25,7 @@ class Folder : public Source {
     std::error_code error;
     for (fs::directory_iterator entry(path_, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-      names.push_back(entry->path().filename());
+      if (!adios::is_data_of_a_file(entry->path())) names.push_back(entry->path().filename());
     }
     if (error) fail_in(path_, "{}", error.message());
     return names;

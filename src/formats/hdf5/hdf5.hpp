@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,7 +14,14 @@ namespace assay::hdf5 {
 [[nodiscard]] bool recognises(const File& file);
 
 /// The root group.
-[[nodiscard]] std::unique_ptr<Source> open(std::shared_ptr<const File> file);
+[[nodiscard]] std::unique_ptr<Source> open(const std::shared_ptr<const File>& file);
+
+/// Two marks of netCDF-4: a group that keeps its links' order, and a dataset whose first axis has no limit.
+[[nodiscard]] bool tracks_creation_order(Source& group);
+[[nodiscard]] bool is_unlimited(Source& dataset);
+
+/// Runs `work` under the lock for libhdf5, for another library that may call it. Errors name `path`.
+void with_library(const std::string& path, const std::function<void()>& work);
 
 /// Whether libhdf5 was built for MPI.
 [[nodiscard]] bool is_parallel();

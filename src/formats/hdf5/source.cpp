@@ -19,6 +19,7 @@ class ObjectSource : public Source {
 
   [[nodiscard]] Kind kind() const override { return class_ == H5I_GROUP ? Kind::Group : Kind::Array; }
   [[nodiscard]] const std::string& file() const override { return object_->container->path(); }
+  [[nodiscard]] hid_t id() const { return object_->id; }
   std::string identity() override { return object_->identity(); }
 
   std::vector<std::string> child_names() override {
@@ -98,11 +99,33 @@ bool recognises(const File& file) {
   return false;
 }
 
-std::unique_ptr<Source> open(std::shared_ptr<const File> file) {
-  const std::string path = file->path();
-  return locked(path, [&] {
-    return std::make_unique<ObjectSource>(std::make_shared<Container>(std::move(file))->root());
+std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
+  return locked(file->path(),
+                [&] { return std::make_unique<ObjectSource>(std::make_shared<Container>(file)->root()); });
+}
+
+bool tracks_creation_order(Source& group) {
+  constexpr std::string_view kAction = "read the group's properties";
+  return locked(group.file(), [&] {
+    const Handle properties(H5Gget_create_plist(dynamic_cast<ObjectSource&>(group).id()), kAction);
+    unsigned flags = 0;
+    check(H5Pget_link_creation_order(properties, &flags), kAction);
+    return flags != 0;
   });
 }
+
+bool is_unlimited(Source& dataset) {
+  constexpr std::string_view kAction = "read the shape";
+  const auto* object = dynamic_cast<ObjectSource*>(&dataset);
+  return object != nullptr && locked(dataset.file(), [&] {
+           std::array<hsize_t, H5S_MAX_RANK> limits{};
+           check(
+               H5Sget_simple_extent_dims(Handle(H5Dget_space(object->id()), kAction), nullptr, limits.data()),
+               kAction);
+           return limits[0] == H5S_UNLIMITED;
+         });
+}
+
+void with_library(const std::string& path, const std::function<void()>& work) { locked(path, work); }
 
 }  // namespace assay::hdf5

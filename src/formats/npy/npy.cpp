@@ -4,16 +4,16 @@
 #include <optional>
 
 #include "core/fail.hpp"
+#include "core/flat_array.hpp"
 #include "core/text.hpp"
-#include "formats/flat_source.hpp"
 #include "formats/npy/literal.hpp"
+#include "formats/tree.hpp"
 
 namespace assay::npy {
 namespace {
 
 using Kind = DataType::Kind;
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kMaxHeaderBytes = 1 << 20;
 constexpr std::size_t kMaxElementBytes = std::size_t{1} << 31;
 
@@ -97,8 +97,10 @@ const Literal& entry(const Literal& dictionary, std::string_view key) {
   fail("its .npy header has no \"{}\"", key);
 }
 
-std::unique_ptr<Source> open_file(const std::shared_ptr<const File>& file) {
-  const std::string start = file->read_text(kMagic.size(), 6);
+}  // namespace
+
+ArrayInfo read_header(const std::function<std::string(std::size_t)>& read_start, std::uint64_t size_bytes) {
+  const std::string start = read_start(kMagic.size() + 6).erase(0, kMagic.size());
   if (start.size() < 6) fail("is truncated: it ends inside its .npy header");
   const int version = static_cast<unsigned char>(start[0]);
   if (version < 1 || version > 3) fail("is in .npy format {}, and Assay reads 1 to 3", version);
@@ -107,29 +109,31 @@ std::unique_ptr<Source> open_file(const std::shared_ptr<const File>& file) {
   const std::uint64_t header_start = kMagic.size() + (version == 1 ? 4 : 6);
   if (header_bytes > kMaxHeaderBytes)
     fail("its .npy header has {}, and the limit is {}", size_text(header_bytes), size_text(kMaxHeaderBytes));
-  const std::string header = file->read_text(header_start, header_bytes);
+  const std::string header = read_start(header_start + header_bytes).erase(0, header_start);
   if (header.size() < header_bytes) fail("is truncated: it ends inside its .npy header");
 
-  const ArrayInfo info = parse_header(header, version == 3);
+  ArrayInfo info = parse_header(header, version == 3);
   const std::uint64_t needed = byte_count(info.shape, info.type.size);
-  const std::uint64_t present = file->size() - header_start - header_bytes;
+  const std::uint64_t present = size_bytes - header_start - header_bytes;
   if (present < needed)
     fail("is truncated: its array needs {} bytes, and it has {}", with_commas(needed), with_commas(present));
   if (present > needed) {
     fail("has {} after its array; if several were saved to it, give each its own file",
          counted(present - needed, "byte"));
   }
-  const std::string storage =
-      (info.order == StorageOrder::ColumnMajor ? "Fortran order, " : "C order, ") + size_text(needed);
-  return std::make_unique<FlatSource>(Source::Kind::Array, file, header_start + header_bytes, info, storage);
+  return info;
 }
-
-}  // namespace
 
 bool recognises(const File& file) { return file.read_text(0, kMagic.size()) == kMagic; }
 
-std::unique_ptr<Source> open(std::shared_ptr<const File> file) {
-  return blaming(file->path(), [&] { return open_file(file); });
+std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
+  const ArrayInfo info =
+      read_header([&](std::size_t size) { return file->read_text(0, size); }, file->size());
+  const std::uint64_t size_bytes = byte_count(info.shape, info.type.size);
+  return source_of(
+      {std::make_shared<FlatArray>(info, std::vector<Segment>{{file, file->size() - size_bytes, size_bytes}}),
+       (info.order == StorageOrder::ColumnMajor ? "Fortran order, " : "C order, ") + size_text(size_bytes)},
+      file->path());
 }
 
 ArrayInfo parse_header(std::string_view header, bool utf8) {

@@ -1,0 +1,102 @@
+#include "align/keyed.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+
+#include "align/row_sort.hpp"
+#include "core/derived_array.hpp"
+#include "core/fail.hpp"
+
+namespace assay {
+namespace {
+
+/// Sorts once, for whichever of its three arrays is first wanted.
+class Sorter {
+ public:
+  explicit Sorter(std::function<SortedRows(std::uint64_t)> sort) : sort_(std::move(sort)) {}
+
+  static ArrayPtr part(const std::shared_ptr<Sorter>& sorter, ArrayInfo info, ArrayPtr SortedRows::*member) {
+    return deferred(std::move(info), [=](std::uint64_t memory_bytes) {
+      const std::scoped_lock lock(sorter->mutex_);
+      if (!sorter->sorted_.ids) sorter->sorted_ = sorter->sort_(memory_bytes);
+      return sorter->sorted_.*member;
+    });
+  }
+
+ private:
+  std::function<SortedRows(std::uint64_t)> sort_;
+  std::mutex mutex_;
+  SortedRows sorted_;
+};
+
+struct WithIds : ForwardingArray {
+  WithIds(const ArrayPtr& array, ArrayPtr given) : ForwardingArray(array), ids(std::move(given)) {}
+  [[nodiscard]] ArrayPtr row_ids() const override { return ids; }
+
+  ArrayPtr ids;
+};
+
+void check_ids(const ArrayInfo& ids, const std::string& key) {
+  if (ids.type.kind != DataType::Kind::Number || ids.type.number.size > 8 || ids.type.coding.packing ||
+      ids.type.coding.marks_holes || ids.shape.empty() || ids.shape[0] != ids.count()) {
+    fail("the key {} is {}[{}]; it must be one axis of plain numbers, all written", key, ids.type.name(),
+         fmt::join(ids.shape, ","));
+  }
+}
+
+}  // namespace
+
+ArrayPtr member_of(const ArrayPtr& array, const std::string& name) {
+  const DataType& type = array->info().type;
+  const auto member = std::find_if(type.children.begin(), type.children.end(),
+                                   [&](const DataType& child) { return child.member_name == name; });
+  if (member == type.children.end()) return nullptr;
+  ArrayInfo info = array->info();
+  info.type = *member;
+  return derived(std::move(info), {array},
+                 [size = member->size, offset = member->member_offset, stride = type.size](
+                     const Box& box, const auto& inputs, Buffer& buffer) {
+                   std::byte* dense = buffer.reserve(byte_count(box.extent, size));
+                   copy_numbers(element_count(box.extent), size, false, inputs[0]->read(box) + offset, stride,
+                                dense, size);
+                   return dense;
+                 });
+}
+
+ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& key, const std::string& file) {
+  check_ids(ids->info(), key);
+  const Shape& shape = array->info().shape;
+  const std::uint64_t rows = ids->info().count();
+  const auto axis = std::find(shape.begin(), shape.end(), rows) - shape.begin();
+  if (axis == std::ssize(shape) || array->info().count() == 0) return array;
+
+  std::vector<std::size_t> to_front(shape.size());
+  std::iota(to_front.begin(), to_front.end(), 0);
+  std::vector<std::size_t> back = to_front;
+  std::rotate(to_front.begin(), to_front.begin() + axis, to_front.begin() + axis + 1);
+  std::rotate(back.begin(), back.begin() + 1, back.begin() + axis + 1);
+  const ArrayPtr stored = transposed(array, to_front);
+  const auto sorter = std::make_shared<Sorter>([=](std::uint64_t memory_bytes) {
+    return blaming(fmt::format("{} (key {})", file, key),
+                   [&] { return sort_rows(stored, *ids, memory_bytes); });
+  });
+  const ArrayPtr sorted_ids =
+      Sorter::part(sorter, {number_type(integer_format(true, 16)), {rows}}, &SortedRows::ids);
+  const ArrayPtr positions =
+      Sorter::part(sorter, {data_type_of(ElementType::U64), {rows}}, &SortedRows::positions);
+  const ArrayPtr values =
+      located(Sorter::part(sorter, {stored->info().type, stored->info().shape}, &SortedRows::values),
+              [=](Shape index) {
+                const std::uint64_t row = index[0];
+                index[0] = load<std::uint64_t>(positions->reader(0)->read({{row}, {1}}));
+                Location location = stored->locate(std::move(index));
+                location.labels.push_back({key, row, sorted_ids});
+                return location;
+              });
+  return std::make_shared<WithIds>(transposed(values, back), sorted_ids);
+}
+
+}  // namespace assay

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/array.hpp"
+
+namespace assay {
+
+/// The member of a compound array that has this name, as an array. Null if there is none.
+[[nodiscard]] ArrayPtr member_of(const ArrayPtr& array, const std::string& name);
+
+/// An array with its rows in the order of their ids. The rows lie along its first axis that is as long as the
+/// ids; if there is none, it stays as it is. `key` names the ids in reports, and errors name `file`.
+[[nodiscard]] ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& key,
+                             const std::string& file);
+
+}  // namespace assay

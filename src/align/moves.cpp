@@ -1,0 +1,71 @@
+#include "align/moves.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr std::string_view kDisplaced = " (not renamed)";
+
+bool is_below(const std::vector<std::string>& path, const std::string& name) {
+  return path.size() > 1 && path[0] == name;
+}
+
+}  // namespace
+
+void Moves::add(const Rename& rename, const std::shared_ptr<Source>& group) {
+  std::shared_ptr<Source> object = group;
+  for (const std::string& name : rename.in_candidate)
+    object = object && object->has_children() ? object->child(name) : nullptr;
+  // Two objects cannot take one name: the second stays where it is.
+  if (!object || !arrivals_.emplace(rename.in_reference, object).second) return;
+  origins_[rename.in_reference] = rename.in_candidate;
+  departures_.insert(rename.in_candidate);
+}
+
+std::vector<std::string> Moves::child_names(Source& group) const {
+  std::vector<std::string> names = group.child_names();
+  std::erase_if(names, [this](const std::string& name) { return departures_.contains({name}); });
+  for (std::string& name : names) {
+    if (arrivals_.contains({name})) name += kDisplaced;
+  }
+  for (const auto& [path, object] : arrivals_) {
+    if (std::find(names.begin(), names.end(), path[0]) == names.end()) names.push_back(path[0]);
+  }
+  return names;
+}
+
+std::shared_ptr<Source> Moves::child(Source& group, const std::string& name) const {
+  if (const auto arrival = arrivals_.find({name}); arrival != arrivals_.end()) return arrival->second;
+  if (departures_.contains({name})) return nullptr;
+  const std::string displaced =
+      name.substr(0, name.size() - (name.ends_with(kDisplaced) ? kDisplaced.size() : 0));
+  return group.child(arrivals_.contains({displaced}) ? displaced : name);
+}
+
+bool Moves::leads_into(const std::string& name) const {
+  return std::any_of(arrivals_.begin(), arrivals_.end(),
+                     [&](const auto& arrival) { return is_below(arrival.first, name); });
+}
+
+bool Moves::leads_out_of(const std::string& name) const {
+  return std::any_of(departures_.begin(), departures_.end(),
+                     [&](const Path& path) { return is_below(path, name); });
+}
+
+Moves Moves::below(const std::string& name) const {
+  Moves inner;
+  for (const auto& [path, object] : arrivals_) {
+    if (is_below(path, name)) inner.arrivals_.emplace(Path(path.begin() + 1, path.end()), object);
+  }
+  // What left a group is missing from it under whichever name the group has now.
+  const auto origin = origins_.find({name});
+  const Path stored = origin != origins_.end() ? origin->second : Path{name};
+  for (const Path& path : departures_) {
+    if (path.size() > stored.size() && std::equal(stored.begin(), stored.end(), path.begin()))
+      inner.departures_.emplace(path.begin() + std::ssize(stored), path.end());
+  }
+  return inner;
+}
+
+}  // namespace assay

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/array.hpp"
+
+namespace assay {
+
+/// Three arrays whose first axis goes through the rows in the order of their ids.
+struct SortedRows {
+  /// Signed, of 128 bits.
+  ArrayPtr ids;
+  /// Unsigned, of 64 bits: where each row is stored.
+  ArrayPtr positions;
+  ArrayPtr values;
+};
+
+/// An external merge sort of the rows along the first axis, in about `memory_bytes`. `ids` has one number for
+/// each. Throws if an id is repeated, or is not a whole number.
+[[nodiscard]] SortedRows sort_rows(const ArrayPtr& array, const Array& ids, std::uint64_t memory_bytes);
+
+}  // namespace assay

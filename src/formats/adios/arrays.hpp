@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/adios/connection.hpp"
+#include "formats/tree.hpp"
+
+namespace assay::adios {
+
+/// One value that is not a list, or several that are all alike, make a scalar.
+[[nodiscard]] ArrayPtr array_of(const Values& values);
+
+/// A global array marks its holes, if it has any. A local array is a group of "block_0", "block_1" and so on.
+[[nodiscard]] Node node_of(const std::shared_ptr<Connection>& connection, Variable variable);
+
+}  // namespace assay::adios

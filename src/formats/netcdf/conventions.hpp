@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "core/array.hpp"
+
+// What netCDF's attributes and dimensions mean, in every variant of the format.
+namespace assay::netcdf {
+
+/// Null if the variable has no attribute of that name.
+using FindAttribute = std::function<ArrayPtr(const std::string&)>;
+
+/// Applies `_Unsigned`, `_FillValue`, `missing_value`, `scale_factor` and `add_offset` to a type of numbers.
+[[nodiscard]] DataType with_conventions(const DataType& stored, const FindAttribute& find);
+
+/// The stored bytes of a cell that nobody wrote.
+[[nodiscard]] std::string unwritten_element(const DataType& stored, const FindAttribute& find);
+
+/// Empty unless the attribute is one string.
+[[nodiscard]] std::string text_of(const ArrayPtr& attribute);
+
+struct Axis {
+  std::string name;
+  /// Its coordinate variable, or null.
+  ArrayPtr values;
+};
+
+/// The same array, whose elements are located by these axes, if there is one for each of its own.
+[[nodiscard]] std::unique_ptr<Array> with_axes(const ArrayPtr& array, std::vector<Axis> axes);
+
+}  // namespace assay::netcdf

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <assay/raw_format.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+struct Crop {
+  /// The cells to leave out at the low and the high end of each axis.
+  std::vector<std::array<std::uint64_t, 2>> widths;
+  /// If set, there is one pair of widths for all.
+  bool on_every_axis = false;
+};
+
+struct Transpose {
+  bool reverses = false;
+  /// Otherwise, the stored axis that each becomes, if any.
+  std::vector<std::uint64_t> axes = {};
+};
+
+/// How one side's files are read and laid out before they are compared, in this order. What is unset is
+/// inherited.
+struct Reading {
+  RawFormat raw = {};
+  std::optional<Transpose> transpose = std::nullopt;
+  std::optional<Crop> crop = std::nullopt;
+  /// Names the ids of the rows, or is empty for none.
+  std::optional<std::string> key = std::nullopt;
+};
+
+/// An object that the candidate has in another place. Both paths start at one group.
+struct Rename {
+  std::vector<std::string> in_reference;
+  std::vector<std::string> in_candidate;
+};
+
+}  // namespace assay
