@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(assay_cli PROPERTIES EXPORT_NAME cli)
 install(TARGETS assay_cli EXPORT assay)
 install(DIRECTORY include/assay TYPE INCLUDE)
+install(FILES compat/my_verification.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/assay/compat)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -20,6 +20,11 @@ for path in prefix/include/assay/*; do
   [[ $header != *.h ]] || compiles -std=c11 -x c
 done
 
+"$compiler" -include prefix/include/assay/compat/my_verification.h -x c++ - -o rodinia \
+  <<<'int main(int count, char**) { MY_VERIFY_INT(&count, 1); }'
+MY_VERIFICATION_DIR=dumps MY_APP_NAME=app MY_VERIFICATION_DUMP=1 ./rodinia
+MY_VERIFICATION_DIR=dumps MY_APP_NAME=app ./rodinia 2>&1 | grep 'result: PASS'
+
 cmake -S "$examples/library" -B by-cmake -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
 cmake --build by-cmake >/dev/null
 by-cmake/compare_arrays | grep 'of the limit used'
