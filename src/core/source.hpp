@@ -2,6 +2,7 @@
 
 #include <assay/raw_format.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,14 @@ namespace assay {
 
 /// Groups and folders nest at most this deep.
 inline constexpr int kMaxDepth = 256;
+
+/// Where a soft or external link points.
+struct LinkTarget {
+  /// Empty for a soft link.
+  std::string file;
+  std::string path;
+  bool file_is_missing = false;
+};
 
 /// One object in a tree of named arrays: a folder, a file, a group or an array. Each format implements it.
 /// One thread uses it at a time. What it returns may outlive it, and every failure throws `Error`.
@@ -29,6 +38,8 @@ class Source {
   [[nodiscard]] virtual std::vector<std::string> child_names() { return {}; }
   /// Follows links. Null if there is no such name.
   [[nodiscard]] virtual std::unique_ptr<Source> child(const std::string& /*name*/) { return nullptr; }
+  /// Describes a child without following it. Unset unless it is a soft or external link in an HDF5 file.
+  [[nodiscard]] virtual std::optional<LinkTarget> link(const std::string& /*name*/) { return std::nullopt; }
   /// The same for two routes to one folder or group. For a dangling link, its target.
   [[nodiscard]] virtual std::string identity() { return {}; }
 

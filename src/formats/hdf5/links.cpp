@@ -5,17 +5,8 @@
 #include "core/text.hpp"
 
 namespace assay::hdf5 {
-namespace {
 
-constexpr int kMaxHops = 256;
-
-struct Target {
-  /// Empty for a soft link.
-  std::string file;
-  std::string path;
-};
-
-Target read_target(const Object& group, const std::string& name, const Link& link) {
+LinkTarget read_target(const Object& group, const std::string& name, const Link& link) {
   if (link.type != H5L_TYPE_SOFT && link.type != H5L_TYPE_EXTERNAL) {
     fail("the link \"{}\" is of a user-defined kind, which Assay cannot follow", name);
   }
@@ -29,6 +20,10 @@ Target read_target(const Object& group, const std::string& name, const Link& lin
   return {file, path};
 }
 
+namespace {
+
+constexpr int kMaxHops = 256;
+
 class Resolver {
  public:
   ObjectPtr follow(const ObjectPtr& group, const std::string& name, const Link& link) {
@@ -36,7 +31,7 @@ class Resolver {
     const auto [entry, is_new] = being_followed_.insert(group->identity() + "/" + name);
     if (!is_new) return nullptr;
     if (++hops_ > kMaxHops) fail("a path leads through more links than the limit of {}", kMaxHops);
-    const Target target = read_target(*group, name, link);
+    const LinkTarget target = read_target(*group, name, link);
     const bool external = link.type == H5L_TYPE_EXTERNAL;
     ObjectPtr object =
         resolve(external ? group->container->open_linked(target.file)->root() : group, target.path);
@@ -69,7 +64,7 @@ ObjectPtr follow(const ObjectPtr& group, const std::string& name, const Link& li
 ObjectPtr resolve(const ObjectPtr& start, const std::string& path) { return Resolver().resolve(start, path); }
 
 std::string target_of(const Object& group, const std::string& name, const Link& link) {
-  const Target target = read_target(group, name, link);
+  const LinkTarget target = read_target(group, name, link);
   return target.file.empty() ? target.path : target.file + ":" + target.path;
 }
 

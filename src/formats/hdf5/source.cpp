@@ -47,6 +47,17 @@ class ObjectSource : public Source {
     });
   }
 
+  std::optional<LinkTarget> link(const std::string& name) override {
+    return locked(file(), [&]() -> std::optional<LinkTarget> {
+      const auto listed = links_.find(name);
+      const std::optional<Link> found = listed != links_.end() ? listed->second : find_link(*object_, name);
+      if (!found || found->type == H5L_TYPE_HARD) return std::nullopt;
+      LinkTarget target = read_target(*object_, name, *found);
+      target.file_is_missing = !target.file.empty() && !object_->container->locate(target.file);
+      return target;
+    });
+  }
+
   std::vector<std::string> attribute_names() override {
     return locked(file(), [&] { return hdf5::attribute_names(*object_); });
   }
