@@ -54,6 +54,66 @@ std::string revised_reference_text(Container& container, H5R_ref_t reference) {
   }
   return text;
 }
+#else
+/// Removes the first bytes from `rest`, and returns them.
+std::string_view take(std::string_view& rest, std::uint64_t count) {
+  if (count > rest.size()) fail("a reference is damaged: it is cut short");
+  const std::string_view taken = rest.substr(0, count);
+  rest.remove_prefix(count);
+  return taken;
+}
+
+template <class Number>
+Number take(std::string_view& rest) {
+  return load<Number>(reinterpret_cast<const std::byte*>(take(rest, sizeof(Number)).data()));
+}
+
+/// The object in a global heap that a stored length, address and index lead to.
+std::string heap_object(const File& file, std::string_view id) {
+  constexpr std::size_t kHeaderBytes = 16;
+  const auto length = take<std::uint32_t>(id);
+  const auto address = take<std::uint64_t>(id);
+  const auto index = take<std::uint32_t>(id);
+  const std::string header = file.read_text(std::min(address, file.size()), kHeaderBytes);
+  std::string_view rest = header;
+  if (take(rest, 8).substr(0, 4) != "GCOL") fail("a reference is damaged: it leads to no heap");
+  const std::string heap = file.read_text(address, std::min(take<std::uint64_t>(rest), file.size()));
+  rest = heap;
+  take(rest, kHeaderBytes);
+  for (;;) {
+    const auto number = static_cast<std::uint16_t>(take<std::uint64_t>(rest));
+    if (number == 0) fail("a reference is damaged: its heap has no object {}", index);
+    std::string_view object = take(rest, take<std::uint64_t>(rest));
+    if (number == index) return std::string(take(object, length));
+    take(rest, -object.size() % 8);
+  }
+}
+
+/// A kind and flags lead the target's address, its file if that is another, and an attribute's name.
+std::string stored_reference_text(Container& container, std::string_view rest) {
+  constexpr std::uint8_t kObject = 2;
+  constexpr std::uint8_t kAttribute = 4;
+  const auto kind = take<std::uint8_t>(rest);
+  const bool external = (take<std::uint8_t>(rest) & 1) != 0;
+  if ((kind != kObject && kind != kAttribute) || !container.has_plain_addresses()) {
+    fail("its references need HDF5 1.12 or later, and Assay was built with {}.{}", H5_VERS_MAJOR,
+         H5_VERS_MINOR);
+  }
+  const std::string body =
+      kind == kObject && !external ? std::string(rest) : heap_object(*container.file(), rest);
+  rest = body;
+  if (take<std::uint8_t>(rest) != sizeof(haddr_t)) fail("a reference is damaged: it holds no address");
+  const auto address = take<haddr_t>(rest);
+  const auto take_name = [&] { return std::string(take(rest, take<std::uint16_t>(rest))); };
+  std::string text;
+  if (external) {
+    const std::string file = take_name();
+    text = file + ":" + container.open_linked(file)->path_of(address);
+  } else {
+    text = container.path_of(address);
+  }
+  return kind == kAttribute ? text + "@" + take_name() : text;
+}
 #endif
 
 }  // namespace
@@ -67,6 +127,9 @@ std::string take_reference(Container& container, const std::byte* reference, std
   }
 #if H5_VERSION_GE(1, 12, 0)
   if (size == sizeof(H5R_ref_t)) return revised_reference_text(container, load<H5R_ref_t>(reference));
+#else
+  if (size == kStoredReferenceBytes)
+    return stored_reference_text(container, {reinterpret_cast<const char*>(reference), size});
 #endif
   if (size != sizeof(hdset_reg_ref_t)) fail("its references are of a kind that Assay does not know");
   const Handle target(H5Rdereference2(container.id(), H5P_DEFAULT, H5R_DATASET_REGION, reference), kAction);

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "formats/hdf5/references.hpp"
+
 namespace assay::hdf5 {
 namespace {
 
@@ -122,7 +124,7 @@ DataType translate_by_class(hid_t type, int depth) {
     case H5T_OPAQUE: return opaque_type(size_of(type), adopt_text(H5Tget_tag(type), kAction));
     case H5T_REFERENCE:
       if (!H5_VERSION_GE(1, 12, 0) && H5Tequal(type, H5T_STD_REF_OBJ) <= 0 &&
-          H5Tequal(type, H5T_STD_REF_DSETREG) <= 0) {
+          H5Tequal(type, H5T_STD_REF_DSETREG) <= 0 && size_of(type) != kStoredReferenceBytes) {
         fail("its references need HDF5 1.12 or later, and Assay was built with {}.{}", H5_VERS_MAJOR,
              H5_VERS_MINOR);
       }
