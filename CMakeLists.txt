@@ -7,6 +7,7 @@ set(ASSAY_NETCDF AUTO CACHE STRING "Read classic netCDF: ON, OFF, or AUTO for wh
 set(ASSAY_ADIOS2 AUTO CACHE STRING "Read ADIOS: ON, OFF, or AUTO for when ADIOS2 is found")
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(ASSAY_INSTALL_H5DIFF_LINK "Install a link named h5diff, which runs `assay h5diff`" OFF)
 option(ASSAY_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(ASSAY_SANITIZE "" CACHE STRING "The compiler's -fsanitize list, such as address,undefined")
 

@@ -4,6 +4,17 @@ add_executable(assay_cli
   child.cpp
   crash_guard.cpp
   diff.cpp
+  h5diff/elements.cpp
+  h5diff/h5diff.cpp
+  h5diff/objects.cpp
+  h5diff/options.cpp
+  h5diff/output.cpp
+  h5diff/references.cpp
+  h5diff/rule.cpp
+  h5diff/subset.cpp
+  h5diff/types.cpp
+  h5diff/values.cpp
+  h5diff/walk.cpp
   io_race.cpp
   kernels.cpp
   launch.cpp

@@ -17,6 +17,9 @@ struct Command {
 [[nodiscard]] Command add_bench_io(CLI::App& program);
 [[nodiscard]] Command add_diff(CLI::App& program);
 [[nodiscard]] Command add_kernels(CLI::App& program);
+/// Only for the list of commands: h5diff's arguments have a grammar of their own, and go to `run_h5diff`.
+[[nodiscard]] Command add_h5diff(CLI::App& program);
+[[nodiscard]] int run_h5diff(std::span<char*> arguments);
 [[nodiscard]] Command add_ls(CLI::App& program);
 /// `command` is what follows "--", which the parser never sees.
 [[nodiscard]] Command add_record(CLI::App& program, const std::vector<std::string>& command);

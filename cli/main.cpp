@@ -22,7 +22,11 @@ constexpr const char* kFooter = R"(Examples:
 
 `assay COMMAND --help` says more. Exit status: 0 same, 1 different, 2 could not compare.)";
 
+bool is_named_h5diff(std::string_view program) { return program == "h5diff" || program.ends_with("/h5diff"); }
+
 int run(int argc, char** argv, Launch& launch) {
+  if (is_named_h5diff(argv[0])) return run_h5diff({argv + 1, argv + argc});
+  if (argc > 1 && argv[1] == std::string_view("h5diff")) return run_h5diff({argv + 2, argv + argc});
   CLI::App program("Proves that changed scientific code still computes the same arrays.", "assay");
   program.set_version_flag("--version", build_description, "Print the version, features and instruction set");
   program.require_subcommand(0, 1);
@@ -37,6 +41,7 @@ int run(int argc, char** argv, Launch& launch) {
                              add_diff(program),
                              add_ls(program),
                              add_kernels(program),
+                             add_h5diff(program),
                              add_bench_io(program)};
   program.footer(kFooter);
   try {
@@ -62,7 +67,7 @@ int main(int argc, char** argv) {
   int status = 0;
   try {
     assay::hdf5::claim_library();
-    const std::string_view command = argc > 1 ? argv[1] : "";
+    const std::string_view command = argc > 1 && !assay::cli::is_named_h5diff(argv[0]) ? argv[1] : "";
     launch.emplace(std::span(argv + 1, argv + argc),
                    command == "diff" || command == "kernels" || command == "bench-io");
     assay::cli::guard_against_crashes();
