@@ -28,6 +28,7 @@ class Race:
     flags: str
     goals: tuple[Goal, ...]
     status: int = 0
+    suffix: str = ".h5"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ RACES = {
     "gzip_equal": Race(("gzip", "gzip_copy"), "", (Goal("cdo", 15),)),
     "rechunked": Race(("gzip", "gzip_pencils"), "--rtol 1e-5", (Goal("cdo", 5),)),
     "many": Race(("many", "many_noise"), "--rtol 1e-10", (Goal("h5diff", 2),)),
+    "classic": Race(("classic", "classic_noise"), "--rtol 1e-10", (Goal("cdo", 2),), suffix=".nc"),
+    "classic_masked": Race(("masked", "masked_noise"), "--rtol 1e-5", (Goal("cdo", 2),), suffix=".nc"),
+    "netcdf4": Race(("deflated", "deflated_noise"), "--rtol 1e-5", (Goal("cdo", 5),), suffix=".nc"),
 }
 
 
@@ -72,12 +76,12 @@ def ratio_text(speed_up: float, goal: Goal) -> str:
 
 def line(label: str, runs: list[Run]) -> str:
     seconds = statistics.median(run.seconds for run in runs)
-    return f"{label:14}{seconds:7.3f} s{max(run.peak_mib for run in runs):5.0f} MiB"
+    return f"{label:16}{seconds:7.3f} s{max(run.peak_mib for run in runs):5.0f} MiB"
 
 
 def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
     race = RACES[name]
-    files = [f"{stem}.h5" for stem in race.files]
+    files = [stem + race.suffix for stem in race.files]
     assay = [str(build / "assay"), "diff", *race.flags.split()]
     peers = {
         "cdo": ["cdo", "-s", "diffn,abslim=1e-4", *files],
@@ -99,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
-    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 2.9 GB of files")
+    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 7.5 GB of files")
     parser.add_argument("--rounds", type=int, default=5, help="after one that warms the cache")
     options = parser.parse_args()
     if unknown := set(options.races) - set(choices):

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import numpy.typing as npt
 
@@ -31,6 +32,19 @@ def write_field(path: Path, depth: int, dtype: str, noise: float = 0, chunks: Sh
             field[first : first + SLAB] = slab(first, noise)[: depth - first]
 
 
+def write_netcdf(path: Path, kind: str, depth: int, dtype: str, noise: float, masked: bool = False) -> None:
+    """With a mask, about a third of the cells are fill, as land is in an ocean model."""
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        for name, length in (("time", None), ("y", SIDE), ("x", SIDE)):
+            file.createDimension(name, length)
+        file.createVariable("time", "f8", "time").units = "days since 2000-01-01"
+        field = file.createVariable("field", dtype, ("time", "y", "x"), zlib=kind == "NETCDF4", fill_value=1e20)
+        land = slab(0, 0)[0] > 2.2 if masked else False
+        for first in range(0, depth, SLAB):
+            field[first : first + SLAB] = np.where(land, 1e20, slab(first, noise))
+        file["time"][:] = np.arange(depth)
+
+
 def write_many(path: Path, factor: float) -> None:
     random = np.random.default_rng(0)
     with h5py.File(path, "w") as file:
@@ -40,8 +54,8 @@ def write_many(path: Path, factor: float) -> None:
 
 
 def ensure(folder: Path) -> None:
-    """Writes 2.9 GB, unless an earlier call finished doing so."""
-    marker = folder / "finished"
+    """Writes 7.5 GB, unless an earlier call finished doing so."""
+    marker = folder / "finished-with-netcdf"
     if marker.exists():
         return
     print(f"writing the workloads to {folder}", flush=True)
@@ -54,5 +68,9 @@ def ensure(folder: Path) -> None:
     write_field(folder / "gzip_pencils.h5", 256, "f4", 1e-7, (256, 32, 32))
     write_many(folder / "many.h5", 1)
     write_many(folder / "many_noise.h5", 1 + 1e-13)
+    for suffix, noise in {"": 0, "_noise": 1}.items():
+        write_netcdf(folder / f"classic{suffix}.nc", "NETCDF3_64BIT_OFFSET", 512, "f8", noise * 1e-13)
+        write_netcdf(folder / f"masked{suffix}.nc", "NETCDF3_64BIT_OFFSET", 1024, "f4", noise * 1e-7, masked=True)
+        write_netcdf(folder / f"deflated{suffix}.nc", "NETCDF4", 256, "f4", noise * 1e-7)
     os.sync()
     marker.touch()

@@ -69,6 +69,7 @@ add_library(assay_objects OBJECT
   formats/adios/adios.cpp
   formats/adios/arrays.cpp
   formats/adios/connection.cpp
+  formats/adios/index.cpp
   formats/folder/folder.cpp
   formats/netcdf/classic_layout.cpp
   formats/netcdf/conventions.cpp

@@ -12,6 +12,11 @@ set(environment
   CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} FC=${CMAKE_Fortran_COMPILER}
   ASSAY=$<TARGET_FILE:assay_cli> ASSAY_SANITIZE=${ASSAY_SANITIZE})
 
+# The tests write ADIOS files with the Python module in ADIOS2's wheel, or with the system's.
+if(assay_has_adios AND EXISTS ${ADIOS2_ROOT}/__init__.py)
+  list(APPEND environment PYTHONPATH=${ADIOS2_ROOT}/..)
+endif()
+
 # What users' programs link.
 add_library(as_a_user INTERFACE)
 target_include_directories(as_a_user INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,7 +1,7 @@
 add_executable(assay_adios_reader reader_program.cpp)
 target_include_directories(assay_adios_reader PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(assay_adios_reader SYSTEM PRIVATE ${ADIOS2_INCLUDE_DIR})
-target_link_libraries(assay_adios_reader PRIVATE cereal::cereal ${ADIOS2_LIBRARY})
+target_link_libraries(assay_adios_reader PRIVATE cereal::cereal Threads::Threads ${ADIOS2_LIBRARY})
 # ADIOS2 may need a newer C++ runtime than the compiler's, which then lies beside it.
 get_filename_component(adios_library_dir ${ADIOS2_LIBRARY} DIRECTORY)
 target_link_directories(assay_adios_reader PRIVATE ${adios_library_dir})

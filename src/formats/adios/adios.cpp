@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "formats/adios/arrays.hpp"
+#include "formats/adios/index.hpp"
 #include "formats/open.hpp"
 
 namespace assay::adios {
@@ -16,19 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kFooterBytes = 56;
-constexpr std::uint64_t kIndexVersionOffset = 37;
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
-}
-
-/// Empty if the folder has no ADIOS index.
-std::string engine_for(const fs::path& folder) {
-  if (!is_file(folder / "md.idx")) return {};
-  const std::string header = File::open(folder / "md.idx")->read_text(0, kIndexVersionOffset + 1);
-  if (header.size() <= kIndexVersionOffset || header.find("ADIOS") == std::string::npos) return {};
-  return fmt::format("BP{}", static_cast<int>(header.back()));
 }
 
 bool belongs_to_a_variable(std::string_view attribute, Node& step) {
@@ -83,7 +75,7 @@ bool is_data_of_a_file(const std::string& folder) {
   return is_file(file) && access(file.c_str(), R_OK) == 0 && recognises(*File::open(file));
 }
 
-bool recognises_folder(const std::string& path) { return !engine_for(path).empty(); }
+bool recognises_folder(const std::string& path) { return index_version(path).has_value(); }
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
   const std::string& path = file->path();
@@ -93,9 +85,8 @@ std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
 }
 
 std::unique_ptr<Source> open_folder(const std::string& path) {
-  const std::string engine = engine_for(path);
-  if (engine != "BP4" && engine != "BP5") fail("is in ADIOS's format {}, and Assay reads BP3 to BP5", engine);
-  Node root = root_of(engine, path);
+  check_index(path);
+  Node root = root_of(fmt::format("BP{}", index_version(path).value_or(0)), path);
   // What others have put in the folder is compared too.
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
     const std::string name = entry.path().filename();

@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kMaxFailures = 8;
+
 /// The folder of the program or library that this code is in.
 fs::path own_folder() {
   Dl_info info{};
@@ -60,9 +62,16 @@ Connection::Connection(std::string engine, std::string path)
 
 void Connection::ask(const Request& request, std::string& answer) {
   const std::scoped_lock lock(mutex_);
-  if (socket_ < 0) start();
-  static_cast<void>(send_message(socket_, packed(request)));  // If it has gone, receiving says why.
-  receive(answer);
+  if (failures_ == kMaxFailures) std::rethrow_exception(last_failure_);
+  try {
+    if (socket_ < 0) start();
+    static_cast<void>(send_message(socket_, packed(request)));  // If it has gone, receiving says why.
+    receive(answer);
+  } catch (const Error&) {
+    ++failures_;
+    last_failure_ = std::current_exception();
+    throw;
+  }
 }
 
 std::string Connection::start() {

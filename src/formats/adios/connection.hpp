@@ -17,7 +17,7 @@ class Connection {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Contents& contents() const { return contents_; }
-  /// A reader ends when it fails, and the next request starts another.
+  /// A reader ends when it fails, and the next request starts another. After a few, all fail alike.
   void ask(const Request& request, std::string& answer);
 
  private:
@@ -32,6 +32,8 @@ class Connection {
   std::mutex mutex_;
   int socket_ = -1;
   pid_t process_ = 0;
+  int failures_ = 0;
+  std::exception_ptr last_failure_;
   Contents contents_;
 };
 

@@ -1,12 +1,15 @@
 // The only code that calls ADIOS2. See protocol.hpp.
 
 #include <adios2.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <complex>
 #include <cstring>
 #include <iostream>
+#include <thread>
 
 #include "formats/adios/protocol.hpp"
 
@@ -37,10 +40,16 @@ std::string item_of(const T& value) {
   }
 }
 
+/// ADIOS 1 notes its version, and when it wrote the file.
+bool is_bookkeeping(const std::string& attribute) {
+  return attribute.starts_with("__adios__/") || attribute.starts_with("/__adios__/");
+}
+
 Attributes attributes_in(adios2::IO& io) {
   Attributes attributes;
   for (const auto& entry : io.AvailableAttributes()) {
     const std::string& name = entry.first;
+    if (is_bookkeeping(name)) continue;
     Values& values = attributes[name] = {io.AttributeType(name)};
     with_type(values.type, name, [&]<class T>(const T&) {
       const adios2::Attribute<T> attribute = io.InquireAttribute<T>(name);
@@ -165,6 +174,12 @@ bool answer(Work work) {
 }
 
 void serve(const std::string& engine, const std::string& path) {
+  // ADIOS2 may be in an endless loop when Assay goes away.
+  std::thread([] {
+    pollfd hang_up{STDIN_FILENO, POLLRDHUP, 0};
+    while (poll(&hang_up, 1, -1) < 0) continue;
+    _exit(0);
+  }).detach();
   std::optional<BpFile> file;
   bool going = answer([&] { return packed(file.emplace(engine, path).contents()); });
   for (std::string message; going && receive_message(STDIN_FILENO, message);) {
@@ -180,6 +195,19 @@ void serve(const std::string& engine, const std::string& path) {
 
 }  // namespace
 }  // namespace assay::adios
+
+// ADIOS2 sleeps only to wait for a writer, and at the end of a file that was cut short it waits for ever.
+// This takes the place of the C library's function, to give up after a while.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" __attribute__((visibility("default"))) int nanosleep(const timespec* wanted, timespec* left) {
+  constexpr double kPatienceSeconds = 0.5;
+  static std::atomic<double> waited = 0;
+  if ((waited += static_cast<double>(wanted->tv_sec) + 1e-9 * static_cast<double>(wanted->tv_nsec)) > kPatienceSeconds) {
+    static_cast<void>(assay::adios::send_message(STDIN_FILENO, "it is truncated, or is still being written"));
+    _exit(0);
+  }
+  return clock_nanosleep(CLOCK_MONOTONIC, 0, wanted, left) == 0 ? 0 : -1;
+}
 
 int main(int argc, char** argv) {
   if (argc == 3) assay::adios::serve(argv[1], argv[2]);

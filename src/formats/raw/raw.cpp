@@ -102,6 +102,8 @@ std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
   Records records = find_records(file, joined ? UINT64_MAX : kMaxRecords + 1);
   if (!records.fault.empty()) {
     if (format.records) fail_in(file->path(), "is not a file of Fortran records: {}", records.fault);
+    if (const std::string fault = format.type.empty() ? "" : broken_record(file); !fault.empty())
+      fail_in(file->path(), "starts with Fortran records, but {}; if it has none, add --records none", fault);
     return plain();
   }
   if (joined && records.joined.size() > kMaxRecords)

@@ -1,0 +1,59 @@
+"""Writes a folder of valid inputs for each fuzz target, below the folder given."""
+
+import json
+import struct
+import sys
+from pathlib import Path
+
+import h5py
+import netCDF4
+import numpy as np
+
+ARRAYS = [
+    np.arange(6.0).reshape(2, 3).T,
+    np.array(["é", "ab"]),
+    np.zeros(2, [("a", ">i2", (2,)), ("b", [("c", "M8[s]")])]),
+]
+
+
+def seed(target, name):
+    folder = Path(sys.argv[1]) / target
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / str(name)
+
+
+for number, array in enumerate(ARRAYS):
+    np.save(seed("npy", number), array)
+np.savez(seed("npz", "stored"), *ARRAYS)
+np.savez_compressed(seed("npz", "deflated"), *ARRAYS)
+
+header = json.dumps(
+    {
+        "__metadata__": {"k": "v"},
+        "a": {"dtype": "F8_E4M3", "shape": [2, 2], "data_offsets": [0, 4]},
+        "a/b": {"dtype": "F32", "shape": [], "data_offsets": [4, 8]},
+    }
+).encode()
+seed("safetensors", 0).write_bytes(struct.pack("<Q", len(header)) + header + bytes(8))
+
+for number, marker in enumerate(("<i", ">i", "<q", ">q")):
+    records = (struct.pack(marker, size) + b"x" * size + struct.pack(marker, size) for size in (4, 4, 0, 10))
+    seed("fortran", number).write_bytes(b"".join(records))
+seed("fortran", "parts").write_bytes(struct.pack("<6i", -4, 1, 4, 4, 2, -4))
+
+for kind in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA"):
+    with netCDF4.Dataset(seed("netcdf", kind), "w", format=kind) as file:
+        file.createDimension("time", None)
+        file.createVariable("x", "i2", "time", fill_value=3)[:] = [1, 2]
+
+for version in ("earliest", "latest"):
+    for name, options in (("plain", {}), ("chunks", {"chunks": (1, 2)})):
+        path = seed("hdf5", f"{version}-{name}")
+        with h5py.File(path, "w", libver=version) as file:
+            file.create_dataset("x", data=ARRAYS[0], **options).attrs["unit"] = 1
+            address = h5py.h5o.get_info(file["x"].id).addr
+        path.write_bytes(struct.pack("<H", address) + path.read_bytes()[2:])
+
+with h5py.File("memory", "w", driver="core", backing_store=False) as file:
+    packed = file.create_dataset("x", data=np.arange(300) // 7, dtype="u1", chunks=300, compression="lzf")
+    seed("lzf", 0).write_bytes(packed.id.read_direct_chunk((0,))[1])

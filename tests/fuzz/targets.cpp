@@ -1,0 +1,95 @@
+// libFuzzer targets for the parsers that Assay has of its own. ASSAY_FUZZ_TARGET picks one.
+// Any input may be refused with an Error; nothing else may happen.
+
+#include <sys/mman.h>
+
+#include <map>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "formats/hdf5/chunk_tree.hpp"
+#include "formats/hdf5/codecs.hpp"
+#include "formats/hdf5/object_header.hpp"
+#include "formats/netcdf/classic_layout.hpp"
+#include "formats/npy/npy.hpp"
+#include "formats/npz/npz.hpp"
+#include "formats/raw/raw.hpp"
+#include "formats/safetensors/safetensors.hpp"
+
+namespace assay {
+namespace {
+
+using FilePtr = std::shared_ptr<const File>;
+
+constexpr std::uint64_t kMostBytes = 1 << 20;
+
+void read_all(Source& source) {
+  for (const std::string& name : source.child_names()) read_all(*source.child(name));
+  if (!source.has_values()) return;
+  const std::unique_ptr<Array> array = source.array();
+  const ArrayInfo& info = array->info();
+  if (info.type.name().empty()) std::abort();
+  if (info.count() == 0 || byte_count(info.shape, info.type.size) > kMostBytes) return;
+  array->reader(0)->read(whole(info.shape));
+  if (info.count() > 1) array->reader(0)->read(halves(whole(info.shape)).second);
+}
+
+template <auto kRecognises, auto kOpen>
+void format(const FilePtr& file) {
+  if (kRecognises(*file)) read_all(*kOpen(file));
+}
+
+void fortran_records(const FilePtr& file) {
+  const std::unique_ptr<Source> source = raw::open(file);
+  read_all(*source);
+  static_cast<void>(raw::broken_record(file));
+  read_all(*source->read_as({.type = "i16", .offset = 2, .records = RawFormat::Records::Joined}));
+}
+
+void lzf(const FilePtr& file) {
+  const std::string text = file->read_text(0, file->size());
+  const std::vector<char> input(text.begin(), text.end());  // With no spare bytes to hide an overrun.
+  for (const std::size_t room : {40U, 333U, 4096U}) {
+    std::vector<std::byte> output(room);
+    if (hdf5::decompress_lzf(std::as_bytes(std::span(input)), output) > room) std::abort();
+  }
+}
+
+/// The first two bytes, which the parsers never look at, give the address of an object's header.
+void hdf5_structures(const FilePtr& file) {
+  if (file->size() < 2) return;
+  const std::uint64_t address = hdf5::number_at(file->read_text(0, 2), 0, 2);
+  static_cast<void>(hdf5::outline_header(*file, address));
+  static_cast<void>(hdf5::walk_chunk_tree(*file, address, 2, [](const Shape&, const hdf5::ChunkPlace&) { return true; }));
+}
+
+void netcdf_layout(const FilePtr& file) { static_cast<void>(netcdf::data_offsets(*file)); }
+
+void run(std::span<const std::byte> input) {
+  static const std::map<std::string_view, void (*)(const FilePtr&)> targets{
+      {"npy", format<npy::recognises, npy::open>},
+      {"npz", format<npz::recognises, npz::open>},
+      {"safetensors", format<safetensors::recognises, safetensors::open>},
+      {"fortran", fortran_records},
+      {"lzf", lzf},
+      {"hdf5", hdf5_structures},
+      {"netcdf", netcdf_layout}};
+  static const auto target = targets.at(environment_variable("ASSAY_FUZZ_TARGET"));
+  const int descriptor = memfd_create("input", 0);
+  const std::string path = fmt::format("/proc/self/fd/{}", descriptor);
+  const File written(descriptor, path);
+  written.write(0, input);
+  try {
+    target(File::open(path));
+  } catch (const Error&) {
+    return;
+  }
+}
+
+}  // namespace
+}  // namespace assay
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  assay::run(std::as_bytes(std::span(data, size)));
+  return 0;
+}
