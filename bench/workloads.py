@@ -38,7 +38,9 @@ def write_netcdf(path: Path, kind: str, depth: int, dtype: str, noise: float, ma
         for name, length in (("time", None), ("y", SIDE), ("x", SIDE)):
             file.createDimension(name, length)
         file.createVariable("time", "f8", "time").units = "days since 2000-01-01"
-        field = file.createVariable("field", dtype, ("time", "y", "x"), zlib=kind == "NETCDF4", fill_value=1e20)
+        field = file.createVariable(
+            "field", dtype, ("time", "y", "x"), zlib=kind == "NETCDF4", fill_value=1e20
+        )
         land = slab(0, 0)[0] > 2.2 if masked else False
         for first in range(0, depth, SLAB):
             field[first : first + SLAB] = np.where(land, 1e20, slab(first, noise))
@@ -70,7 +72,9 @@ def ensure(folder: Path) -> None:
     write_many(folder / "many_noise.h5", 1 + 1e-13)
     for suffix, noise in {"": 0, "_noise": 1}.items():
         write_netcdf(folder / f"classic{suffix}.nc", "NETCDF3_64BIT_OFFSET", 512, "f8", noise * 1e-13)
-        write_netcdf(folder / f"masked{suffix}.nc", "NETCDF3_64BIT_OFFSET", 1024, "f4", noise * 1e-7, masked=True)
+        write_netcdf(
+            folder / f"masked{suffix}.nc", "NETCDF3_64BIT_OFFSET", 1024, "f4", noise * 1e-7, masked=True
+        )
         write_netcdf(folder / f"deflated{suffix}.nc", "NETCDF4", 256, "f4", noise * 1e-7)
     os.sync()
     marker.touch()

@@ -97,9 +97,9 @@ class Parser {
       const std::string_view key = entry.first.str();
       if (contains(known, key)) continue;
       if (contains(setting_keys(/*in_rule=*/false), key))
-        fail_in(where(entry.first), "\"{}\" belongs directly under a default table or a [[rule]]", key);
+        fail_in(where(entry.first), "\"{}\" belongs under a default table or a [[rule]]", key);
       if (contains(setting_keys(/*in_rule=*/true), key))
-        fail_in(where(entry.first), "\"{}\" belongs directly under a [[rule]]", key);
+        fail_in(where(entry.first), "\"{}\" belongs under a [[rule]]", key);
       const auto nearest =
           std::min_element(known.begin(), known.end(), [&](std::string_view first, std::string_view second) {
             return edit_distance(key, first) < edit_distance(key, second);

@@ -64,7 +64,9 @@ def test_local_arrays_go_block_by_block(diff, write):
     first, second = local(GRID[:1], GRID[1:]), local(GRID + 1, GRID[:2] + 2)
     path = write("a", first, second)
     expected = {"step_0/p/block_0": GRID[:1], "step_0/p/block_1": GRID[1:]}
-    assert diff(path, expected | {"step_1/p/block_0": GRID + 1, "step_1/p/block_1": GRID[:2] + 2}).status == SAME
+    assert (
+        diff(path, expected | {"step_1/p/block_0": GRID + 1, "step_1/p/block_1": GRID[:2] + 2}).status == SAME
+    )
 
 
 @pytest.mark.parametrize("engine", ["BP3", "BP4"])  # BP5 keeps one value for each writing process.
@@ -99,7 +101,9 @@ def test_attributes_go_with_their_variable(diff, write, later):
 
 
 def test_a_variable_may_have_others_below_it(diff, write):
-    result = diff(*(write(name, {"x": GRID + shift, "x/size": np.array(3)}) for name, shift in (("a", 0), ("b", 1))))
+    result = diff(
+        *(write(name, {"x": GRID + shift, "x/size": np.array(3)}) for name, shift in (("a", 0), ("b", 1)))
+    )
     assert result.verdicts == {"/x/(array)": "different", "/x/size": "same"}
 
 
@@ -126,7 +130,10 @@ def test_a_damaged_part_never_passes(diff, tmp_path, engine, part, damage):
 
 def test_a_reader_that_is_missing_or_dies_is_an_error(diff, tmp_path):
     path = bp(tmp_path / "a", [{"x": GRID}])
-    for reader, words in (("/nonexistent", "cannot run /nonexistent"), ("/bin/true", "the ADIOS reader ended")):
+    for reader, words in (
+        ("/nonexistent", "cannot run /nonexistent"),
+        ("/bin/true", "the ADIOS reader ended"),
+    ):
         result = diff(path, path, env=ENVIRONMENT | {"ASSAY_ADIOS_READER": reader})
         assert (result.status, words in result.text) == (ERROR, True)
 

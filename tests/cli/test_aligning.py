@@ -21,7 +21,9 @@ def renames(*pairs):
 
 
 def test_rename_in_every_group(diff):
-    result = diff({"a/rho": [1], "b/rho": [2]}, {"a/density": [1], "b/density": [3]}, rules=renames(("rho", "density")))
+    result = diff(
+        {"a/rho": [1], "b/rho": [2]}, {"a/density": [1], "b/density": [3]}, rules=renames(("rho", "density"))
+    )
     assert result.verdicts == {"/a/rho": "same", "/b/rho": "different"}
 
 
@@ -36,15 +38,23 @@ def test_rename_in_every_group(diff):
     ],
 )
 def test_rename_moves_swaps_and_nests(diff, reference, candidate, pairs):
-    assert diff(reference, candidate, rules=renames(*pairs)).verdicts == {f"/{name}": "same" for name in reference}
+    assert diff(reference, candidate, rules=renames(*pairs)).verdicts == {
+        f"/{name}": "same" for name in reference
+    }
 
 
 def test_rename_hides_nothing(diff):
     rules = renames(("rho", "d"))
-    assert diff({"rho": [1]}, {"rho": [5], "d": [1]}, rules=rules)["/rho (not renamed)"]["reasons"] == ["extra"]
+    assert diff({"rho": [1]}, {"rho": [5], "d": [1]}, rules=rules)["/rho (not renamed)"]["reasons"] == [
+        "extra"
+    ]
     assert diff({"x": [1]}, {"x": [1], "d": [1]}, rules=rules)["/rho"]["reasons"] == ["extra"]
-    assert diff({"rho": [1]}, {"g/d": [1], "g/e": [1]}, rules=renames(("rho", "/g/d")))["/g/e"]["reasons"] == ["extra"]
-    assert diff({"rho": [1]}, {"d": [1], "e": [1]}, rules=rules + renames(("rho", "e")))["/d"]["reasons"] == ["extra"]
+    assert diff({"rho": [1]}, {"g/d": [1], "g/e": [1]}, rules=renames(("rho", "/g/d")))["/g/e"][
+        "reasons"
+    ] == ["extra"]
+    assert diff({"rho": [1]}, {"d": [1], "e": [1]}, rules=rules + renames(("rho", "e")))["/d"]["reasons"] == [
+        "extra"
+    ]
 
 
 def test_rename_a_file_and_inside_it(diff, folders):
@@ -87,7 +97,7 @@ def test_crop_leaves_out_only_the_margins(diff, storage):
         ("key = 3", "key must be text"),
         ('rename = "/"', "rename must be"),
         ("candidate.corp = 1", 'did you mean "crop"'),
-        ("candidate.atol = 1", "belongs directly under"),
+        ("candidate.atol = 1", "belongs under"),
         ('byte_order = "middle"', "is not little or big"),
     ],
 )
@@ -97,7 +107,7 @@ def test_a_rule_that_does_not_fit_is_an_error(diff, line, words):
 
 
 def test_layout_keys_need_a_rule_and_rename_a_plain_name(diff):
-    assert "belongs directly under a [[rule]]" in diff(CUBE, CUBE, rules="[default]\ncrop = 1").text
+    assert "belongs under a [[rule]]" in diff(CUBE, CUBE, rules="[default]\ncrop = 1").text
     assert "without wildcards" in diff(CUBE, CUBE, rules=renames(("x*", "y"))).text
 
 
@@ -106,7 +116,13 @@ def particles(count, seed, ids=None, change=None):
     ids = np.random.default_rng(seed).permutation(ids)
     position = np.stack([ids * 1.0, ids * 2.0, ids * 3.0], axis=1)
     position[ids == change, 1] = 0.5
-    return {"p/id": ids, "p/more/position": position, "p/by_column": position.T, "p/time": 1.5, "p/box": [1, 2]}
+    return {
+        "p/id": ids,
+        "p/more/position": position,
+        "p/by_column": position.T,
+        "p/time": 1.5,
+        "p/box": [1, 2],
+    }
 
 
 @pytest.mark.parametrize(("count", "memory"), [(10, "256M"), (60_000, "1M")])
@@ -120,7 +136,10 @@ def test_key_matches_rows_by_id(diff, count, memory):
     assert "(id=8): reference 16, candidate 0.5" in result.text
 
 
-@pytest.mark.parametrize(("ids", "words"), [([1, 2, 4], "3 is only in the reference"), ([1, 2, 3, 9], "9 is only in the candidate")])
+@pytest.mark.parametrize(
+    ("ids", "words"),
+    [([1, 2, 4], "3 is only in the reference"), ([1, 2, 3, 9], "9 is only in the candidate")],
+)
 def test_other_ids_fail_even_if_they_are_not_selected(diff, ids, words):
     sides = [{"id": given, "x": np.ones(len(given))} for given in ([1, 2, 3], ids)]
     result = diff(*sides, "--only", "x", "--atol", 99, rules=rule("x", 'key = "/id"'))
@@ -134,7 +153,11 @@ def test_rows_for_the_ids_on_one_side_only_fail(diff):
 
 @pytest.mark.parametrize(
     ("ids", "words"),
-    [([1, 2, 1], "id 1 is on more than one row"), ([*range(50_000), 4], "id 4 is on more"), ([1, 2.5], "2.5 is not a whole")],
+    [
+        ([1, 2, 1], "id 1 is on more than one row"),
+        ([*range(50_000), 4], "id 4 is on more"),
+        ([1, 2.5], "2.5 is not a whole"),
+    ],
 )
 def test_ids_must_be_distinct_and_whole(diff, ids, words):
     side = {"id": ids, "x": np.ones(len(ids))}

@@ -53,7 +53,10 @@ def test_other_members_are_compared_as_bytes(diff, tmp_path):
 def test_two_members_of_one_name_are_both_compared(diff, tmp_path):
     for changed in (0, 1):
         members = [("x.npy", GRID + (changed == 0)), ("x.npy", GRID + (changed == 1))]
-        assert diff(archive(tmp_path / "a", [("x.npy", GRID)] * 2), archive(tmp_path / "b", members)).status != SAME
+        assert (
+            diff(archive(tmp_path / "a", [("x.npy", GRID)] * 2), archive(tmp_path / "b", members)).status
+            != SAME
+        )
 
 
 def test_pickles_are_refused_and_not_run(diff, tmp_path):
@@ -126,6 +129,8 @@ def test_metadata_is_compared_as_attributes(diff, tmp_path):
     ],
 )
 def test_a_bad_header_is_explained(tmp_path, entries, words):
-    header = {f"t{i}": {"dtype": "U8", "shape": shape, "data_offsets": at} for i, (shape, at) in enumerate(entries)}
+    header = {
+        f"t{i}": {"dtype": "U8", "shape": shape, "data_offsets": at} for i, (shape, at) in enumerate(entries)
+    }
     done = run("ls", tensors(tmp_path / "a", header, b"abcd"))
     assert (done.returncode, words in done.stderr) == (ERROR, True), done.stderr

@@ -61,7 +61,10 @@ def test_one_array_can_be_picked_and_read_in_any_boxes(diff, stored, tmp_path):
 
 
 def test_it_is_known_by_content_in_a_folder(diff, write, folders):
-    names = [write(folder / "run", {"x": np.array([1.0, end])}).name for folder, end in zip(folders, (2, 2.5), strict=True)]
+    names = [
+        write(folder / "run", {"x": np.array([1.0, end])}).name
+        for folder, end in zip(folders, (2, 2.5), strict=True)
+    ]
     assert diff(*folders, "--atol", 1).verdicts == {f"{names[0]}:/x": "same"}
     assert diff(*folders).status == DIFFERENT
 
@@ -79,7 +82,10 @@ def test_a_file_cut_short_is_an_error(diff, write, tmp_path, kept):
 @needs_mpi
 def test_three_ranks_give_the_report_of_one(diff, write, tmp_path):
     large = RANDOM.normal(size=(5, 700, 300))
-    pair = [write(tmp_path / name, ARRAYS | {"x": x}) for name, x in (("a", large), ("b", changed(large, (4, 600, 7), 9)))]
+    pair = [
+        write(tmp_path / name, ARRAYS | {"x": x})
+        for name, x in (("a", large), ("b", changed(large, (4, 600, 7), 9)))
+    ]
     alone, shared = diff(*pair), diff(*pair, ranks=3)
     assert (shared.status, shared.x["worst"]["index"]) == (DIFFERENT, [4, 600, 7])
     for entry in alone.report["arrays"] + shared.report["arrays"]:

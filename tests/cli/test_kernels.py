@@ -32,7 +32,10 @@ def test_it_prints_its_parameters_and_both_measures(compare):
     assert "tolerance: 0.01" in done.stdout
     assert [line[1] for line in lines(done, "ok")] == [NAMES[0], NAMES[3]]
     measures = {line[1]: (float(line[-5]), float(line[-1])) for line in lines(done, "FAIL")}
-    assert measures == {NAMES[1]: pytest.approx((math.log(4), 0.5), rel=1e-3), NAMES[2]: pytest.approx((0, 2))}
+    assert measures == {
+        NAMES[1]: pytest.approx((math.log(4), 0.5), rel=1e-3),
+        NAMES[2]: pytest.approx((0, 2)),
+    }
 
 
 def test_each_measure_must_be_within_the_tolerance(compare):
@@ -42,7 +45,9 @@ def test_each_measure_must_be_within_the_tolerance(compare):
     assert compare(kernels(beta=VALUES.astype("f8"))).returncode == SAME
 
 
-@pytest.mark.parametrize("bad", [VALUES * 0, changed(VALUES, 7, np.nan), changed(VALUES, 7, np.inf), VALUES[1:]])
+@pytest.mark.parametrize(
+    "bad", [VALUES * 0, changed(VALUES, 7, np.nan), changed(VALUES, 7, np.inf), VALUES[1:]]
+)
 def test_zeros_nans_and_other_shapes_fail_on_either_side(compare, bad):
     assert compare(kernels(beta=bad), "--tolerance", 5).returncode == DIFFERENT
     assert compare(kernels(), "--tolerance", 5, reference=kernels(beta=bad)).returncode == DIFFERENT
@@ -54,10 +59,21 @@ def test_nan_on_both_sides_fails(compare):
 
 
 def test_what_is_missing_is_named_and_the_rest_is_checked(compare, tmp_path):
-    done = compare({"a": [1.0], "c": [2.0], "d": np.zeros(0)}, "--kernel-names", "a", "b", "c", "d",
-                   reference={"a/array": [1.0], "b": [1.0], "c": [1.0], "d": np.zeros(0)})
+    done = compare(
+        {"a": [1.0], "c": [2.0], "d": np.zeros(0)},
+        "--kernel-names",
+        "a",
+        "b",
+        "c",
+        "d",
+        reference={"a/array": [1.0], "b": [1.0], "c": [1.0], "d": np.zeros(0)},
+    )
     assert done.returncode == ERROR
-    assert [[line[1] for line in lines(done, label)] for label in ("ok", "ERROR", "FAIL")] == [["a"], ["b", "d"], ["c"]]
+    assert [[line[1] for line in lines(done, label)] for label in ("ok", "ERROR", "FAIL")] == [
+        ["a"],
+        ["b", "d"],
+        ["c"],
+    ]
     done = run("kernels", "--reference", tmp_path / "ref", "--kernels", tmp_path / "absent")
     assert (done.returncode, "absent: No such file" in done.stderr) == (ERROR, True)
     assert compare(kernels(), "--tolerance", "nan").returncode == ERROR
@@ -70,7 +86,10 @@ def test_help_lists_the_defaults():
 @pytest.mark.parametrize("write", FORMATS)
 def test_any_format(write, tmp_path):
     paths = [write(tmp_path / name, {"k": VALUES[:99] * sign}) for name, sign in (("a", 1), ("b", -1))]
-    statuses = [run("kernels", "--reference", paths[0], "--kernels", path, "--kernel-names", "k").returncode for path in paths]
+    statuses = [
+        run("kernels", "--reference", paths[0], "--kernels", path, "--kernel-names", "k").returncode
+        for path in paths
+    ]
     assert statuses == [SAME, DIFFERENT]
 
 

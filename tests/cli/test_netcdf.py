@@ -81,7 +81,11 @@ def test_fill_matches_each_files_own_fill_and_never_data(compare, dtype):
     assert compare(variable(many, dtype, -9), variable([1, -7] * 40, dtype, -7)).status == SAME
     for reference, candidate in ((many, [*many[:-1], -8]), ([*many[:-1], -8], many)):
         result = compare(variable(reference, dtype, -9), variable(candidate, dtype, -9), "--atol", 100)
-        assert (result.status, result.x["fill_mismatches"], result.x["worst"]["index"]) == (DIFFERENT, 1, [79])
+        assert (result.status, result.x["fill_mismatches"], result.x["worst"]["index"]) == (
+            DIFFERENT,
+            1,
+            [79],
+        )
     assert "1 of 80 has data on one side only" in result.text
     assert "reference -8, candidate fill" in result.text
     assert compare(variable(many, dtype, -9), variable(many, dtype, -7), "--rel-l2", 9).x["mismatches"] == 40
@@ -90,7 +94,10 @@ def test_fill_matches_each_files_own_fill_and_never_data(compare, dtype):
 @pytest.mark.parametrize("flags", [("--scaled", 1e-6), ("--rel-l2", 1e-6)])
 @pytest.mark.parametrize("mark", [{"fill": 1e36}, {"missing_value": [5, 1e36]}])
 def test_fill_sets_no_scale_and_no_norm(compare, flags, mark):
-    assert compare(variable([1, 1e36], "f4", **mark), variable([2, 1e36], "f4", **mark), *flags).status == DIFFERENT
+    assert (
+        compare(variable([1, 1e36], "f4", **mark), variable([2, 1e36], "f4", **mark), *flags).status
+        == DIFFERENT
+    )
 
 
 def test_the_default_fill_counts_unless_the_other_side_has_it_as_data(compare, diff, tmp_path):
@@ -126,7 +133,9 @@ def test_a_useless_scale_hides_nothing(compare, scale):
 
 
 def test_unsigned_bytes_and_their_fill(compare):
-    result = compare(*(variable([value, -1], "i1", -1, _Unsigned="true") for value in (127, -128)), "--atol", 1)
+    result = compare(
+        *(variable([value, -1], "i1", -1, _Unsigned="true") for value in (127, -128)), "--atol", 1
+    )
     assert (result.status, result.x["reference"]["type"], result.x["max_abs"]) == (SAME, "u8", 1)
     sides = (variable([value], "i1", -1, _Unsigned="true") for value in (-1, -2))
     assert compare(*sides, "--atol", 1).x["fill_mismatches"] == 1
@@ -149,14 +158,22 @@ def test_a_single_attribute_equals_an_hdf5_scalar_or_list(diff, tmp_path, kind):
         return lambda file: file.create_dataset("x", data=[1.0]).attrs.update(dt=dt, units="K")
 
     path = netcdf(tmp_path / "a", variable([1], dt=0.5, units="K"), kind)
-    assert [diff(path, plain(dt)).status for dt in (0.5, [0.5], [0.5, 0.5], 0.6)] == [SAME, SAME, DIFFERENT, DIFFERENT]
+    assert [diff(path, plain(dt)).status for dt in (0.5, [0.5], [0.5, 0.5], 0.6)] == [
+        SAME,
+        SAME,
+        DIFFERENT,
+        DIFFERENT,
+    ]
 
 
 def test_groups_and_what_other_programs_added_are_compared(diff, tmp_path):
     def write(name, value, hidden):
         def content(file):
             file.createDimension("n", 2)
-            file.createGroup("a").createGroup("b").createVariable("x", "f8", "n", fill_value=-9)[:] = [1, value]
+            file.createGroup("a").createGroup("b").createVariable("x", "f8", "n", fill_value=-9)[:] = [
+                1,
+                value,
+            ]
 
         with h5py.File(netcdf(tmp_path / name, content), "r+") as file:
             file["_hidden"] = np.float16([hidden])
@@ -178,7 +195,9 @@ def test_plain_hdf5_takes_no_conventions(diff):
 @pytest.mark.parametrize("classic", ALL_CLASSIC)
 @pytest.mark.parametrize("count", [1, 3])
 def test_many_short_records_are_read_right(diff, tmp_path, classic, count):
-    arrays = {f"v{i}": (np.arange(3 * 50_001) * (i + 1) % 30_000).astype("i2").reshape(-1, 3) for i in range(count)}
+    arrays = {
+        f"v{i}": (np.arange(3 * 50_001) * (i + 1) % 30_000).astype("i2").reshape(-1, 3) for i in range(count)
+    }
 
     def content(file):
         file.createDimension("time", None)

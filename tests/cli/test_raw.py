@@ -46,7 +46,8 @@ def test_every_byte_must_be_used(diff, tmp_path, flags, words):
 
 
 @pytest.mark.parametrize(
-    "flags", [("--type", "float"), ("--type", "f32[0]"), ("--shape", "2,x"), ("--shape", "-1,-1"), ("--order", "c")]
+    "flags",
+    [("--type", "float"), ("--type", "f32[0]"), ("--shape", "2,x"), ("--shape", "-1,-1"), ("--order", "c")],
 )
 def test_bad_flags_are_named(flags):
     done = run("diff", "a", "b", *flags)
@@ -61,7 +62,12 @@ def test_a_folder_of_dumps_takes_types_from_rules(diff, folders):
         (folder / "log").write_text("odd")
     rules = '[default]\ntype = "f32"\natol = 0.01\n[[rule]]\nmatch = "*:30"\ntype = "i32"\n'
     result = diff(*folders, rules=rules + '[[rule]]\nmatch = "log"\ntype = "bytes"\n')
-    assert result.verdicts == {"log:/": "same", "lud.c:17:/": "same", "lud.c:30:/": "different", "zeros.c:1:/": "same"}
+    assert result.verdicts == {
+        "log:/": "same",
+        "lud.c:17:/": "same",
+        "lud.c:30:/": "different",
+        "zeros.c:1:/": "same",
+    }
     assert "say which with --type" in diff(*folders, "--atol", 1).text
 
 
@@ -79,7 +85,9 @@ def test_each_side_can_have_its_own_format(diff, tmp_path):
 @pytest.mark.parametrize("marker", ["<i", ">i", "<q", ">q"])
 def test_records_are_recognised_and_typed(diff, tmp_path, marker):
     def write(name, grid):
-        return fortran(tmp_path / name, [np.array([24], f"{marker[0]}i4"), b"", grid.astype(f"{marker[0]}f4")], marker)
+        return fortran(
+            tmp_path / name, [np.array([24], f"{marker[0]}i4"), b"", grid.astype(f"{marker[0]}f4")], marker
+        )
 
     pair = write("a", GRID), write("b", changed(GRID, (1, 1), 8.5))
     assert diff(*pair, "--atol", 999).verdicts == {"/1": "same", "/2": "same", "/3": "different"}
@@ -102,7 +110,10 @@ def test_a_record_of_mixed_types(diff, tmp_path):
 def test_a_long_record_comes_in_parts(diff, tmp_path):
     data = GRID.tobytes()
     parts = [(-10, data[:10], 10), (-50, data[10:60], -50), (36, data[60:], -36)]
-    split = raw(tmp_path / "a", *(struct.pack("<i", head) + body + struct.pack("<i", tail) for head, body, tail in parts))
+    split = raw(
+        tmp_path / "a",
+        *(struct.pack("<i", head) + body + struct.pack("<i", tail) for head, body, tail in parts),
+    )
     assert diff(split, fortran(tmp_path / "b", [GRID]), "--type", "f32")["/1"]["compared"] == 24
 
 

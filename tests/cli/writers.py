@@ -41,7 +41,7 @@ def safetensors(path, arrays):
 
 
 def netcdf(path, content, kind="NETCDF4", **options):
-    """`content` is a function of the open file, or arrays; the first axis of "x" is then the unlimited one."""
+    """`content` is a function of the open file, or arrays; the first axis of "x" is then unlimited."""
     import netCDF4
 
     with netCDF4.Dataset(path, "w", format=kind) as file:
@@ -115,6 +115,9 @@ FORMATS = [
     pytest.param(lambda path, arrays: npz(path, arrays, np.savez_compressed), id="npz-deflated"),
     pytest.param(safetensors, id="safetensors"),
     pytest.param(lambda path, arrays: netcdf(path, arrays, zlib=True), id="netcdf4"),
-    *(pytest.param(lambda p, a, kind=kind: netcdf(p, a, kind), id=kind, marks=needs_classic) for kind in CLASSIC),
+    *(
+        pytest.param(lambda p, a, kind=kind: netcdf(p, a, kind), id=kind, marks=needs_classic)
+        for kind in CLASSIC
+    ),
     *(pytest.param(lambda p, a, name=name: bp(p, [a], name), id=name, marks=needs_adios) for name in ENGINES),
 ]

@@ -102,6 +102,15 @@ class BpArray : public Array {
   std::vector<Box> written_;
 };
 
+/// ADIOS2 decodes a compressed block whole, for any part of it. One that may be so is read in large parts.
+ArrayPtr by_blocks(const ArrayPtr& array, const Shape& block, std::optional<bool> compressed) {
+  constexpr std::uint64_t kLargePartBytes = 4 << 20;
+  if (compressed == false || element_count(block) == 0) return array;
+  return in_chunks(
+      array,
+      compressed ? block : grow(Shape(block.size(), 1), block, kLargePartBytes / array->info().type.size));
+}
+
 Node global_node(const std::shared_ptr<Connection>& connection, Variable variable) {
   ArrayInfo info{type_named(variable.values.type), variable.shape};
   std::erase_if(variable.blocks, [](const Box& block) { return element_count(block.extent) == 0; });
@@ -115,7 +124,7 @@ Node global_node(const std::shared_ptr<Connection>& connection, Variable variabl
     if (element_count(block.extent) > element_count(largest)) largest = block.extent;
   }
   std::string storage =
-      counted(variable.blocks.size(), "block") + (variable.compressed ? ", compressed" : "");
+      counted(variable.blocks.size(), "block") + (variable.compressed == true ? ", compressed" : "");
   if (const std::uint64_t holes = check_tiling(info.shape, variable.blocks).uncovered_cells; holes > 0) {
     storage += ", " + counted(holes, "cell") + " never written";
     info.type.coding.marks_holes = true;
@@ -125,7 +134,7 @@ Node global_node(const std::shared_ptr<Connection>& connection, Variable variabl
   }
   const ArrayPtr array = std::make_shared<BpArray>(
       info, connection, Request{variable.occurrence, variable.name}, std::move(variable.blocks));
-  return {variable.compressed ? in_chunks(array, largest) : array, storage};
+  return {by_blocks(array, largest, variable.compressed), storage};
 }
 
 }  // namespace
@@ -152,8 +161,7 @@ Node node_of(const std::shared_ptr<Connection>& connection, Variable variable) {
     const ArrayInfo info{type_named(variable.values.type), variable.blocks[i].extent};
     const ArrayPtr array = std::make_shared<BpArray>(
         info, connection, Request{variable.occurrence, variable.name, i}, std::vector<Box>());
-    group.add(fmt::format("block_{}", i),
-              {variable.compressed ? in_chunks(array, info.shape) : array, "local block"});
+    group.add(fmt::format("block_{}", i), {by_blocks(array, info.shape, variable.compressed), "local block"});
   }
   return group;
 }

@@ -52,6 +52,8 @@ std::string plain_cause(std::string message) {
   if (const std::size_t end = message.find("> : "); end != std::string::npos) message.erase(0, end + 4);
   std::replace(message.begin(), message.end(), '\n', ' ');
   message.erase(message.find_last_not_of(' ') + 1);
+  if (message.find("didn't compile with") != std::string::npos)
+    message += "; build Assay with ADIOS2_ROOT set to one that has it";
   return message.erase(0, message.find_first_not_of(' '));
 }
 

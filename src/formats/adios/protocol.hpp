@@ -37,7 +37,8 @@ struct Variable {
   Values values = {};
   Shape shape = {};
   std::vector<Box> blocks = {};
-  bool compressed = false;
+  /// Only BP5 tells.
+  std::optional<bool> compressed = std::nullopt;
   /// How many earlier steps have it.
   std::uint64_t occurrence = 0;
 };

@@ -144,7 +144,7 @@ class BpFile {
       const bool is_local = form == adios2::ShapeID::LocalArray;
       description.form = is_local ? Variable::Form::Local : Variable::Form::Global;
       if (!is_local) description.shape = variable.Shape();
-      description.compressed = !variable.Operations().empty();
+      if (engine_name_ == "BP5") description.compressed = !variable.Operations().empty();
       for (const auto& block : blocks) description.blocks.push_back({block.Start, block.Count});
     }
   }
@@ -202,7 +202,8 @@ void serve(const std::string& engine, const std::string& path) {
 extern "C" __attribute__((visibility("default"))) int nanosleep(const timespec* wanted, timespec* left) {
   constexpr double kPatienceSeconds = 0.5;
   static std::atomic<double> waited = 0;
-  if ((waited += static_cast<double>(wanted->tv_sec) + 1e-9 * static_cast<double>(wanted->tv_nsec)) > kPatienceSeconds) {
+  if ((waited += static_cast<double>(wanted->tv_sec) + 1e-9 * static_cast<double>(wanted->tv_nsec)) >
+      kPatienceSeconds) {
     static_cast<void>(assay::adios::send_message(STDIN_FILENO, "it is truncated, or is still being written"));
     _exit(0);
   }
