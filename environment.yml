@@ -24,6 +24,8 @@ dependencies:
   - libzip
   - libnetcdf
   - adios2
+  - ocl-icd
+  - opencl-headers
   # Tests, benchmarks and the demo
   - gtest
   - gmock
@@ -32,5 +34,6 @@ dependencies:
   - python
   - h5py
   - netcdf4
+  - pocl>=5
   - pytest
   - time

@@ -10,3 +10,6 @@ if(assay_has_mpi)
   add_executable(check_bench checks.cpp)
   target_link_libraries(check_bench PRIVATE assay::mpi MPI::MPI_C assay_hdf5 Threads::Threads)
 endif()
+
+add_executable(device_bench devices.cpp)
+target_link_libraries(device_bench PRIVATE assay_objects)

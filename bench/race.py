@@ -99,7 +99,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "ranks", "io", "checks", "kernels"]
+    choices = [*RACES, "ranks", "io", "checks", "kernels", "devices"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -110,8 +110,8 @@ def main() -> None:
         parser.error(f"there is no race {', '.join(sorted(unknown))}")
     build = options.build.resolve()
     for name in options.races or choices:
-        if name == "kernels":
-            subprocess.run([build / "bench/kernel_bench"], check=True)
+        if name in ("kernels", "devices"):
+            subprocess.run([build / f"bench/{name[:-1]}_bench"], check=True)
             continue
         workloads.ensure(options.folder)
         if name == "ranks":

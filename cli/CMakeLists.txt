@@ -3,6 +3,7 @@ add_executable(assay_cli
   bench_io.cpp
   child.cpp
   crash_guard.cpp
+  devices.cpp
   diff.cpp
   h5diff/elements.cpp
   h5diff/h5diff.cpp

@@ -61,7 +61,7 @@ ArrayReport compare_kernel(const Pair<std::shared_ptr<Source>>& roots, const std
                            double tolerance, const DiffOptions& resources, const Ranks& ranks) {
   Report report{.arrays = {{.name = name, .verdict = Verdict::Same}}};
   try {
-    Pair<std::unique_ptr<Array>> arrays;
+    Pair<ArrayPtr> arrays;
     together(ranks, [&] { arrays = {open_kernel(roots[0], name), open_kernel(roots[1], name)}; });
     const bool divisible =
         arrays[0]->info().count() > 1 && !arrays[0]->needs_preparing() && !arrays[1]->needs_preparing();

@@ -42,6 +42,7 @@ int run(int argc, char** argv, Launch& launch) {
                              add_ls(program),
                              add_kernels(program),
                              add_h5diff(program),
+                             add_devices(program),
                              add_bench_io(program)};
   program.footer(kFooter);
   try {

@@ -135,14 +135,16 @@ add_library(assay_hdf5_objects OBJECT
 add_library(assay_internals INTERFACE)
 target_include_directories(assay_internals INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(assay_internals INTERFACE cereal::cereal fmt::fmt Threads::Threads)
+add_subdirectory(device)
 target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs)
 target_link_libraries(assay_objects
   PUBLIC assay_internals
   PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::zip ${CMAKE_DL_LIBS}
-  INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects>)
+  INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects> assay_device_objects $<TARGET_OBJECTS:assay_device_objects>)
 set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_VERSION="${PROJECT_VERSION}"
   ASSAY_ADIOS_DESCRIPTION="${adios_description}"
+  ASSAY_DEVICE_DESCRIPTION="${device_description}"
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
 

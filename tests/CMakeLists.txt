@@ -74,6 +74,8 @@ if(assay_has_fortran)
   target_compile_options(fortran_probe PRIVATE -ffpe-trap=invalid,zero,overflow -ffpe-summary=none)
 endif()
 
+add_subdirectory(device)
+
 # The program from outside, on files that h5py and NumPy write.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)

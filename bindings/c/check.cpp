@@ -6,12 +6,15 @@
 namespace assay::c {
 namespace {
 
-Limits limits_from(const assay_check_options* options) {
-  const assay_check_options given = sized(options, "assay_check_options");
+capture::Call with_options(capture::Call call, const assay_check_options* options) {
+  const assay_check_options given =
+      sized(options, "assay_check_options", offsetof(assay_check_options, stream));
   const auto unless_zero = [](auto limit) { return limit == 0 ? std::nullopt : std::optional(limit); };
-  return {unless_zero(given.atol), unless_zero(given.rtol),     unless_zero(given.scaled),
-          unless_zero(given.ulp),  unless_zero(given.rel_l2),   given.bits != 0,
-          given.forbid_nan != 0,   given.allow_type_change != 0};
+  call.limits = {unless_zero(given.atol), unless_zero(given.rtol),     unless_zero(given.scaled),
+                 unless_zero(given.ulp),  unless_zero(given.rel_l2),   given.bits != 0,
+                 given.forbid_nan != 0,   given.allow_type_change != 0};
+  call.access = {given.stream, given.opencl_queue, given.opencl_offset_bytes};
+  return call;
 }
 
 }  // namespace
@@ -28,11 +31,11 @@ void assay_check_array(const char* name, const void* data, assay_type type, int 
                        const assay_check_options* options, const char* file, int line) {
   if (!ASSAY_IS_ON()) return;
   capture::check({name, file, line}, [&] {
-    return capture::Call{.data = data,
+    return with_options({.data = data,
                          .type = data_type_of(type_from(type)),
                          .layout = {.global = axes_from(rank, shape)},
-                         .is_whole = true,
-                         .limits = limits_from(options)};
+                         .is_whole = true},
+                        options);
   });
 }
 
@@ -40,9 +43,7 @@ void assay_check_block(const char* name, const void* data, assay_type type, cons
                        const assay_check_options* options, const char* file, int line) {
   if (!ASSAY_IS_ON()) return;
   capture::check({name, file, line}, [&] {
-    return capture::Call{.data = data,
-                         .type = data_type_of(type_from(type)),
-                         .layout = layout_from(layout),
-                         .limits = limits_from(options)};
+    return with_options({.data = data, .type = data_type_of(type_from(type)), .layout = layout_from(layout)},
+                        options);
   });
 }

@@ -37,16 +37,20 @@ assay_status status_of(assay_error* error, Work work) noexcept {
 }
 
 /// A caller's struct, or all zeros for null. One from a later release is accepted if it uses nothing new.
+/// One from an earlier release has at least `first_bytes`, and the rest is taken as 0.
 template <class Struct>
-Struct sized(const Struct* given, std::string_view name) {
+Struct sized(const Struct* given, std::string_view name, std::size_t first_bytes = sizeof(Struct)) {
   if (given == nullptr) return {};
   constexpr std::size_t kMaxBytes = 1 << 16;
-  if (given->size < sizeof(Struct) || given->size > kMaxBytes)
+  if (given->size < first_bytes || given->size > kMaxBytes)
     fail("the size in an {0} is {1}; set it to sizeof({0})", name, given->size);
   const auto* bytes = reinterpret_cast<const char*>(given);
-  if (std::any_of(bytes + sizeof(Struct), bytes + given->size, [](char byte) { return byte != 0; }))
+  const std::size_t known = std::min(given->size, sizeof(Struct));
+  if (std::any_of(bytes + known, bytes + given->size, [](char byte) { return byte != 0; }))
     fail("an {} uses fields that this release of Assay does not have", name);
-  return *given;
+  Struct copy{};
+  std::memcpy(&copy, given, known);
+  return copy;
 }
 
 [[nodiscard]] inline ElementType type_from(assay_type type) { return static_cast<ElementType>(type); }

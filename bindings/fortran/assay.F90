@@ -33,13 +33,14 @@ module assay
   interface
     !> Called directly, since a procedure in between would lose the difference between real(10) and real(16).
     subroutine assay_check(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
-                           bits, forbid_nan, allow_type_change, file, line) bind(C, name="assay_fortran_check")
+                           bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue) &
+      bind(C, name="assay_fortran_check")
       import :: assay_layout, c_char, c_int
       character(kind=c_char, len=*), intent(in) :: name
       type(*), intent(in) :: array(..)
       type(assay_layout), intent(in), optional :: layout
       type(*), dimension(..), intent(in), optional :: mask, ids, owned, atol, rtol, scaled, ulp, rel_l2
-      type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change
+      type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change, stream, opencl_buffer, opencl_queue
       character(kind=c_char, len=*), intent(in), optional :: file
       integer(c_int), intent(in), optional :: line
     end subroutine
@@ -125,12 +126,12 @@ contains
 
 #ifdef ASSAY_DISABLE
   subroutine assay_check(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
-                         bits, forbid_nan, allow_type_change, file, line)
+                         bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue)
     character(len=*), intent(in) :: name
     type(*), intent(in) :: array(..)
     type(assay_layout), intent(in), optional :: layout
     type(*), dimension(..), intent(in), optional :: mask, ids, owned, atol, rtol, scaled, ulp, rel_l2
-    type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change
+    type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change, stream, opencl_buffer, opencl_queue
     character(len=*), intent(in), optional :: file
     integer, intent(in), optional :: line
   end subroutine

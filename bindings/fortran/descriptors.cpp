@@ -7,7 +7,7 @@
 
 #include "capture/guest.hpp"
 #include "core/fail.hpp"
-#include "core/memory_array.hpp"
+#include "device/resident_array.hpp"
 #include "store/convert.hpp"
 
 namespace assay::fortran {
@@ -106,7 +106,7 @@ void add_layout(const GivenLayout& given, const Axes& shape, Layout& layout) {
 /// Keeps dense copies of lists that are sections.
 class Lists {
  public:
-  Integers dense(Argument list, std::string_view what, const Axes& wanted) {
+  Integers dense(Argument list, std::string_view what, const Axes& wanted, void* stream) {
     if (list == nullptr) return {};
     const DataType type = type_of(list);
     const Axes shape = shape_of(list);
@@ -119,16 +119,16 @@ class Lists {
     }
     const Shape extent = reversed(shape_from(shape, what));
     const Axes strides = strides_of(list);
-    const MemoryArray array(
-        {type, extent}, static_cast<const std::byte*>(list->base_addr), Shape(extent.size(), 0),
-        {std::make_reverse_iterator(strides.end()), std::make_reverse_iterator(strides.begin())});
+    const ArrayPtr& array = arrays_.emplace_back(device::resident_array(
+        {type, extent}, list->base_addr, 0,
+        {std::make_reverse_iterator(strides.end()), std::make_reverse_iterator(strides.begin())}, {stream}));
     // An empty list must still not be null, which would mean none.
     if (element_count(extent) == 0) return {list, type.size, true};
-    return {readers_.emplace_back(array.reader(0))->read(whole(extent)), type.size, true};
+    return {readers_.emplace_back(array->reader(0))->read(whole(extent)), type.size, true};
   }
 
  private:
-  /// Only their buffers are used afterwards.
+  std::vector<ArrayPtr> arrays_;
   std::vector<std::unique_ptr<Reader>> readers_;
 };
 
@@ -149,13 +149,29 @@ std::optional<T> scalar(Argument given, std::string_view what) {
   }
 }
 
+/// From a type(c_ptr), or an integer of that size.
+void* handle_in(Argument given, std::string_view what) {
+  if (given == nullptr) return nullptr;
+  if (given->rank != 0 || given->elem_len != sizeof(void*))
+    fail("{} must be a type(c_ptr) or an integer(c_intptr_t)", what);
+  return load<void*>(static_cast<const std::byte*>(given->base_addr));
+}
+
+bool is_contiguous(Argument array) {
+  const Axes strides = strides_of(array);
+  return is_dense(reversed(shape_from(shape_of(array), "its shape")),
+                  {std::make_reverse_iterator(strides.end()), std::make_reverse_iterator(strides.begin())},
+                  array->elem_len);
+}
+
 }  // namespace
 
 extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, const GivenLayout* layout,
                                               Argument mask, Argument ids, Argument owned, Argument atol,
                                               Argument rtol, Argument scaled, Argument ulp, Argument rel_l2,
                                               Argument bits, Argument forbid_nan, Argument allow_type_change,
-                                              Argument file, const int* line) {
+                                              Argument file, const int* line, Argument stream,
+                                              Argument opencl_buffer, Argument opencl_queue) {
   if (!ASSAY_IS_ON()) return;
   Lists lists;
   const std::string source_file(file != nullptr ? trimmed(file) : "");
@@ -176,7 +192,13 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
                    scalar<double>(scaled, "scaled"), scalar<std::uint64_t>(ulp, "ulp"),
                    scalar<double>(rel_l2, "rel_l2"), flag(bits, "bits"), flag(forbid_nan, "forbid_nan"),
                    flag(allow_type_change, "allow_type_change")},
-        .index_base = 1};
+        .index_base = 1,
+        .access = {handle_in(stream, "stream"), handle_in(opencl_queue, "opencl_queue")}};
+    if ((opencl_buffer == nullptr) != (call.access.opencl_queue == nullptr))
+      fail("opencl_buffer and opencl_queue go together");
+    if (opencl_buffer != nullptr && !is_contiguous(array))
+      fail("with opencl_buffer, its array gives the shape, and must be contiguous");
+    if (opencl_buffer != nullptr) call.data = handle_in(opencl_buffer, "opencl_buffer");
     if (array->elem_len == 0) {
       call.data = " ";
       for (std::size_t axis = 0; axis < shape.size(); ++axis) call.layout.strides[axis] = 0;
@@ -185,9 +207,9 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
     if (ids != nullptr && (layout == nullptr || shape.empty()))
       fail("ids need an array, and a layout with its global shape");
     const Axes rows = shape.empty() ? Axes() : Axes{shape[shape.size() - 1]};
-    call.layout.mask = lists.dense(mask, "mask", shape);
-    call.layout.ids = lists.dense(ids, "ids", rows);
-    call.layout.owned = lists.dense(owned, "owned", rows);
+    call.layout.mask = lists.dense(mask, "mask", shape, call.access.stream);
+    call.layout.ids = lists.dense(ids, "ids", rows, call.access.stream);
+    call.layout.owned = lists.dense(owned, "owned", rows, call.access.stream);
     return call;
   });
 }

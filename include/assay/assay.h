@@ -16,6 +16,12 @@ typedef struct assay_check_options {
   int bits;
   int forbid_nan;
   int allow_type_change;
+  /* A cudaStream_t or hipStream_t, as `assay::Stream`. */
+  void* stream;
+  /* A cl_command_queue. If set, the pointer is a cl_mem, cast to the elements' type, and they start so many
+   * bytes into it. */
+  void* opencl_queue;
+  size_t opencl_offset_bytes;
 } assay_check_options;
 
 #ifdef ASSAY_DISABLE

@@ -51,8 +51,9 @@ ASSAY_API void step(std::int64_t number) noexcept;
 ASSAY_API int finish() noexcept;
 /// `count` is the number of elements at `data`. Without a layout, `shape` is the whole array's.
 ASSAY_API void check(const CheckName& name, const void* data, std::size_t count, ElementType type,
-                     const Axes& shape, const Layout* layout, const Limits& limits) noexcept;
-ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits) noexcept;
+                     const Axes& shape, const Layout* layout, const Limits& limits,
+                     const DeviceAccess& access) noexcept;
+ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits, Stream stream) noexcept;
 
 template <class T, class = void>
 inline constexpr bool kIsRange = false;
@@ -69,6 +70,21 @@ constexpr auto* first_of(const Values& values) {
   } else {
     return values;
   }
+}
+
+template <class T>
+constexpr const T* first_of(const ClBuffer<T>& buffer) {
+  return buffer.handle();
+}
+
+template <class Values>
+constexpr DeviceAccess access_to(const Values& /*values*/) {
+  return {};
+}
+
+template <class T>
+constexpr DeviceAccess access_to(const ClBuffer<T>& buffer) {
+  return buffer.access();
 }
 
 template <class Values>
@@ -101,56 +117,58 @@ inline void step(Axes::Entry number) noexcept { ASSAY_WHEN_ON(detail::step(numbe
 
 /// A number, or a contiguous range of them. Limits from flags and rules override `limits`.
 template <class Values>
-void check(CheckName name, const Values& values, const Limits& limits = detail::kNoLimits) noexcept {
+void check(CheckName name, const Values& values, const Limits& limits = detail::kNoLimits,
+           [[maybe_unused]] Stream stream = {}) noexcept {
   static_assert(!std::is_pointer_v<Values>,
                 "a pointer needs a shape or a layout, as in check(name, data, {ny, nx})");
   if constexpr (std::is_same_v<Values, View>) {
-    ASSAY_WHEN_ON(detail::check(CheckName(name), values, limits));
+    ASSAY_WHEN_ON(detail::check(CheckName(name), values, limits, stream));
   } else if constexpr (detail::kIsRange<Values>) {
     constexpr ElementType kType = detail::kTypeOf<Values>;
     ASSAY_WHEN_ON(detail::check(CheckName(name), std::data(values), detail::count_of(values), kType,
-                                {std::size(values)}, nullptr, limits));
+                                {std::size(values)}, nullptr, limits, detail::access_to(values).on(stream)));
   } else {
     constexpr ElementType kType = element_type_of<std::remove_cv_t<Values>>();
     ASSAY_WHEN_ON({
       const std::remove_cv_t<Values> copy = values;  // So that the caller's own can stay in a register.
-      detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits);
+      detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits, {});
     })
   }
 }
 
-/// A whole array in C order, from a pointer or a contiguous range.
+/// A whole array in C order, from a host or device pointer, a `ClBuffer` or a contiguous range.
 template <class Values>
 void check(const CheckName& name, const Values& values, std::initializer_list<Axes::Entry> shape,
-           const Limits& limits = detail::kNoLimits) noexcept {
+           const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
   ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                              shape, nullptr, limits));
+                              shape, nullptr, limits, detail::access_to(values).on(stream)));
 }
 
 /// Likewise, with the shape in a container.
 template <class Values, class Lengths, std::enable_if_t<std::is_convertible_v<const Lengths&, Axes>, int> = 0>
 void check(CheckName name, const Values& values, const Lengths& shape,
-           const Limits& limits = detail::kNoLimits) noexcept {
+           const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
   ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                              shape, nullptr, limits));
+                              shape, nullptr, limits, detail::access_to(values).on(stream)));
 }
 
 /// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
 /// Taking the name as an rvalue makes this form win where GCC also reads {.extent = {4}} as a shape.
 template <class Values>
 void check(CheckName&& name, const Values& values, const Layout& layout,
-           const Limits& limits = detail::kNoLimits) noexcept {
+           const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
   ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType, {},
-                              &layout, limits));
+                              &layout, limits, detail::access_to(values).on(stream)));
 }
 
 /// A block of a type that C++ has no name for, such as `ElementType::F16`.
 inline void check(CheckName name, const void* data, ElementType type, const Layout& layout,
-                  const Limits& limits = detail::kNoLimits) noexcept {
-  ASSAY_WHEN_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits));
+                  const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
+  ASSAY_WHEN_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,
+                              {stream.handle()}));
 }
 
 /// Ends the last step and writes the reports. Returns 0 if all is well, 1 if arrays differ, and 2 on an

@@ -47,7 +47,8 @@ struct DiffOptions {
 ASSAY_API Report diff(const std::string& reference, const std::string& candidate,
                       const DiffOptions& options = {});
 
-/// Compares two arrays in memory. The report has one entry, named "/".
-ASSAY_API Report compare(const View& reference, const View& candidate, const Limits& limits = {});
+/// Compares two arrays in memory, each on the host or on a device. The report has one entry, named "/".
+ASSAY_API Report compare(const View& reference, const View& candidate, const Limits& limits = {},
+                         Stream stream = {});
 
 }  // namespace assay

@@ -34,9 +34,9 @@ inline testing::AssertionResult last_check_passed() {
 }  // namespace detail
 
 /// For EXPECT_TRUE and ASSERT_TRUE, which then print the report.
-inline testing::AssertionResult same(const View& reference, const View& candidate,
-                                     const Limits& limits = {}) {
-  return detail::assertion_from(compare(reference, candidate, limits));
+inline testing::AssertionResult same(const View& reference, const View& candidate, const Limits& limits = {},
+                                     Stream stream = {}) {
+  return detail::assertion_from(compare(reference, candidate, limits, stream));
 }
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/device.hpp>
 #include <assay/error.hpp>
 #include <assay/export.hpp>
 #include <complex>
@@ -94,7 +95,7 @@ class Extents {
   std::vector<std::uint64_t> lengths_;
 };
 
-/// An array in the caller's memory. It neither owns nor copies the elements.
+/// An array in the caller's memory, on the host or on a device. It neither owns nor copies the elements.
 class ASSAY_API View {
  public:
   /// `strides` count elements and may be negative; none means dense C order. `data` is element [0, ..., 0].
@@ -105,6 +106,18 @@ class ASSAY_API View {
   View(const T* data, const Extents& shape, std::vector<std::int64_t> strides = {})
       : View(data, element_type_of<T>(), shape, std::move(strides)) {}
 
+  /// `type` is for elements that C++ has no name for, such as `ElementType::F16`.
+  template <class T>
+  View(const ClBuffer<T>& buffer, ElementType type, const Extents& shape,
+       std::vector<std::int64_t> strides = {})
+      : View(buffer.handle(), type, shape, std::move(strides)) {
+    access_ = buffer.access();
+  }
+
+  template <class T>
+  View(const ClBuffer<T>& buffer, const Extents& shape, std::vector<std::int64_t> strides = {})
+      : View(buffer, element_type_of<T>(), shape, std::move(strides)) {}
+
   /// A contiguous range, such as a vector, as one axis.
   template <class Range, class = decltype(std::data(std::declval<const Range&>()))>
   View(const Range& range) : View(std::data(range), {std::size(range)}) {}
@@ -114,12 +127,14 @@ class ASSAY_API View {
   [[nodiscard]] const std::vector<std::uint64_t>& shape() const { return shape_; }
   /// In elements, one per axis.
   [[nodiscard]] const std::vector<std::int64_t>& strides() const { return strides_; }
+  [[nodiscard]] const DeviceAccess& access() const { return access_; }
 
  private:
   const void* data_;
   ElementType type_;
   std::vector<std::uint64_t> shape_;
   std::vector<std::int64_t> strides_;
+  DeviceAccess access_;
 };
 
 }  // namespace assay

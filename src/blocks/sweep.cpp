@@ -137,6 +137,7 @@ class Sweep {
 
  private:
   void sweep_task(const Box& task, const Pair<Readers*>& readers, unsigned worker) {
+    for (Readers* side : readers) (*side)[worker].expect(task);
     for_each_block(task, plan_.cuts, [&](const Box& box) { visit_box(box, readers, worker, visit_); });
   }
 

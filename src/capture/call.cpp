@@ -5,6 +5,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/memory_array.hpp"
+#include "device/resident_array.hpp"
 
 namespace assay::capture {
 namespace {
@@ -18,12 +19,11 @@ bool is_set(const std::byte* flag, std::size_t size) {
 }
 
 ArrayPtr in_memory(const DataType& type, const Shape& shape, const void* data, const Addressing& addressing,
-                   std::int64_t unit_bytes) {
+                   std::int64_t unit_bytes, const DeviceAccess& access) {
   Strides strides = addressing.strides;
   for (std::int64_t& stride : strides) stride *= unit_bytes;
-  const std::int64_t first = element_count(shape) > 0 ? addressing.first * unit_bytes : 0;
-  return std::make_shared<MemoryArray>(ArrayInfo{type, shape}, static_cast<const std::byte*>(data) + first,
-                                       Shape(shape.size(), 0), std::move(strides));
+  return device::resident_array({type, shape}, data, addressing.first * unit_bytes, std::move(strides),
+                                access);
 }
 
 ArrayPtr as_booleans(const ArrayPtr& flags) {
@@ -98,8 +98,13 @@ void check_rows(const Layout& layout, const Placement& placement) {
     fail("a layout with ids marks its copies with `owned`, not shared_high");
 }
 
-const std::byte* entry_at(const Integers& list, std::uint64_t i) {
-  return static_cast<const std::byte*>(list.data()) + i * list.element_bytes();
+/// Null if there is no list.
+ArrayPtr list_of_rows(const Integers& list, const Placement& placement, void* stream) {
+  if (list.data() == nullptr) return nullptr;
+  return in_memory(number_type(integer_format(list.is_signed(), list.element_bytes())),
+                   {placement.held.extent[0]}, list.data(),
+                   {static_cast<std::int64_t>(placement.ghost_rows), {1}},
+                   static_cast<std::int64_t>(list.element_bytes()), {stream});
 }
 
 }  // namespace
@@ -112,12 +117,14 @@ LocalBlock::LocalBlock(const Call& call)
   check_fits(call, placement_);
   check_rows(layout, placement_);
   const Shape& extent = placement_.held.extent;
-  values_ = in_memory(call.type, extent, call.data, placement_.bytes, 1);
+  values_ = in_memory(call.type, extent, call.data, placement_.bytes, 1, call.access);
+  ids_ = list_of_rows(layout.ids, placement_, call.access.stream);
+  owned_ = list_of_rows(layout.owned, placement_, call.access.stream);
   if (call.type.kind == DataType::Kind::Bool) values_ = as_booleans(values_);
   if (layout.mask.data() != nullptr) {
     const std::size_t size = layout.mask.element_bytes();
     mask_ = as_booleans(in_memory(opaque_type(size, ""), extent, layout.mask.data(), placement_.mask,
-                                  static_cast<std::int64_t>(size)));
+                                  static_cast<std::int64_t>(size), {call.access.stream}));
   }
   // x87 numbers have six bytes of padding, which hold whatever was in memory.
   const bool padded = call.type.number == kF80;
@@ -159,16 +166,18 @@ void LocalBlock::visit_box(const Box& box, bool is_copy,
 
 void LocalBlock::visit_rows(const Box& rows, bool copies,
                             const std::function<void(const Piece&)>& visit) const {
-  const Integers& ids = call_.layout.ids;
-  const Integers& owned = call_.layout.owned;
-  const NumberFormat format = integer_format(ids.is_signed(), ids.element_bytes());
+  const Box entries{{rows.start[0]}, {rows.extent[0]}};
+  const std::unique_ptr<Reader> id_reader = ids_->reader(0);
+  const std::unique_ptr<Reader> owned_reader = owned_ ? owned_->reader(0) : nullptr;
+  const std::byte* ids = id_reader->read(entries);
+  const std::byte* owned = owned_ ? owned_reader->read(entries) : nullptr;
+  const std::size_t owned_bytes = call_.layout.owned.element_bytes();
+  const NumberFormat& format = ids_->info().type.number;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> by_id;
   by_id.reserve(rows.extent[0]);
   for (std::uint64_t row = 0; row < rows.extent[0]; ++row) {
-    const std::uint64_t entry = placement_.ghost_rows + rows.start[0] + row;
-    if ((owned.data() != nullptr && !is_set(entry_at(owned, entry), owned.element_bytes())) != copies)
-      continue;
-    const WideInteger id = decode_integer(format, entry_at(ids, entry));
+    if ((owned != nullptr && !is_set(owned + row * owned_bytes, owned_bytes)) != copies) continue;
+    const WideInteger id = decode_integer(format, ids + row * format.size);
     if (id.negative || id.magnitude < call_.index_base ||
         id.magnitude - call_.index_base >= placement_.global[0]) {
       fail("the id {}{} is outside the array, whose {} rows count from {}", id.negative ? "-" : "",

@@ -21,6 +21,7 @@ struct Call {
   bool is_whole = false;
   Limits limits;
   std::uint8_t index_base = 0;
+  DeviceAccess access = {};
 };
 
 /// Some cells of an array: a box of it, or some rows by their ids. Its arrays have the box's extent.
@@ -59,6 +60,9 @@ class LocalBlock {
   Placement placement_;
   ArrayPtr values_;
   ArrayPtr mask_;
+  /// One entry for each row that is no ghost. Null if the layout has none.
+  ArrayPtr ids_;
+  ArrayPtr owned_;
 };
 
 /// A mask that leaves nothing out.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compare/element_rule.hpp"
 #include "compare/summary.hpp"
 #include "compare/tolerance.hpp"
 #include "core/number.hpp"
@@ -28,10 +29,14 @@ struct Numbers {
 /// The grid that ULPs are counted on: that of the narrower float. At least one format must be a float.
 [[nodiscard]] FloatGrid narrower_grid(const NumberFormat& first, const NumberFormat& second);
 
-/// A modulus is computed on parts scaled by 2^∓kModulusShift if the larger is beyond 2^±kModulusRange.
-/// All kernels use this one formula, so that they agree to the last bit.
-inline constexpr double kModulusRange = 0x1p400;
-inline constexpr double kModulusShift = 0x1p600;
+inline constexpr double kModulusRange = ASSAY_MODULUS_RANGE;
+inline constexpr double kModulusShift = ASSAY_MODULUS_SHIFT;
+
+/// The power of two that makes values up to `largest` safe to square and add in double.
+[[nodiscard]] inline double safe_scale(double largest) {
+  if (largest > kModulusRange) return 1 / kModulusShift;
+  return largest > 0 && largest < 1 / kModulusRange ? kModulusShift : 1;
+}
 
 namespace plain {
 

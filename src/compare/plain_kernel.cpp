@@ -43,15 +43,7 @@ std::uint64_t saturated(U128 value) {
   return static_cast<std::uint64_t>(std::min<U128>(value, std::numeric_limits<std::uint64_t>::max()));
 }
 
-double modulus(double real, double imaginary) {
-  const double larger = std::max(std::abs(real), std::abs(imaginary));
-  const double scale = larger > kModulusRange       ? 1 / kModulusShift
-                       : larger < 1 / kModulusRange ? kModulusShift
-                                                    : 1;
-  real *= scale;
-  imaginary *= scale;
-  return std::sqrt(real * real + imaginary * imaginary) * (1 / scale);
-}
+double modulus(double real, double imaginary) { return rule::modulus_of(real, imaginary); }
 
 Quad modulus(Quad real, Quad imaginary) {
   const Quad larger = std::max(magnitude_of(real), magnitude_of(imaginary));
@@ -166,8 +158,7 @@ class Judge {
   /// False if either part is not finite and they do not match. Matching ones become 0.
   bool drop_matching_nonfinite(Quad& reference, Quad& candidate) const {
     if (is_finite(reference) && is_finite(candidate)) return true;
-    if (reference != candidate && (tolerance_.forbid_nan || !is_nan(reference) || !is_nan(candidate)))
-      return false;
+    if (!rule::nonfinite_match(reference, candidate, tolerance_.forbid_nan)) return false;
     reference = candidate = 0;
     return true;
   }
@@ -203,30 +194,26 @@ class Judge {
     return true;
   }
 
-  /// The rule itself. The true error, magnitude and floor are these times 2^exponent.
+  /// Applies the rule. The true error, magnitude and floor are these times 2^exponent.
   template <class Real>
   void judge_finite(Real error, Real magnitude, Real floor, std::uint64_t ulps, bool bits_differ,
                     int exponent = 0) {
     const auto unscaled = [exponent](Quad value) {
       return exponent == 0 ? value : times_power_of_two(value, exponent);
     };
-    const Real bound = floor + tolerance_.rtol * magnitude;
-    const bool within_ulp = tolerance_.ulp && ulps <= *tolerance_.ulp;
-    if (bits_differ || (error > bound && !within_ulp)) {
+    const Real bound = rule::error_bound(floor, tolerance_.rtol, magnitude);
+    const bool has_ulp = tolerance_.ulp.has_value();
+    const std::uint64_t ulp = tolerance_.ulp.value_or(0);
+    if (rule::element_fails(error, bound, ulps, has_ulp, ulp, bits_differ)) {
       ++summary_.mismatches;
       if (magnitude == 0) ++summary_.mismatches_at_zero;
       offer(Rank::Failing, only_ulp_ ? static_cast<double>(ulps) : unscaled(error - bound));
     } else if (error > 0) {
       offer(Rank::Passing, unscaled(error));
     }
-    if (several_terms_ && error > 0) {
-      auto used = static_cast<double>(error / bound);
-      if (tolerance_.ulp) {
-        used =
-            std::min(used, static_cast<double>(ulps) / std::max(static_cast<double>(*tolerance_.ulp), 0.5));
-      }
-      summary_.limit_used = std::max(summary_.limit_used, used);
-    }
+    if (several_terms_ && error > 0)
+      summary_.limit_used =
+          std::max(summary_.limit_used, rule::share_of_limit(error, bound, ulps, has_ulp, ulp));
     summary_.max_abs = std::max(summary_.max_abs, unscaled(error));
     if (magnitude > 0) summary_.max_rel = std::max(summary_.max_rel, static_cast<double>(error / magnitude));
     summary_.max_ulp = std::max(summary_.max_ulp, ulps);

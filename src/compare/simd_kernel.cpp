@@ -24,12 +24,6 @@ using Rank = WorstElement::Rank;
 HWY_INLINE double largest(Doubles values) { return hn::GetLane(hn::MaxOfLanes(DoubleTag(), values)); }
 HWY_INLINE double total(Doubles values) { return hn::GetLane(hn::SumOfLanes(DoubleTag(), values)); }
 
-/// The power of two that makes values up to `largest` safe to square and add in double.
-double safe_scale(double largest) {
-  if (largest > kModulusRange) return 1 / kModulusShift;
-  return largest > 0 && largest < 1 / kModulusRange ? kModulusShift : 1;
-}
-
 template <class Word>
 std::size_t count_unequal_as(const std::byte* reference, const std::byte* candidate, std::size_t count) {
   std::size_t unequal = 0;

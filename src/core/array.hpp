@@ -35,6 +35,9 @@ class Reader {
   /// The elements of a non-empty box, dense and in C order, valid until the next call.
   virtual const std::byte* read(const Box& box) = 0;
 
+  /// The next reads will go through this box in order, so a reader may fetch ahead within it.
+  virtual void expect(const Box& /*region*/) {}
+
   /// The chunk that starts at `start` as it is stored, valid until the next call; empty if never written.
   /// Only for arrays that have an `encoding`.
   virtual std::span<const std::byte> read_encoded(const Shape& /*start*/) { return {}; }

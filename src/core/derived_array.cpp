@@ -105,16 +105,41 @@ std::vector<T> permuted(const std::vector<T>& values, const std::vector<std::siz
   return result;
 }
 
-/// `shift` is added to coordinates, and wraps around to subtract.
+class Shifted : public Derived {
+ public:
+  /// `shift` is added to coordinates, and wraps around to subtract.
+  Shifted(ArrayInfo info, const ArrayPtr& array, Shape shift)
+      : Derived(std::move(info), {array}, nullptr), array_(*array), shift_(std::move(shift)) {}
+
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override {
+    return std::make_unique<ShiftedReader>(shift_, array_.reader(heap_bytes));
+  }
+
+ private:
+  struct ShiftedReader : Reader {
+    ShiftedReader(const Shape& given, std::unique_ptr<Reader> reader)
+        : shift(given), inner(std::move(reader)) {}
+    const std::byte* read(const Box& box) override { return inner->read(moved(box)); }
+    void expect(const Box& region) override { inner->expect(moved(region)); }
+
+    [[nodiscard]] Box moved(Box box) const {
+      for (std::size_t axis = 0; axis < shift.size(); ++axis) box.start[axis] += shift[axis];
+      return box;
+    }
+
+    const Shape& shift;
+    std::unique_ptr<Reader> inner;
+  };
+
+  const Array& array_;
+  Shape shift_;
+};
+
 ArrayPtr shifted(ArrayPtr array, const Shape& shift, const Shape& shape) {
   if (array->info().shape == shape) return array;
   ArrayInfo info = array->info();
   info.shape = shape;
-  return derived(std::move(info), {std::move(array)},
-                 [shift](Box box, const auto& inputs, Buffer& /*buffer*/) {
-                   for (std::size_t axis = 0; axis < shift.size(); ++axis) box.start[axis] += shift[axis];
-                   return inputs[0]->read(box);
-                 });
+  return std::make_shared<Shifted>(std::move(info), array, shift);
 }
 
 }  // namespace

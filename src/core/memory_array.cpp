@@ -31,12 +31,6 @@ class MemoryArray::BoxReader : public Reader {
   Buffer buffer_;
 };
 
-MemoryArray::MemoryArray(const View& view)
-    : MemoryArray({data_type_of(view.type()), view.shape()}, static_cast<const std::byte*>(view.data()),
-                  Shape(view.shape().size(), 0), view.strides()) {
-  for (std::int64_t& stride : strides_) stride *= static_cast<std::int64_t>(info().type.size);
-}
-
 MemoryArray::MemoryArray(ArrayInfo info, const std::byte* data, Shape origin, Strides strides,
                          std::shared_ptr<const void> owner)
     : Array(in_memory(std::move(info))),

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <assay/view.hpp>
-
 #include "core/array.hpp"
 #include "core/strided.hpp"
 
@@ -10,7 +8,6 @@ namespace assay {
 /// An array, or the part of one from `origin` on, that is in memory.
 class MemoryArray : public Array {
  public:
-  explicit MemoryArray(const View& view);
   /// `data` is the element at `origin`, and `strides` are in bytes. `owner` is kept alive.
   MemoryArray(ArrayInfo info, const std::byte* data, Shape origin, Strides strides,
               std::shared_ptr<const void> owner = nullptr);

@@ -1,7 +1,5 @@
 #include "core/number.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 #include <list>
@@ -54,7 +52,7 @@ bool NumberFormat::fits_double() const {
 }
 
 std::string NumberFormat::name() const {
-  if (!is_float()) return fmt::format("{}{}", kind == Kind::Signed ? 'i' : 'u', 8 * size);
+  if (!is_float()) return (kind == Kind::Signed ? "i" : "u") + std::to_string(8 * size);
   const auto is = [this](const NumberFormat& known) {
     return grid() == known.grid() && exponent_bits == known.exponent_bits;
   };
@@ -64,8 +62,9 @@ std::string NumberFormat::name() const {
   if (is(kBF16)) return "bf16";
   if (is(kF80)) return "f80";
   if (is(kF128)) return "f128";
-  std::string text = fmt::format("f{}e{}m{}", 1 + exponent_bits + bits, exponent_bits, bits);
-  if (bias != (1 << (exponent_bits - 1)) - 1) text += fmt::format("b{}", bias);
+  std::string text = "f" + std::to_string(1 + exponent_bits + bits) + "e" + std::to_string(exponent_bits) +
+                     "m" + std::to_string(bits);
+  if (bias != (1 << (exponent_bits - 1)) - 1) text += "b" + std::to_string(bias);
   return text;
 }
 

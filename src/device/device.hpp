@@ -9,8 +9,9 @@
 #include <string>
 #include <vector>
 
-// Graphics cards and the like. Their runtimes are loaded when they are needed, so one build runs with or without
-// them. Every failure throws `Error`. This folder needs no other library, so that nvcc alone can build it.
+// Graphics cards and the like. Their runtimes are loaded when they are needed, so one build runs with or
+// without them. Every failure throws `Error`. This folder needs no other library, so nvcc alone can build all
+// of it but `resident_array`.
 namespace assay::device {
 
 /// A place in a device's memory.
@@ -80,6 +81,12 @@ class Device {
   /// Channels are slow to make, so each goes back to the device when it is dropped, if it has not failed.
   [[nodiscard]] std::shared_ptr<Channel> borrow_channel();
 
+  /// Runs a kernel whose result goes to the channel's scratch memory, and returns that from its pinned
+  /// memory.
+  std::span<const std::byte> run_kernel(Channel& channel, const std::string& kernel, unsigned blocks,
+                                        const void* first, const void* second,
+                                        std::span<const std::byte> arguments, std::size_t result_bytes);
+
  protected:
   /// For a destructor that releases what the channels need.
   void drop_channels() { idle_channels_.clear(); }
@@ -100,8 +107,8 @@ struct Found {
   std::string why_none = {};
 };
 
-/// CUDA, HIP and OpenCL, in that order. It starts each runtime that is installed. A card that two of them serve
-/// is listed under both.
+/// CUDA, HIP and OpenCL, in that order. It starts each runtime that is installed. A card that two of them
+/// serve is listed under both.
 [[nodiscard]] std::vector<Found> find_devices();
 
 /// Bytes a second, over a few transfers through pinned memory.
@@ -117,8 +124,8 @@ struct Rates {
 /// The most bytes that `find_equal` looks for.
 inline constexpr std::size_t kMaxSoughtBytes = 64;
 
-/// Looks at `count` places, `stride_bytes` apart, with a kernel. Calls `visit` with the number of each that holds
-/// these bytes, in order, for as long as it returns true. The device must have kernels.
+/// Looks at `count` places, `stride_bytes` apart, with a kernel. Calls `visit` with the number of each that
+/// holds these bytes, in order, for as long as it returns true. The device must have kernels.
 void find_equal(Device& device, Address first, std::uint64_t count, std::size_t stride_bytes,
                 std::span<const std::byte> sought, const std::function<bool(std::uint64_t)>& visit);
 

@@ -7,8 +7,8 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
-#include "core/memory_array.hpp"
 #include "core/text.hpp"
+#include "device/resident_array.hpp"
 #include "diff/entries.hpp"
 #include "diff/large_arrays.hpp"
 #include "diff/merge.hpp"
@@ -112,13 +112,13 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
   return diff_together(*alone(), reference, candidate, options);
 }
 
-Report compare(const View& reference, const View& candidate, const Limits& limits) {
+Report compare(const View& reference, const View& candidate, const Limits& limits, Stream stream) {
   return reporting("reference", "candidate", [&](Report& report) {
     validate(limits);
     const DiffOptions options;
     Scheduler scheduler(options, report, available_cores());
     report.arrays.push_back({.name = "/", .verdict = Verdict::Same});
-    scheduler.submit({std::make_unique<MemoryArray>(reference), std::make_unique<MemoryArray>(candidate)},
+    scheduler.submit({device::resident_array(reference, stream), device::resident_array(candidate, stream)},
                      {limits}, 0);
     scheduler.finish();
   });

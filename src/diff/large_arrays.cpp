@@ -108,7 +108,7 @@ void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options
       const Ranks& team = owner == Assignment::kAllRanks ? ranks : *alone();
       try {
         Pair<Source*> sides{};
-        Pair<std::unique_ptr<Array>> arrays;
+        Pair<ArrayPtr> arrays;
         together(team, [&] {
           sides = reopener.open(all[i].route);
           arrays = {sides[0]->array(), sides[1]->array()};

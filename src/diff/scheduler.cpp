@@ -37,7 +37,7 @@ Scheduler::Scheduler(const DiffOptions& options, Report& report, unsigned cores)
       workers_(thread_count(options.threads, cores)),
       buffer_bytes_(options.memory_bytes - std::min(options.memory_bytes / 4 * 3, kProgramBytes)) {}
 
-void Scheduler::submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
+void Scheduler::submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry,
                        const Pair<std::string_view>& files) {
   const bool tiny = is_tiny(*arrays[0]) && is_tiny(*arrays[1]);
   const bool small = !tiny && suits_one_thread({arrays[0].get(), arrays[1].get()}, workers_.count(),
@@ -58,8 +58,7 @@ void Scheduler::submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy
   run_on_all_threads(job, *alone());
 }
 
-void Scheduler::share(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
-                      const Ranks& ranks) {
+void Scheduler::share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks) {
   Job job{std::move(arrays), policy, entry, std::exchange(report_.arrays[entry], {})};
   run_on_all_threads(job, ranks);
 }

@@ -21,16 +21,15 @@ class Scheduler {
 
   /// Compares the arrays into `report.arrays[entry]`, which must be left alone until `finish` returns.
   /// `files` says which files they keep open meanwhile.
-  void submit(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
+  void submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry,
               const Pair<std::string_view>& files = {});
   /// Likewise, but at once and with all ranks, each of which must call it. Rank 0 counts the bytes.
-  void share(Pair<std::unique_ptr<Array>> arrays, const Policy& policy, std::size_t entry,
-             const Ranks& ranks);
+  void share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks);
   void finish();
 
  private:
   struct Job {
-    Pair<std::unique_ptr<Array>> arrays;
+    Pair<ArrayPtr> arrays;
     Policy policy;
     std::size_t entry;
     /// Taken out of the report, whose entries move as it grows.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/resident_array.hpp"
 #include "diff/entries.hpp"
 
 namespace assay {
@@ -56,6 +57,7 @@ ValueComparison::ValueComparison(const TypePairing& pairing, Shape shape, const 
 
 void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
                           const std::function<std::uint64_t(std::uint64_t)>& index_in_whole) {
+  if (!index_in_whole && region.extent == shape_ && add_in_place(arrays)) return;
   std::vector<std::unique_ptr<Comparer>> comparers(resources.workers.count());
   std::optional<std::pair<Comparer, std::uint64_t>> unwritten;
   sweep(arrays, region, resources, [&](const BlockPair& block) {
@@ -75,6 +77,22 @@ void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, c
     if (comparer) take(comparer->tallies(), 1);
   }
   if (unwritten) take(unwritten->first.tallies(), unwritten->second);
+}
+
+bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
+  const std::optional<Summary> summary =
+      fields().size() == 1 ? device::summarize_in_place(*arrays[0], *arrays[1], tolerances_[0])
+                           : std::nullopt;
+  if (!summary) return false;
+  Comparer comparer(pairing_, tolerances_);
+  if (summary->worst.rank != WorstElement::Rank::None) {
+    const Box worst{coordinates_of(summary->worst.index, shape_), Shape(shape_.size(), 1)};
+    const Pair<std::unique_ptr<Reader>> readers{arrays[0]->reader(0), arrays[1]->reader(0)};
+    for (const auto& reader : readers) reader->expect(worst);
+    comparer.add(worst, shape_, readers[0]->read(worst), readers[1]->read(worst));
+  }
+  merge({{*summary, comparer.tallies()[0].worst}});
+  return true;
 }
 
 void ValueComparison::merge(const std::vector<Tally>& tallies, std::uint64_t copies) {

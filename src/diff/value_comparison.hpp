@@ -32,6 +32,8 @@ class ValueComparison {
 
  private:
   [[nodiscard]] const std::vector<Field>& fields() const { return pairing_.fields(); }
+  /// False unless a kernel on the device that holds both has compared them.
+  bool add_in_place(const Pair<const Array*>& arrays);
   [[nodiscard]] ArrayReport report_field(std::size_t i) const;
   void add_hints(std::size_t i, ArrayReport& entry) const;
 

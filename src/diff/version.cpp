@@ -17,11 +17,13 @@ std::string build_description() {
       "classic netCDF: {}\n"
       "ADIOS: {}\n"
       "filters built in: {}\n"
+      "devices: {}\n"
       "MPI: {}\n"
       "Fortran: {}\n"
       "instruction set: {}",
       version(), hdf5::library_description(), netcdf::library_description(), ASSAY_ADIOS_DESCRIPTION,
-      hdf5::built_in_filters(), ASSAY_MPI_DESCRIPTION, ASSAY_FORTRAN_DESCRIPTION, simd::instruction_set());
+      hdf5::built_in_filters(), ASSAY_DEVICE_DESCRIPTION, ASSAY_MPI_DESCRIPTION, ASSAY_FORTRAN_DESCRIPTION,
+      simd::instruction_set());
 }
 
 }  // namespace assay

@@ -172,7 +172,7 @@ class Walk {
     ArrayReport& entry = add_entry(place, object_kind(*sides[0]));
     report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
     try {
-      Pair<std::unique_ptr<Array>> arrays{sides[0]->array(), sides[1]->array()};
+      Pair<ArrayPtr> arrays{sides[0]->array(), sides[1]->array()};
       warn_of_other_axes(sides, place);
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =

@@ -4,10 +4,9 @@
 
 #include <cmath>
 #include <limits>
-#include <random>
-#include <sstream>
 
 #include "property.hpp"
+#include "random_pair.hpp"
 
 namespace assay {
 namespace {
@@ -32,113 +31,17 @@ double rel_l2(const Summary& summary) {
   return static_cast<double>(summary.error_squares.norm_over(summary.reference_squares));
 }
 
-/// Everything that must agree to the last bit.
-std::string exact_part(const Summary& summary) {
-  std::ostringstream text;
-  text << std::hexfloat << summary.compared << " compared, mismatches " << summary.mismatches << '/'
-       << summary.nonfinite_mismatches << '/' << summary.mismatches_at_zero << ", abs "
-       << static_cast<long double>(summary.max_abs) << ", rel " << summary.max_rel << ", ulp "
-       << summary.max_ulp << ", used " << summary.limit_used << ", scale "
-       << static_cast<long double>(summary.largest_reference) << ", worst "
-       << static_cast<int>(summary.worst.rank) << ' ' << static_cast<long double>(summary.worst.score)
-       << " at " << summary.worst.index;
-  return text.str();
-}
+void assert_alike(const Summary& got, const Summary& wanted) { RC_ASSERT(disagreement(got, wanted) == ""); }
 
-void assert_alike(const Summary& got, const Summary& wanted) {
-  RC_ASSERT(exact_part(got) == exact_part(wanted));
-  for (const auto norm : {&Summary::error_squares, &Summary::reference_squares}) {
-    RC_ASSERT((got.*norm).is_zero() == (wanted.*norm).is_zero());
-    if (!(wanted.*norm).is_zero()) RC_ASSERT(std::abs((got.*norm).norm_over(wanted.*norm) - 1) < 1e-12);
-  }
-}
-
-/// Two sides that are mostly close, with special values strewn in at a chosen rate.
-class RandomPair {
- public:
-  RandomPair()
-      : random_(pick<std::uint64_t>(0, 1 << 30)),
-        count_(pick_from<std::size_t>({pick<std::size_t>(1, 40), pick<std::size_t>(1000, 2200)})) {
-    std::vector<NumberFormat> formats{kF64, kF32, kF16, kBF16};
-    complex_ = pick(0, 4) == 0;
-    for (const std::size_t size : {1U, 2U, 4U, 8U}) {
-      if (!complex_)
-        formats.insert(formats.end(),
-                       {integer_format(true, size), integer_format(false, size), size > 2 ? kF64 : kF32});
-    }
-    formats_[0] = pick_from(formats);
-    formats_[1] = pick(0, 2) == 0 ? pick_from(formats) : formats_[0];
-    const auto special_rate = pick_from<double>({0, 0, 0.001, 0.3});
-    const auto change_rate = pick_from<double>({0, 0.001, 0.5, 1});
-    const int exponent = pick_from<int>({0, 0, 5, 62, -20, -140, 120, -600, 600, -1060, 1020});
-    const auto noise = pick_from<double>({1e-15, 1e-7, 1e-2, 3});
-    skipped_ = pick<std::size_t>(0, 7);
-    for (std::size_t i = 0; i < (skipped_ + count_) * (complex_ ? 2 : 1); ++i) {
-      const double value = chance(special_rate) ? special() : std::ldexp(uniform() * 4 - 2, exponent);
-      append(0, value);
-      append(1, chance(special_rate / 2) ? special()
-                : chance(change_rate)    ? value * (1 + noise * (uniform() - 0.5))
-                                         : value);
-    }
-  }
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] Numbers side(std::size_t side) const {
-    return Numbers{formats_[side], complex_, bytes_[side].data()}.from(skipped_);
-  }
-
- private:
-  double uniform() { return std::uniform_real_distribution<>()(random_); }
-  bool chance(double rate) { return uniform() < rate; }
-
-  double special() {
-    constexpr std::array kSpecials{0.0,   -0.0,   kNan, -kNan, kInf,    -kInf,  kMax,
-                                   -kMax, 5e-324, 1.0,  -1.0,  65504.0, 0x1p63, 0x1p53};
-    return kSpecials[random_() % kSpecials.size()];
-  }
-
-  void append(std::size_t side, double value) {
-    const NumberFormat& format = formats_[side];
-    U128 word = 0;
-    if (format.is_float()) {
-      const U128 infinity = ((U128{1} << format.exponent_bits) - 1) << format.bits;
-      word = std::isnan(value)   ? infinity + 1
-             : std::isinf(value) ? infinity
-                                 : std::min(steps_from_zero(value, format.grid()), infinity);
-      if (std::signbit(value)) word |= U128{1} << format.sign_bit;
-    } else {
-      const auto size = static_cast<std::uint64_t>(std::abs(value) < 0x1p63 ? std::abs(value) : 0x1p63);
-      word = value < 0 ? 0 - size : size;
-    }
-    const auto* first = reinterpret_cast<const std::byte*>(&word);
-    bytes_[side].insert(bytes_[side].end(), first, first + format.size);
-  }
-
-  std::mt19937_64 random_;
-  std::size_t count_;
-  std::size_t skipped_ = 0;
-  bool complex_ = false;
-  std::array<NumberFormat, 2> formats_;
-  std::array<std::vector<std::byte>, 2> bytes_;
-};
-
-Tolerance random_tolerance() {
-  const bool forbid_nan = pick(0, 3) == 0;
-  if (pick(0, 6) == 0) return {.bits = true, .forbid_nan = forbid_nan};
-  Tolerance tolerance{.floor = pick_from<double>({0, 0, 1e-9, 1, 1e300, kInf}),
-                      .rtol = pick_from<double>({0, 0, 1e-15, 1e-7, 0.01, 1.9}),
-                      .forbid_nan = forbid_nan};
-  if (pick(0, 2) == 0) tolerance.ulp = pick_from<std::uint64_t>({0, 1, 4, std::uint64_t{1} << 62});
-  return tolerance;
-}
+RandomPair random_pair() { return RandomPair(pick<std::uint64_t>(0, 1 << 30)); }
 
 TEST(SimdKernel, AgreesWithThePlainKernelOnEveryTarget) {
   const std::vector<std::int64_t> targets = simd::usable_targets();
   ASSERT_FALSE(targets.empty());
   check_property([&] {
     for (int repeat = 0; repeat < 5; ++repeat) {
-      const RandomPair pair;
-      const Tolerance tolerance = random_tolerance();
+      RandomPair pair = random_pair();
+      const Tolerance tolerance = pair.tolerance();
       const Summary wanted = plain::summarize(pair.side(0), pair.side(1), pair.count(), tolerance);
       for (const std::int64_t target : targets) {
         hwy::SetSupportedTargetsForTest(target);
@@ -169,8 +72,8 @@ TEST(SimdKernel, ReadsEveryHalfPrecisionValueOnEveryTarget) {
 
 TEST(Summary, MergesToTheSameWhereverTheValuesAreCutAndInEitherOrder) {
   check_property([] {
-    const RandomPair pair;
-    const Tolerance tolerance = random_tolerance();
+    RandomPair pair = random_pair();
+    const Tolerance tolerance = pair.tolerance();
     const auto cut = pick<std::size_t>(0, pair.count());
     Summary high =
         simd::summarize(pair.side(0).from(cut), pair.side(1).from(cut), pair.count() - cut, tolerance);

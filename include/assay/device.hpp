@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+
+// Arrays on devices. CUDA and HIP pointers are recognised by themselves, and need nothing from here.
+namespace assay {
+
+/// A cudaStream_t or hipStream_t. Only its work is finished before an array is read; with none, or the null
+/// stream, all work on the array's device is.
+class Stream {
+ public:
+  constexpr Stream() = default;
+  constexpr Stream(void* handle) : handle_(handle) {}
+
+  [[nodiscard]] constexpr void* handle() const { return handle_; }
+
+ private:
+  void* handle_ = nullptr;
+};
+
+/// What it takes to read an array, beside its pointer.
+struct DeviceAccess {
+  void* stream = nullptr;
+  /// If set, the pointer is a cl_mem, whose elements start so many bytes into it.
+  void* opencl_queue = nullptr;
+  std::size_t opencl_offset_bytes = 0;
+
+  [[nodiscard]] constexpr DeviceAccess on(Stream other) const {
+    return {other.handle() != nullptr ? other.handle() : stream, opencl_queue, opencl_offset_bytes};
+  }
+};
+
+/// Elements of type T in an OpenCL buffer. It goes wherever a pointer does.
+template <class T>
+class ClBuffer {
+ public:
+  /// Takes a cl_mem and a cl_command_queue, whose work is finished before the buffer is read. With a null
+  /// queue it is a null pointer.
+  constexpr ClBuffer(const void* buffer, void* queue, std::size_t first_element = 0)
+      : buffer_(queue != nullptr ? buffer : nullptr), access_{nullptr, queue, first_element * sizeof(T)} {}
+
+  /// The cl_mem. It points to no elements.
+  [[nodiscard]] constexpr const T* handle() const { return static_cast<const T*>(buffer_); }
+  [[nodiscard]] constexpr const DeviceAccess& access() const { return access_; }
+
+ private:
+  const void* buffer_;
+  DeviceAccess access_;
+};
+
+}  // namespace assay

@@ -1,0 +1,24 @@
+// Built into an image that the driver loads. It needs -fmad=false, to round as the host does.
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+
+#define ASSAY_FUNCTION __device__ __forceinline__
+#define ASSAY_GENERIC template <class Real>
+#define ASSAY_GLOBAL
+#define ASSAY_KERNEL extern "C" __global__
+#define ASSAY_SHARED __shared__
+#define ASSAY_BARRIER __syncthreads()
+#define ASSAY_THREAD threadIdx.x
+#define ASSAY_BLOCK blockIdx.x
+#define ASSAY_BLOCKS gridDim.x
+
+ASSAY_FUNCTION double as_double(u64 bits) { return __longlong_as_double(static_cast<i64>(bits)); }
+ASSAY_FUNCTION float as_float(u32 bits) { return __uint_as_float(bits); }
+ASSAY_FUNCTION u64 as_ulong(double value) { return static_cast<u64>(__double_as_longlong(value)); }
+
+#include "compare/element_rule.h"
+#include "device/kernels.h"

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "compare/element_rule.hpp"
+
+/// kernels.h without its kernels: the structs that they take and leave, and the work of one thread.
+namespace assay::device::kernels {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using i64 = std::int64_t;
+using namespace rule;
+
+inline double as_double(u64 bits) { return std::bit_cast<double>(bits); }
+inline float as_float(u32 bits) { return std::bit_cast<float>(bits); }
+inline u64 as_ulong(double value) { return std::bit_cast<u64>(value); }
+
+#define ASSAY_GLOBAL
+#include "device/kernels.h"
+
+}  // namespace assay::device::kernels

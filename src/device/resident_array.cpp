@@ -1,0 +1,211 @@
+#include "device/resident_array.hpp"
+
+#include <algorithm>
+
+#include "core/buffer.hpp"
+#include "core/memory_array.hpp"
+#include "device/runtime.hpp"
+#include "device/summarize.hpp"
+
+namespace assay::device {
+namespace {
+
+/// Bytes from the element [0, ..., 0], or from the start of something else.
+struct Span {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  [[nodiscard]] std::int64_t size() const { return end - begin; }
+  [[nodiscard]] bool holds(Span other) const { return begin <= other.begin && other.end <= end; }
+};
+
+/// From the lowest byte of a box to its highest.
+Span span_of(const Box& box, const Strides& strides, std::size_t element_bytes) {
+  const std::int64_t first = offset_of(box.start, Shape(strides.size(), 0), strides);
+  Span span{first, first + static_cast<std::int64_t>(element_bytes)};
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    const std::int64_t reach = strides[axis] * static_cast<std::int64_t>(box.extent[axis] - 1);
+    (reach < 0 ? span.begin : span.end) += reach;
+  }
+  return span;
+}
+
+class DeviceArray : public Array {
+ public:
+  DeviceArray(ArrayInfo info, Residence residence, Strides strides)
+      : Array(std::move(info)), residence(std::move(residence)), strides(std::move(strides)) {}
+
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override;
+
+  const Residence residence;
+  const Strides strides;
+};
+
+/// Serves boxes from one of two pinned windows, while the next stretch is on its way into the other.
+class WindowReader : public Reader {
+ public:
+  explicit WindowReader(const DeviceArray& array) : array_(array), size_(array.info().type.size) {
+    expect(whole(array.info().shape));
+  }
+
+  void expect(const Box& region) override { expected_ = span_of(region, array_.strides, size_); }
+
+  const std::byte* read(const Box& box) override {
+    const Strides strides = row_major_strides(box.extent, size_);
+    const Span span = span_of(box, array_.strides, size_);
+    if (span.size() <= kWindowBytes && is_dense(box.extent, array_.strides, size_))
+      return fetch(span, /*dense=*/true);
+    std::byte* dense = dense_.reserve(byte_count(box.extent, size_));
+    gather(box, dense, strides, /*follows_on=*/true);
+    return dense;
+  }
+
+ private:
+  static constexpr auto kWindowBytes = static_cast<std::int64_t>(Channel::kBytes);
+  /// Copying this much more costs less than starting another transfer.
+  static constexpr std::int64_t kSpareBytes = 32 << 10;
+
+  struct Window {
+    std::shared_ptr<Channel> channel;
+    Span span;
+    bool arrived = false;
+  };
+
+  /// Cuts a box across its widest axis until each part is worth fetching, gaps and all.
+  void gather(const Box& box, std::byte* target, const Strides& strides, bool follows_on) {
+    const Span span = span_of(box, array_.strides, size_);
+    const auto wanted = static_cast<std::int64_t>(byte_count(box.extent, size_));
+    if (span.size() <= kWindowBytes && span.size() <= 8 * wanted + kSpareBytes) {
+      const std::int64_t first = offset_of(box.start, Shape(strides.size(), 0), array_.strides) - span.begin;
+      const std::byte* stored = follows_on ? fetch(span, /*dense=*/false) : fetch_alone(span);
+      return copy_box(box.extent, size_, stored + first, array_.strides, target, strides);
+    }
+    std::size_t widest = 0;
+    const auto step = [&](std::size_t axis) {
+      return box.extent[axis] > 1 ? std::abs(array_.strides[axis]) : 0;
+    };
+    for (std::size_t axis = 1; axis < strides.size(); ++axis)
+      widest = step(axis) > step(widest) ? axis : widest;
+    const auto [low, high] = cut(box, widest, box.start[widest] + box.extent[widest] / 2);
+    const bool compact = follows_on && span.size() <= 8 * wanted;
+    gather(low, target, strides, compact);
+    gather(high, target + offset_of(high.start, box.start, strides), strides, compact);
+  }
+
+  void start(Window& window, Span span) {
+    if (!window.channel) window.channel = array_.residence.device->borrow_channel();
+    window.span = {};
+    window.arrived = false;
+    window.channel->queue->download(array_.residence.address + span.begin,
+                                    {window.channel->pinned.get(), static_cast<std::size_t>(span.size())});
+    window.span = span;
+  }
+
+  const std::byte* arrived(Span span) {
+    if (!current_.arrived) {
+      const Span sent = std::exchange(current_.span, {});  // If waiting fails, the window holds nothing.
+      current_.channel->queue->wait();
+      current_.span = sent;
+      current_.arrived = true;
+    }
+    return current_.channel->pinned.get() + (span.begin - current_.span.begin);
+  }
+
+  const std::byte* fetch_alone(Span span) {
+    if (!current_.span.holds(span)) start(current_, span);
+    return arrived(span);
+  }
+
+  /// Dense boxes of one size tile the windows. For others the windows overlap, so that each box is whole in
+  /// one.
+  const std::byte* fetch(Span span, bool dense) {
+    if (current_.span.holds(span)) return arrived(span);
+    const bool in_order =
+        expected_.holds(span) && (span.begin == expected_.begin || span.begin >= last_begin_);
+    last_begin_ = span.begin;
+    const std::int64_t length = dense ? kWindowBytes / span.size() * span.size() : kWindowBytes;
+    const auto from = [&](std::int64_t begin) {
+      return Span{begin, std::min(begin + length, expected_.end)};
+    };
+    if (next_.span.holds(span)) {
+      std::swap(current_, next_);
+    } else {
+      start(current_, in_order ? from(span.begin) : span);
+    }
+    if (in_order && current_.span.end < expected_.end && (dense || 2 * span.size() <= length))
+      start(next_, from(current_.span.end - (dense ? 0 : span.size())));
+    return arrived(span);
+  }
+
+  const DeviceArray& array_;
+  std::size_t size_;
+  Span expected_;
+  std::int64_t last_begin_ = INT64_MIN;
+  Window current_;
+  Window next_;
+  Buffer dense_;
+};
+
+std::unique_ptr<Reader> DeviceArray::reader(std::size_t /*heap_bytes*/) const {
+  return std::make_unique<WindowReader>(*this);
+}
+
+std::optional<Residence> reach(const void* data, Span span, const DeviceAccess& access) {
+  if (access.opencl_queue != nullptr) {
+    const auto offset = static_cast<std::int64_t>(access.opencl_offset_bytes);
+    return Residence{
+        opencl::reach({data, offset + span.begin}, offset + span.end, access.opencl_queue).device,
+        {data, offset}};
+  }
+  // The lowest byte is asked about, since the caller's own pointer may lie outside its allocation.
+  const void* lowest = pointer_at({data, span.begin});
+  std::optional<Residence> residence = cuda::reach(lowest, access.stream);
+  if (!residence) residence = hip::reach(lowest, access.stream);
+  if (!residence || !residence->device) return std::nullopt;
+  return Residence{residence->device, {data}};
+}
+
+}  // namespace
+
+ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_bytes, Strides strides,
+                        const DeviceAccess& access) {
+  const Shape origin(info.shape.size(), 0);
+  if (info.count() == 0)
+    return std::make_shared<MemoryArray>(std::move(info), nullptr, origin, std::move(strides));
+  const Span span = span_of(whole(info.shape), strides, info.type.size);
+  std::optional<Residence> residence =
+      reach(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
+  if (!residence) {
+    return std::make_shared<MemoryArray>(std::move(info), static_cast<const std::byte*>(data) + offset_bytes,
+                                         origin, std::move(strides));
+  }
+  if (info.type.size > Channel::kBytes) throw Error("an element on a device can have at most 512 KiB");
+  residence->address = residence->address + offset_bytes;
+  const bool first_axis_is_fastest = strides.size() > 1 && info.shape.front() > 1 && info.shape.back() > 1 &&
+                                     std::abs(strides.front()) < std::abs(strides.back());
+  info.order = first_axis_is_fastest ? StorageOrder::ColumnMajor : StorageOrder::RowMajor;
+  return std::make_shared<DeviceArray>(std::move(info), std::move(*residence), std::move(strides));
+}
+
+ArrayPtr resident_array(const View& view, Stream stream) {
+  ArrayInfo info{data_type_of(view.type()), view.shape()};
+  Strides strides = view.strides();
+  for (std::int64_t& stride : strides) stride *= static_cast<std::int64_t>(info.type.size);
+  return resident_array(std::move(info), view.data(), 0, std::move(strides), view.access().on(stream));
+}
+
+std::optional<Summary> summarize_in_place(const Array& reference, const Array& candidate,
+                                          const Tolerance& tolerance) {
+  const auto* first = dynamic_cast<const DeviceArray*>(&reference);
+  const auto* second = dynamic_cast<const DeviceArray*>(&candidate);
+  if (first == nullptr || second == nullptr || first->residence.device != second->residence.device)
+    return std::nullopt;
+  const auto operand = [](const DeviceArray& array) {
+    const DataType& type = array.info().type;
+    return Operand{type.number, type.kind == DataType::Kind::Complex, array.residence.address, array.strides};
+  };
+  return summarize(*first->residence.device, {operand(*first), operand(*second)}, reference.info().shape,
+                   tolerance);
+}
+
+}  // namespace assay::device

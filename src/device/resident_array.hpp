@@ -1,0 +1,22 @@
+#pragma once
+
+#include <assay/device.hpp>
+#include <optional>
+
+#include "compare/kernel.hpp"
+#include "core/array.hpp"
+#include "core/strided.hpp"
+
+namespace assay::device {
+
+/// A caller's array, in host memory or on whichever device holds it, once the work queued there has finished.
+/// Its element [0, ..., 0] is `offset_bytes` from `data`, and `strides` are in bytes.
+[[nodiscard]] ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_bytes,
+                                      Strides strides, const DeviceAccess& access);
+[[nodiscard]] ArrayPtr resident_array(const View& view, Stream stream);
+
+/// By a kernel, if both are such arrays on one device, and `summarize` takes them.
+[[nodiscard]] std::optional<Summary> summarize_in_place(const Array& reference, const Array& candidate,
+                                                        const Tolerance& tolerance);
+
+}  // namespace assay::device

@@ -1,0 +1,121 @@
+#include "device/summarize.hpp"
+
+#include <algorithm>
+
+#include "device/kernels_on_host.hpp"
+
+namespace assay::device {
+namespace {
+
+using kernels::Partial;
+using kernels::SummaryTask;
+
+constexpr unsigned kBlocksPerUnit = 16;
+constexpr std::uint64_t kBeyondDoubles = 4;
+
+/// 0 if the kernels have none.
+std::uint64_t code_of(const Operand& side) {
+  const NumberFormat& format = side.format;
+  const bool is_signed = format.kind == NumberFormat::Kind::Signed;
+  if (format.size > 8 || !std::has_single_bit(format.size)) return 0;
+  if (format == integer_format(is_signed, format.size)) return format.size | (is_signed ? ASSAY_SIGNED : 0);
+  if (format != kF64 && format != kF32 && format != kF16 && format != kBF16) return 0;
+  return format.size | ASSAY_FLOAT | (format == kBF16 ? ASSAY_BFLOAT : 0) |
+         (side.complex ? ASSAY_COMPLEX : 0);
+}
+
+bool is_aligned(const Operand& side) {
+  // An OpenCL handle is no address, but it is as aligned as the start of its buffer needs to be.
+  const auto first =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(side.first.handle) % 8) + side.first.offset;
+  const auto fits = [&](std::int64_t bytes) { return bytes % side.format.size == 0; };
+  return fits(first) && std::all_of(side.strides.begin(), side.strides.end(), fits);
+}
+
+std::optional<SummaryTask> task_for(const std::array<Operand, 2>& sides, const Shape& shape,
+                                    const Tolerance& tolerance) {
+  const auto& [reference, candidate] = sides;
+  const bool integers = !reference.format.is_float() && !candidate.format.is_float();
+  StridedPair pair(shape, reference.strides, candidate.strides, 0);
+  if (code_of(reference) == 0 || code_of(candidate) == 0 || reference.complex != candidate.complex ||
+      !(integers || (reference.format.fits_double() && candidate.format.fits_double())) ||
+      !is_aligned(reference) || !is_aligned(candidate) || pair.axes().size() > ASSAY_MAX_AXES)
+    return std::nullopt;
+  const FloatGrid grid = integers ? FloatGrid() : narrower_grid(reference.format, candidate.format);
+  SummaryTask task{.count = 1,
+                   .codes = {code_of(reference), code_of(candidate)},
+                   .offsets = {reference.first.offset, candidate.first.offset},
+                   .least = static_cast<double>(tolerance.floor),
+                   .rtol = tolerance.rtol,
+                   .has_ulp = tolerance.ulp.has_value(),
+                   .ulp = tolerance.ulp.value_or(0),
+                   .only_ulp = tolerance.ulp && !tolerance.has_bound(),
+                   .several_terms = tolerance.has_several_terms(),
+                   .bits = tolerance.bits,
+                   .forbid_nan = tolerance.forbid_nan,
+                   .digits = grid.digits,
+                   .min_exponent = grid.min_exponent,
+                   .error_scale = 1,
+                   .reference_scale = 1};
+  for (const StridedPair::Axis& axis : pair.axes()) {
+    task.count *= axis.length;
+    task.strides[0][task.axes] = axis.from;
+    task.strides[1][task.axes] = axis.to;
+    task.lengths[task.axes++] = axis.length;
+  }
+  return task;
+}
+
+std::string kernel_for(const SummaryTask& task) {
+#define ASSAY_TRY(name, code) \
+  if (task.codes[0] == (code) && task.codes[1] == (code)) return "summarize_" #name;
+  ASSAY_USUAL_TYPES(ASSAY_TRY)
+#undef ASSAY_TRY
+  return "summarize_any";
+}
+
+Partial run(Device& device, const std::array<Operand, 2>& sides, const SummaryTask& task) {
+  const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(
+      {divide_up(task.count, 8 * ASSAY_BLOCK_THREADS), kBlocksPerUnit * device.description().compute_units,
+       Channel::kBytes / sizeof(Partial)}));
+  const std::shared_ptr<Channel> channel = device.borrow_channel();
+  const std::span<const std::byte> results =
+      device.run_kernel(*channel, kernel_for(task), blocks, sides[0].first.handle, sides[1].first.handle,
+                        std::as_bytes(std::span(&task, 1)), blocks * sizeof(Partial));
+  Partial total{};
+  for (std::size_t offset = 0; offset < results.size(); offset += sizeof(Partial))
+    total = kernels::merged(total, load<Partial>(&results[offset]));
+  return total;
+}
+
+}  // namespace
+
+std::optional<Summary> summarize(Device& device, const std::array<Operand, 2>& sides, const Shape& shape,
+                                 const Tolerance& tolerance) {
+  std::optional<SummaryTask> task = task_for(sides, shape, tolerance);
+  if (!task || !device.has_kernels()) return std::nullopt;
+  Partial total = run(device, sides, *task);
+  if (total.worst_rank == kBeyondDoubles) return std::nullopt;
+  task->error_scale = safe_scale(total.max_abs);
+  task->reference_scale = safe_scale(total.largest_summed);
+  if (task->error_scale != 1 || task->reference_scale != 1) total = run(device, sides, *task);
+
+  Summary summary{
+      .compared = task->count,
+      .mismatches = total.mismatches,
+      .nonfinite_mismatches = total.nonfinite_mismatches,
+      .mismatches_at_zero = total.mismatches_at_zero,
+      .max_abs = total.max_abs,
+      .max_rel = total.max_rel,
+      .max_ulp = total.max_ulp,
+      .limit_used = total.limit_used,
+      .largest_reference = std::max(total.largest_summed, total.largest_unmatched),
+      .worst = {static_cast<WorstElement::Rank>(total.worst_rank), total.worst_score, total.worst_index}};
+  summary.error_squares.add_sum(static_cast<Quad>(total.error_squares) / task->error_scale /
+                                task->error_scale);
+  summary.reference_squares.add_sum(static_cast<Quad>(total.reference_squares) / task->reference_scale /
+                                    task->reference_scale);
+  return summary;
+}
+
+}  // namespace assay::device

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "compare/kernel.hpp"
+#include "core/strided.hpp"
+#include "device/device.hpp"
+
+namespace assay::device {
+
+/// One side's numbers, in a device's memory.
+struct Operand {
+  NumberFormat format;
+  bool complex = false;
+  /// Of the element [0, ..., 0].
+  Address first;
+  /// In bytes.
+  Strides strides;
+};
+
+/// What `plain::summarize` would return for the elements in C order, by a kernel on the device that holds
+/// both. Unset where the host must judge: on a device without kernels, and for long double, real against
+/// complex numbers, 64-bit integers against floats, misaligned numbers, more than 8 axes that cannot be
+/// merged, and an error beyond what a double holds. The shape must not be empty of elements.
+[[nodiscard]] std::optional<Summary> summarize(Device& device, const std::array<Operand, 2>& sides,
+                                               const Shape& shape, const Tolerance& tolerance);
+
+}  // namespace assay::device

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <assay/assay.hpp>
+#include <cstdlib>
+#include <vector>
+
+// A program's own side of a device. What it puts there has been queued, and not waited for.
+#ifdef WITH_OPENCL
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <chrono>
+#include <thread>
+
+class Card {
+ public:
+  Card() {
+    cl_platform_id platform = nullptr;
+    cl_device_id id = nullptr;
+    if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr) != CL_SUCCESS)
+      throw assay::Error("these tests need an OpenCL device, such as PoCL's");
+    context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
+    queue = clCreateCommandQueue(context, id, 0, nullptr);
+  }
+
+  template <class T>
+  assay::ClBuffer<T> put(const std::vector<T>& values, std::size_t first = 0) {
+    const std::size_t size = values.size() * sizeof(T);
+    cl_mem source =
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, const_cast<T*>(values.data()), nullptr);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, nullptr);
+    cl_event gate = clCreateUserEvent(context, nullptr);
+    clEnqueueCopyBuffer(queue, source, buffer, 0, 0, size, 1, &gate, nullptr);
+    std::thread([gate] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      clSetUserEventStatus(gate, CL_COMPLETE);
+    }).detach();
+    return {buffer, queue, first};
+  }
+
+  cl_context context;
+  cl_command_queue queue;
+  void* stream = nullptr;
+};
+
+#else
+
+#include "stand_in.hpp"
+
+class Card {
+ public:
+  template <class T>
+  const T* put(const std::vector<T>& values, std::size_t first = 0) {
+    return static_cast<const T*>(stand_in_put(values.data(), values.size() * sizeof(T), stream)) + first;
+  }
+
+  void* stream = stand_in_new_stream();
+};
+
+#endif

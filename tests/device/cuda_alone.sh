@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds the CUDA tests and benchmark with nvcc and its host compiler alone, and runs them if there is a GPU.
+# Usage: cuda_alone.sh BUILD_DIR
+set -euo pipefail
+mkdir -p "$1"
+out=$(realpath "$1")
+cd "$(dirname "$0")/../.."
+
+flags=(-std=c++20 -O2 -Iinclude -Isrc -Itests -Xcompiler -ffp-contract=off)
+nvcc -fatbin -arch="${CUDA_ARCH:-all-major}" -std=c++17 -fmad=false -Isrc -o "$out/kernels.fatbin" src/device/cuda/kernels.cu
+nvcc "${flags[@]}" -lib -o "$out/libdevice_part.a" -DASSAY_CUDA_IMAGE="\"$out/kernels.fatbin\"" \
+  src/core/{number,strided}.cpp src/compare/{plain_kernel,summary}.cpp \
+  src/device/{device,runtime,summarize,cuda/cuda,hip/hip,opencl/absent}.cpp
+for source in tests/device/kernel_checks.cpp tests/device/cuda_runtime_check.cu bench/devices.cpp; do
+  nvcc "${flags[@]}" -o "$out/$(basename "${source%.*}")" "$source" "$out/libdevice_part.a" -ldl
+done
+
+status=0
+"$out/kernel_checks" CUDA 3000 || status=$?
+if ((status == 77)); then
+  echo "cuda_alone: all is built; without a GPU nothing ran"
+  exit 0
+fi
+((status == 0))
+"$out/cuda_runtime_check"
+"$out/devices" CUDA | tee "$out/rates.txt"
+if python3 -c 'import torch' 2>/dev/null; then
+  python3 bench/assert_close.py "$out/rates.txt"
+else
+  echo "cuda_alone: without PyTorch, assert_close was not timed"
+fi

@@ -1,0 +1,41 @@
+! Checks one array from the host, or from a device if there is an argument, which is added to one cell.
+program device_probe
+  use, intrinsic :: iso_c_binding
+  use assay
+  implicit none
+  real(c_double), target :: grid(4, 3)
+  real(c_double) :: error
+  character(len=32) :: argument
+  type(assay_layout) :: cells
+  type(c_ptr) :: memory, queue
+  integer :: i
+#ifndef WITH_OPENCL
+  real(c_double), pointer :: on_device(:, :)
+#endif
+  interface
+    subroutine put_on_card(values, count, memory, queue) bind(C)
+      import
+      real(c_double), intent(in) :: values(*)
+      integer(c_int), value :: count
+      type(c_ptr), intent(out) :: memory, queue
+    end subroutine
+  end interface
+
+  grid = reshape([(i, i=1, 12)], [4, 3])
+  cells = assay_layout(global=[2, 3], ghosts_low=[1, 0], ghosts_high=[1, 0])
+  call get_command_argument(1, argument)
+  if (argument == "") then
+    call assay_check("grid", grid, cells)
+    stop
+  end if
+  read (argument, *) error
+  grid(3, 2) = grid(3, 2) + error
+  call put_on_card(grid, size(grid), memory, queue)
+  grid = 0
+#ifdef WITH_OPENCL
+  call assay_check("grid", grid, cells, opencl_buffer=memory, opencl_queue=queue)
+#else
+  call c_f_pointer(memory, on_device, shape(grid))
+  call assay_check("grid", on_device, cells, stream=queue)
+#endif
+end program
