@@ -71,6 +71,13 @@ ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& ke
   const Shape& shape = array->info().shape;
   const std::uint64_t rows = ids->info().count();
   const auto axis = std::find(shape.begin(), shape.end(), rows) - shape.begin();
+  if (axis == std::ssize(shape) && rows > 1 && array->info().count() > 0 &&
+      array->info().count() % rows == 0) {
+    fail(
+        "its shape [{}] has values for each of the {} ids of the key {}, but no axis of that length; if it "
+        "has no rows, give it a rule with key = \"\"",
+        fmt::join(shape, ","), rows, key);
+  }
   if (axis == std::ssize(shape) || array->info().count() == 0) return array;
 
   std::vector<std::size_t> to_front(shape.size());

@@ -8,7 +8,8 @@ namespace assay {
 [[nodiscard]] ArrayPtr member_of(const ArrayPtr& array, const std::string& name);
 
 /// An array with its rows in the order of their ids. The rows lie along its first axis that is as long as the
-/// ids; if there is none, it stays as it is. `key` names the ids in reports, and errors name `file`.
+/// ids; with none, it stays as it is, or throws if its size is a multiple of theirs. `key` names the ids in
+/// reports, and errors name `file`.
 [[nodiscard]] ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& key,
                              const std::string& file);
 

@@ -38,9 +38,14 @@ std::vector<std::string> Moves::child_names(Source& group) const {
 std::shared_ptr<Source> Moves::child(Source& group, const std::string& name) const {
   if (const auto arrival = arrivals_.find({name}); arrival != arrivals_.end()) return arrival->second;
   if (departures_.contains({name})) return nullptr;
+  return group.child(stored_path(name)[0]);
+}
+
+Moves::Path Moves::stored_path(const std::string& name) const {
+  if (const auto origin = origins_.find({name}); origin != origins_.end()) return origin->second;
   const std::string displaced =
       name.substr(0, name.size() - (name.ends_with(kDisplaced) ? kDisplaced.size() : 0));
-  return group.child(arrivals_.contains({displaced}) ? displaced : name);
+  return {arrivals_.contains({displaced}) ? displaced : name};
 }
 
 bool Moves::leads_into(const std::string& name) const {
@@ -48,10 +53,7 @@ bool Moves::leads_into(const std::string& name) const {
                      [&](const auto& arrival) { return is_below(arrival.first, name); });
 }
 
-bool Moves::leads_out_of(const std::string& name) const {
-  return std::any_of(departures_.begin(), departures_.end(),
-                     [&](const Path& path) { return is_below(path, name); });
-}
+bool Moves::leads_out_of(const std::string& name) const { return !below(name).departures_.empty(); }
 
 Moves Moves::below(const std::string& name) const {
   Moves inner;
@@ -59,8 +61,7 @@ Moves Moves::below(const std::string& name) const {
     if (is_below(path, name)) inner.arrivals_.emplace(Path(path.begin() + 1, path.end()), object);
   }
   // What left a group is missing from it under whichever name the group has now.
-  const auto origin = origins_.find({name});
-  const Path stored = origin != origins_.end() ? origin->second : Path{name};
+  const Path stored = stored_path(name);
   for (const Path& path : departures_) {
     if (path.size() > stored.size() && std::equal(stored.begin(), stored.end(), path.begin()))
       inner.departures_.emplace(path.begin() + std::ssize(stored), path.end());

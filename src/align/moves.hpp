@@ -27,6 +27,8 @@ class Moves {
  private:
   using Path = std::vector<std::string>;
 
+  [[nodiscard]] Path stored_path(const std::string& name) const;
+
   std::map<Path, std::shared_ptr<Source>> arrivals_;
   std::map<Path, Path> origins_;
   std::set<Path> departures_;

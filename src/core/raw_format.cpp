@@ -122,8 +122,9 @@ bool says_anything(const RawFormat& format) { return !format.type.empty() || for
 
 ArrayInfo raw_array_info(const RawFormat& format, std::uint64_t size_bytes, bool big_endian) {
   const std::uint64_t offset = format.offset.value_or(0);
-  if (offset > size_bytes)
-    fail("has {}, fewer than the offset of {}", counted(size_bytes, "byte"), with_commas(offset));
+  if (offset > 0 && offset >= size_bytes)
+    fail("has {}, which leaves nothing after the offset of {}", counted(size_bytes, "byte"),
+         with_commas(offset));
   const std::uint64_t present = size_bytes - offset;
   const std::vector<std::int64_t> given = format.shape.value_or(std::vector<std::int64_t>{-1});
   ArrayInfo info{type_from(format.type, format.big_endian.value_or(big_endian))};

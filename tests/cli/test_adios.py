@@ -100,6 +100,27 @@ def test_attributes_go_with_their_variable(diff, write, later):
     assert diff(path, write("d", labelled("K", "other"), *later))["/"]["reasons"] == ["attributes"]
 
 
+def test_empty_steps_hide_no_later_one(diff, write):
+    def steps(last):
+        return [{"x": GRID}, {}, {}, {"x": GRID}, {}, {"x": GRID + last}]
+
+    assert diff(write("a", *steps(0)), write("b", *steps(1))).status != SAME
+
+
+@pytest.mark.parametrize("engine", ["BP4", "BP5"])
+def test_appended_steps_count_and_a_wider_type_is_not_misread(diff, tmp_path, engine):
+    def write(name, appended):
+        bp(tmp_path / name, [{"x": GRID.astype("f4")}], engine)
+        return bp(tmp_path / name, [{"x": appended}], engine, mode="Append")
+
+    other = changed(GRID, (3, 5), 0)
+    assert diff(write("a", GRID.astype("f4")), write("b", other.astype("f4"))).verdicts == {
+        "/step_0/x": "same",
+        "/step_1/x": "different",
+    }
+    assert diff(write("c", GRID), write("d", other)).status == ERROR
+
+
 def test_a_variable_may_have_others_below_it(diff, write):
     result = diff(
         *(write(name, {"x": GRID + shift, "x/size": np.array(3)}) for name, shift in (("a", 0), ("b", 1)))

@@ -31,6 +31,8 @@ def test_rename_in_every_group(diff):
     ("reference", "candidate", "pairs"),
     [
         ({"f/rho": [1], "t": [2]}, {"data/0/d": [1], "t": [2]}, [("/f/rho", "/data/0/d")]),
+        ({"k": [1]}, {"k/array": [1]}, [("k", "k/array")]),
+        ({"k/array": [1]}, {"k": [1]}, [("/k/array", "/k")]),
         ({"s/rho": [1]}, {"s/f/d": [1]}, [("rho", "f/d")]),
         ({"u": [1], "v": [2]}, {"u": [2], "v": [1]}, [("u", "v"), ("v", "u")]),
         ({"f/rho": [1]}, {"g/d": [1]}, [("f", "g"), ("/f/rho", "d")]),
@@ -144,6 +146,11 @@ def test_other_ids_fail_even_if_they_are_not_selected(diff, ids, words):
     sides = [{"id": given, "x": np.ones(len(given))} for given in ([1, 2, 3], ids)]
     result = diff(*sides, "--only", "x", "--atol", 99, rules=rule("x", 'key = "/id"'))
     assert (result.status, "ids" in result.x["reasons"], words in result.text) == (DIFFERENT, True, True)
+
+
+def test_rows_that_are_flattened_are_an_error(diff):
+    sides = [{"id": ids, "x": np.arange(9.0)} for ids in ([1, 2, 3], [3, 2, 1])]
+    assert "no axis of that length" in diff(*sides, rules=rule("*", 'key = "id"')).text
 
 
 def test_rows_for_the_ids_on_one_side_only_fail(diff):

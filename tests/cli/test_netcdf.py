@@ -132,6 +132,26 @@ def test_a_useless_scale_hides_nothing(compare, scale):
     assert compare(*(variable([value], "i2", scale_factor=scale) for value in (1, 2))).status == DIFFERENT
 
 
+@pytest.mark.parametrize("offset", [101325, 1e30])
+def test_rounding_makes_no_two_packed_values_alike(compare, offset):
+    terms = {"scale_factor": np.float32(1e-3), "add_offset": np.float32(offset)}
+    assert compare(variable([100], "i2", **terms), variable([101], "i2", **terms)).status == DIFFERENT
+
+
+def test_a_short_variable_of_strings_goes_on_with_its_fill(diff, tmp_path):
+    def write(name, *texts):
+        def content(file):
+            variable([1, 2])(file)
+            names = file.createVariable("names", str, "time", fill_value="NA")
+            for i, text in enumerate(texts):
+                names[i] = text
+
+        return netcdf(tmp_path / name, content)
+
+    assert diff(write("a", "k"), write("b", "k", "NA")).status == SAME
+    assert diff(write("a", "k"), write("b", "k", "")).status == DIFFERENT
+
+
 def test_unsigned_bytes_and_their_fill(compare):
     result = compare(
         *(variable([value, -1], "i1", -1, _Unsigned="true") for value in (127, -128)), "--atol", 1

@@ -36,7 +36,7 @@ def test_shape_order_byte_order_and_offset(diff, tmp_path):
         (("--type", "f32", "--shape", "4,5"), "has 96 bytes, and f32[4,5] needs 80"),
         (("--type", "f32", "--shape", "-1,5"), "needs a multiple of 20"),
         (("--type", "f64", "--offset", 4), "has 92 bytes after the offset"),
-        (("--type", "f32", "--offset", 97), "fewer than the offset"),
+        (("--type", "f32", "--offset", 96), "leaves nothing after the offset"),
         (("--type", "f32", "--records", "each"), "is not a file of Fortran records"),
     ],
 )

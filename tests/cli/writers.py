@@ -77,7 +77,7 @@ class Step:
         self.engine.Put(variable, values, adios.Mode.Sync)
 
 
-def bp(path, steps, engine="BP5"):
+def bp(path, steps, engine="BP5", mode="Write"):
     """Each step is a function of a `Step`, or arrays, which are written in up to two blocks."""
     import adios2.bindings as adios
 
@@ -85,7 +85,7 @@ def bp(path, steps, engine="BP5"):
     io = library.DeclareIO("out")
     io.SetEngine(engine)
     path = path.with_suffix(".bp")
-    writer = io.Open(str(path), adios.Mode.Write)
+    writer = io.Open(str(path), getattr(adios.Mode, mode))
     for content in steps:
         writer.BeginStep()
         step = Step(io, writer)

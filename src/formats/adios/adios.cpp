@@ -79,8 +79,9 @@ bool recognises_folder(const std::string& path) { return index_version(path).has
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
   const std::string& path = file->path();
-  if (!path.ends_with(".bp") && !identity_of(path + ".bp").empty())
-    fail("ADIOS2 would read {}.bp in its place; give it another name", path);
+  const std::string target = fs::canonical(path);
+  if (!target.ends_with(".bp") && !identity_of(target + ".bp").empty())
+    fail("ADIOS2 would read {}.bp in its place; give it another name", target);
   return source_of(root_of("BP3", path), path);
 }
 

@@ -70,13 +70,16 @@ class BpArray : public Array {
       std::memset(marked, 0, size_bytes);
       for (std::size_t flag = size - 1; flag < size_bytes; flag += size) marked[flag] = std::byte{1};
       const Strides strides = row_major_strides(box.extent, size);
+      const Strides fetched_strides = row_major_strides(box.extent, size - 1);
+      const std::byte* fetched = nullptr;
       for (const Box& block : array_.written_) {
         if (!overlap(block, box)) continue;
+        if (fetched == nullptr) fetched = fetch(box, size - 1);
         const Box part = intersection(block, box);
         std::byte* target = marked + offset_of(part.start, box.start, strides);
         const std::byte written{0};
-        copy_box(part.extent, size - 1, fetch(part, size - 1), row_major_strides(part.extent, size - 1),
-                 target, strides);
+        copy_box(part.extent, size - 1, fetched + offset_of(part.start, box.start, fetched_strides),
+                 fetched_strides, target, strides);
         copy_box(part.extent, 1, &written, Strides(strides.size(), 0), target + size - 1, strides);
       }
       return marked;
@@ -102,13 +105,14 @@ class BpArray : public Array {
   std::vector<Box> written_;
 };
 
-/// ADIOS2 decodes a compressed block whole, for any part of it. One that may be so is read in large parts.
+/// ADIOS2 decodes a compressed block whole, for any part of it. One that may be so is read in large parts,
+/// and small ones go several at a time, since each read looks through all the blocks.
 ArrayPtr by_blocks(const ArrayPtr& array, const Shape& block, std::optional<bool> compressed) {
+  if (compressed == false || array->info().count() == 0) return array;
   constexpr std::uint64_t kLargePartBytes = 4 << 20;
-  if (compressed == false || element_count(block) == 0) return array;
-  return in_chunks(
-      array,
-      compressed ? block : grow(Shape(block.size(), 1), block, kLargePartBytes / array->info().type.size));
+  const std::uint64_t part = kLargePartBytes / array->info().type.size;
+  const Shape unit = compressed ? block : grow(Shape(block.size(), 1), block, part);
+  return in_chunks(array, grow(unit, array->info().shape, part / 4));
 }
 
 Node global_node(const std::shared_ptr<Connection>& connection, Variable variable) {

@@ -54,6 +54,8 @@ std::string plain_cause(std::string message) {
   message.erase(message.find_last_not_of(' ') + 1);
   if (message.find("didn't compile with") != std::string::npos)
     message += "; build Assay with ADIOS2_ROOT set to one that has it";
+  if (message.find(".bp.dir/") != std::string::npos)
+    message += "; the data of NAME.bp must be in NAME.bp.dir/NAME.bp.0 and so on";
   return message.erase(0, message.find_first_not_of(' '));
 }
 
@@ -78,7 +80,7 @@ void Connection::ask(const Request& request, std::string& answer) {
 
 std::string Connection::start() {
   std::string program = blaming(path_, reader_program);
-  std::string path = fs::absolute(path_);
+  std::string path = fs::weakly_canonical(fs::absolute(path_));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_with_errno(path_);
   posix_spawn_file_actions_t actions;
@@ -105,7 +107,8 @@ void Connection::receive(std::string& answer) {
   const int status = stop();
   if (!cause.empty()) fail_in(path_, "ADIOS2 cannot read it: {}", plain_cause(cause));
   if (WIFEXITED(status)) fail_in(path_, "the ADIOS reader ended with status {}", WEXITSTATUS(status));
-  fail_in(path_, "ADIOS2 crashed on it ({}), so it is probably damaged", strsignal(WTERMSIG(status)));
+  fail_in(path_, "ADIOS2 crashed on it ({}), so it is probably damaged, or has an empty step",
+          strsignal(WTERMSIG(status)));
 }
 
 int Connection::stop() {

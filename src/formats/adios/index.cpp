@@ -1,6 +1,8 @@
 #include "formats/adios/index.hpp"
 
 #include <filesystem>
+#include <map>
+#include <sstream>
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
@@ -18,6 +20,24 @@ constexpr std::uint64_t kBp4RecordBytes = 64;
 constexpr std::uint64_t kBp4EndOffset = 40;
 /// A BP5 record starts with a letter and its length. That of a step goes on with its place and size in md.0.
 constexpr std::uint64_t kBp5HeadBytes = 9;
+
+/// BP5 lists its arrays in mmd.0 as "BPG_8_10_name", by their kind, size and type. If a writer that appended
+/// gave one another type, ADIOS2 reads all its steps as the first.
+void check_types(const std::string& folder) {
+  const std::shared_ptr<const File> file = File::open(folder + "/mmd.0");
+  std::istringstream texts(file->read_text(0, file->size()));
+  std::map<std::string, std::string> types;
+  for (std::string text; std::getline(texts, text, '\0');) {
+    const std::size_t type = text.find('_');
+    const std::size_t name = text.find('_', text.find('_', type + 1) + 1);
+    if (!(text.starts_with("BPG") || text.starts_with("BPL") || text.starts_with("BPJ")) ||
+        name == std::string::npos)
+      continue;
+    const std::string code = text.substr(type, name - type);
+    if (types.try_emplace(text.substr(name + 1), code).first->second != code)
+      fail("{} changes its type between steps, which ADIOS2 misreads", text.substr(name + 1));
+  }
+}
 
 }  // namespace
 
@@ -52,6 +72,7 @@ void check_index(const std::string& folder) {
     position = body + std::min(number_at(position + 1), index->size());
   }
   if (position != index->size()) fail("is truncated: its md.idx ends inside a record");
+  if (version == 5 && listed_bytes) check_types(folder);
   const std::uint64_t size_bytes = File::open(folder + "/md.0")->size();
   if (listed_bytes && size_bytes != *listed_bytes) {
     fail("is truncated, or is still being written: its md.0 has {}, and its md.idx lists {}",

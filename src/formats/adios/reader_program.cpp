@@ -70,11 +70,15 @@ class BpFile {
         data_io_(declare("data")),
         data_(data_io_.Open(path_, adios2::Mode::ReadRandomAccess)) {}
 
-  Contents contents() { return {data_.Steps(), attributes_in(data_io_)}; }
+  Contents contents() {
+    if (data_.Steps() == 0) check_nothing_is_left();
+    return {data_.Steps(), attributes_in(data_io_)};
+  }
 
   Step step(std::uint64_t number) {
     if (!stream_ || number + 1 < steps_begun_) rewind();
     while (steps_begun_ <= number) advance();
+    if (steps_begun_ == data_.Steps()) check_nothing_is_left();
     Step step{{}, attributes_in(stream_io_)};
     for (const auto& entry : stream_io_.AvailableVariables(/*namesOnly=*/true)) {
       Variable& variable = step.variables.emplace_back(Variable{entry.first});
@@ -126,6 +130,18 @@ class BpFile {
       throw std::runtime_error("step " + std::to_string(steps_begun_) + " is listed, but it is not there");
     ++steps_begun_;
     for (const auto& entry : stream_io_.AvailableVariables(/*namesOnly=*/true)) ++occurrences_[entry.first];
+  }
+
+  /// In BP3, ADIOS2 counts only the steps that hold something, and then stops after so many.
+  void check_nothing_is_left() {
+    for (const auto& entry : data_io_.AvailableVariables(/*namesOnly=*/true)) {
+      const std::string& name = entry.first;
+      with_type(data_io_.VariableType(name), name, [&]<class T>(const T&) {
+        if (data_io_.InquireVariable<T>(name).Steps() != occurrences_[name])
+          throw std::runtime_error("it does not reach every step of " + name +
+                                   ", as when a step before is empty");
+      });
+    }
   }
 
   template <class T>

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/derived_array.hpp"
+#include "formats/tree.hpp"
 
 namespace assay::netcdf {
 namespace {
@@ -76,7 +77,7 @@ void add_fill(Quad value, bool either_sign, DataType& type) {
 void add_packing(const FindAttribute& find, DataType& type) {
   Coding::Packing packing{type.number};
   bool packed = false;
-  bool in_floats = type.size <= 2 || type.number == kF32;
+  bool in_floats = true;
   for (const auto& [name, term] :
        {std::pair("scale_factor", &packing.scale), {"add_offset", &packing.offset}}) {
     const ArrayPtr attribute = find(name);
@@ -86,13 +87,17 @@ void add_packing(const FindAttribute& find, DataType& type) {
     packed = true;
     in_floats = in_floats && attribute->info().type.number == kF32;
   }
-  // Terms that would make all values alike are not applied, and nor are idle ones that could only lose
-  // digits.
-  const bool usable = packing.scale != 0 && std::isfinite(packing.scale) && std::isfinite(packing.offset);
+  // Rounding must not make two stored integers alike. Idle terms could only lose digits.
+  const double step = std::abs(packing.scale);
+  const double largest = std::abs(packing.offset) + std::ldexp(step, std::min<int>(type.number.bits, 32));
+  const auto resolves = [&](const NumberFormat& format) {
+    return step > std::ldexp(largest, 2 - format.grid().digits) && largest < FLT_MAX;
+  };
+  const bool usable = resolves(kF64);
   const bool idle = packing.scale == 1 && packing.offset == 0 && (type.size == 8 || type.number.is_float());
   if (!packed || !usable || idle) return;
   type.coding.packing = packing;
-  type.number = in_floats ? kF32 : kF64;
+  type.number = in_floats && type.size <= 2 && step >= FLT_MIN && resolves(kF32) ? kF32 : kF64;
 }
 
 }  // namespace
@@ -112,20 +117,21 @@ DataType with_conventions(const DataType& stored, const FindAttribute& find) {
   return type;
 }
 
-std::string unwritten_element(const DataType& stored, const FindAttribute& find) {
+ArrayPtr unwritten_element(const DataType& stored, const FindAttribute& find) {
   std::string element(stored.size, '\0');
   auto* bytes = reinterpret_cast<std::byte*>(element.data());
-  const ArrayPtr declared = find("_FillValue");
+  ArrayPtr declared = find("_FillValue");
   if (is_netcdf_number(stored)) {
     const std::vector<Quad> numbers = numbers_of(declared);
     const std::uint64_t bits = (numbers.empty() ? std::nullopt : bits_of(numbers[0], stored.number, true))
                                    .value_or(default_fill(stored.number));
     copy_numbers(1, stored.size, stored.big_endian, reinterpret_cast<const std::byte*>(&bits), 0, bytes, 0);
   } else if (declared && declared->info().count() == 1 && declared->info().type.size == stored.size &&
-             !stored.has_pointers()) {
-    std::memcpy(bytes, declared->reader(0)->read(whole(declared->info().shape)), stored.size);
+             declared->info().type.name() == stored.name() &&
+             declared->info().type.has_pointers() == stored.has_pointers()) {
+    return declared;
   }
-  return element;
+  return held_array(stored, {}, std::move(element));
 }
 
 std::string text_of(const ArrayPtr& attribute) {

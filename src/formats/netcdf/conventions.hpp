@@ -13,8 +13,8 @@ using FindAttribute = std::function<ArrayPtr(const std::string&)>;
 /// Applies `_Unsigned`, `_FillValue`, `missing_value`, `scale_factor` and `add_offset` to a type of numbers.
 [[nodiscard]] DataType with_conventions(const DataType& stored, const FindAttribute& find);
 
-/// The stored bytes of a cell that nobody wrote.
-[[nodiscard]] std::string unwritten_element(const DataType& stored, const FindAttribute& find);
+/// One element: what a cell that nobody wrote would store.
+[[nodiscard]] ArrayPtr unwritten_element(const DataType& stored, const FindAttribute& find);
 
 /// Empty unless the attribute is one string.
 [[nodiscard]] std::string text_of(const ArrayPtr& attribute);

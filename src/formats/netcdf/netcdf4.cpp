@@ -51,17 +51,17 @@ bool is_netcdf4(Source& root) {
 }
 
 /// Cells beyond what is stored hold `element`.
-ArrayPtr padded(const ArrayPtr& stored, const Shape& shape, const std::string& element) {
+ArrayPtr padded(const ArrayPtr& stored, const Shape& shape, const ArrayPtr& element) {
   ArrayInfo info = stored->info();
   const Box present = whole(std::exchange(info.shape, shape));
-  return derived(std::move(info), {stored}, [=](const Box& box, const auto& inputs, Buffer& buffer) {
+  return derived(std::move(info), {stored, element}, [=](const Box& box, const auto& inputs, Buffer& buffer) {
     const bool meets = element_count(present.extent) > 0 && overlap(box, present);
     const Box part = meets ? intersection(box, present) : Box();
     if (meets && part == box) return inputs[0]->read(box);
-    const std::size_t size = element.size();
+    const std::size_t size = element->info().type.size;
     const Strides strides = row_major_strides(box.extent, size);
     std::byte* dense = buffer.reserve(byte_count(box.extent, size));
-    copy_box(box.extent, size, reinterpret_cast<const std::byte*>(element.data()), Strides(strides.size(), 0),
+    copy_box(box.extent, size, inputs[1]->read(whole(element->info().shape)), Strides(strides.size(), 0),
              dense, strides);
     if (meets)
       copy_box(part.extent, size, inputs[0]->read(part), row_major_strides(part.extent, size), dense,
