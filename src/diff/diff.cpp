@@ -118,8 +118,13 @@ Report compare(const View& reference, const View& candidate, const Limits& limit
     const DiffOptions options;
     Scheduler scheduler(options, report, available_cores());
     report.arrays.push_back({.name = "/", .verdict = Verdict::Same});
-    scheduler.submit({device::resident_array(reference, stream), device::resident_array(candidate, stream)},
-                     {limits}, 0);
+    Pair<ArrayPtr> arrays;
+    try {
+      arrays = {device::resident_array(reference, stream), device::resident_array(candidate, stream)};
+    } catch (const Error& error) {
+      return add_error(report.arrays[0], error);
+    }
+    scheduler.submit(std::move(arrays), {limits}, 0);
     scheduler.finish();
   });
 }

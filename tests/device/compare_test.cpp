@@ -94,7 +94,7 @@ TEST(Device, LeavesToTheHostWhatDoublesCannotJudge) {
 
 TEST(Device, RefusesAViewThatReachesPastItsMemory) {
   const Report report = compare(ramp(100), {card().put(ramp(99)), {100}});
-  EXPECT_EQ(report.verdict, Verdict::Error) << report;
+  EXPECT_EQ(report.arrays.at(0).verdict, Verdict::Error) << report;
 }
 
 #ifdef WITH_OPENCL
