@@ -14,6 +14,9 @@ capture::Call with_options(capture::Call call, const assay_check_options* option
                  unless_zero(given.ulp),  unless_zero(given.rel_l2),   given.bits != 0,
                  given.forbid_nan != 0,   given.allow_type_change != 0};
   call.access = {given.stream, given.opencl_queue, given.opencl_offset_bytes};
+  if ((given.opencl_buffer == nullptr) != (given.opencl_queue == nullptr))
+    fail("opencl_buffer and opencl_queue go together");
+  if (given.opencl_buffer != nullptr) call.data = given.opencl_buffer;
   return call;
 }
 

@@ -1,7 +1,7 @@
 !> Records arrays, or verifies them against a golden, as ASSAY_MODE says.
 !> Compiled with ASSAY_DISABLE, this file does nothing and needs no library.
 module assay
-  use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t
+  use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_ptr
   use, intrinsic :: iso_fortran_env, only: int32, int64
   implicit none
   private
@@ -35,12 +35,13 @@ module assay
     subroutine assay_check(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
                            bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue) &
       bind(C, name="assay_fortran_check")
-      import :: assay_layout, c_char, c_int
+      import :: assay_layout, c_char, c_int, c_ptr
       character(kind=c_char, len=*), intent(in) :: name
       type(*), intent(in) :: array(..)
       type(assay_layout), intent(in), optional :: layout
       type(*), dimension(..), intent(in), optional :: mask, ids, owned, atol, rtol, scaled, ulp, rel_l2
-      type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change, stream, opencl_buffer, opencl_queue
+      type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change
+      type(c_ptr), intent(in), optional :: stream, opencl_buffer, opencl_queue
       character(kind=c_char, len=*), intent(in), optional :: file
       integer(c_int), intent(in), optional :: line
     end subroutine
@@ -131,7 +132,8 @@ contains
     type(*), intent(in) :: array(..)
     type(assay_layout), intent(in), optional :: layout
     type(*), dimension(..), intent(in), optional :: mask, ids, owned, atol, rtol, scaled, ulp, rel_l2
-    type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change, stream, opencl_buffer, opencl_queue
+    type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change
+    type(c_ptr), intent(in), optional :: stream, opencl_buffer, opencl_queue
     character(len=*), intent(in), optional :: file
     integer, intent(in), optional :: line
   end subroutine

@@ -149,13 +149,7 @@ std::optional<T> scalar(Argument given, std::string_view what) {
   }
 }
 
-/// From a type(c_ptr), or an integer of that size.
-void* handle_in(Argument given, std::string_view what) {
-  if (given == nullptr) return nullptr;
-  if (given->rank != 0 || given->elem_len != sizeof(void*))
-    fail("{} must be a type(c_ptr) or an integer(c_intptr_t)", what);
-  return load<void*>(static_cast<const std::byte*>(given->base_addr));
-}
+void* handle_in(void* const* given) { return given != nullptr ? *given : nullptr; }
 
 bool is_contiguous(Argument array) {
   const Axes strides = strides_of(array);
@@ -170,8 +164,8 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
                                               Argument mask, Argument ids, Argument owned, Argument atol,
                                               Argument rtol, Argument scaled, Argument ulp, Argument rel_l2,
                                               Argument bits, Argument forbid_nan, Argument allow_type_change,
-                                              Argument file, const int* line, Argument stream,
-                                              Argument opencl_buffer, Argument opencl_queue) {
+                                              Argument file, const int* line, void* const* stream,
+                                              void* const* opencl_buffer, void* const* opencl_queue) {
   if (!ASSAY_IS_ON()) return;
   Lists lists;
   const std::string source_file(file != nullptr ? trimmed(file) : "");
@@ -193,12 +187,12 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
                    scalar<double>(rel_l2, "rel_l2"), flag(bits, "bits"), flag(forbid_nan, "forbid_nan"),
                    flag(allow_type_change, "allow_type_change")},
         .index_base = 1,
-        .access = {handle_in(stream, "stream"), handle_in(opencl_queue, "opencl_queue")}};
+        .access = {handle_in(stream), handle_in(opencl_queue)}};
     if ((opencl_buffer == nullptr) != (call.access.opencl_queue == nullptr))
       fail("opencl_buffer and opencl_queue go together");
     if (opencl_buffer != nullptr && !is_contiguous(array))
       fail("with opencl_buffer, its array gives the shape, and must be contiguous");
-    if (opencl_buffer != nullptr) call.data = handle_in(opencl_buffer, "opencl_buffer");
+    if (opencl_buffer != nullptr) call.data = handle_in(opencl_buffer);
     if (array->elem_len == 0) {
       call.data = " ";
       for (std::size_t axis = 0; axis < shape.size(); ++axis) call.layout.strides[axis] = 0;

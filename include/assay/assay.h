@@ -18,8 +18,9 @@ typedef struct assay_check_options {
   int allow_type_change;
   /* A cudaStream_t or hipStream_t, as `assay::Stream`. */
   void* stream;
-  /* A cl_command_queue. If set, the pointer is a cl_mem, cast to the elements' type, and they start so many
-   * bytes into it. */
+  /* A cl_mem and its cl_command_queue, and where the elements start in it. The pointer then gives only their
+   * type. */
+  void* opencl_buffer;
   void* opencl_queue;
   size_t opencl_offset_bytes;
 } assay_check_options;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 // Arrays on devices. CUDA and HIP pointers are recognised by themselves, and need nothing from here.
 namespace assay {
@@ -37,7 +38,9 @@ class ClBuffer {
   /// Takes a cl_mem and a cl_command_queue, whose work is finished before the buffer is read. With a null
   /// queue it is a null pointer.
   constexpr ClBuffer(const void* buffer, void* queue, std::size_t first_element = 0)
-      : buffer_(queue != nullptr ? buffer : nullptr), access_{nullptr, queue, first_element * sizeof(T)} {}
+      : buffer_(queue != nullptr ? buffer : nullptr),
+        access_{nullptr, queue, first_element < SIZE_MAX / sizeof(T) ? first_element * sizeof(T) : SIZE_MAX} {
+  }
 
   /// The cl_mem. It points to no elements.
   [[nodiscard]] constexpr const T* handle() const { return static_cast<const T*>(buffer_); }

@@ -30,6 +30,18 @@ Span span_of(const Box& box, const Strides& strides, std::size_t element_bytes) 
   return span;
 }
 
+/// No memory is this large, and below it no offset overflows.
+constexpr std::int64_t kFarthestBytes = std::int64_t{1} << 56;
+
+void check_reach(const Shape& shape, const Strides& strides, std::uint64_t unit_bytes) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const double steps = static_cast<double>(shape[axis]) - 1;
+    if (std::abs(static_cast<double>(strides[axis])) * static_cast<double>(unit_bytes) * steps >=
+        kFarthestBytes)
+      throw Error("its stride of " + std::to_string(strides[axis]) + " reaches beyond any memory");
+  }
+}
+
 class DeviceArray : public Array {
  public:
   DeviceArray(ArrayInfo info, Residence residence, Strides strides)
@@ -152,14 +164,16 @@ std::unique_ptr<Reader> DeviceArray::reader(std::size_t /*heap_bytes*/) const {
 
 std::optional<Residence> reach(const void* data, Span span, const DeviceAccess& access) {
   if (access.opencl_queue != nullptr) {
-    const auto offset = static_cast<std::int64_t>(access.opencl_offset_bytes);
+    const auto offset =
+        static_cast<std::int64_t>(std::min<std::uint64_t>(access.opencl_offset_bytes, kFarthestBytes));
     return Residence{
         opencl::reach({data, offset + span.begin}, offset + span.end, access.opencl_queue).device,
         {data, offset}};
   }
   // The lowest byte is asked about, since the caller's own pointer may lie outside its allocation.
   const void* lowest = pointer_at({data, span.begin});
-  std::optional<Residence> residence = cuda::reach(lowest, access.stream);
+  std::optional<Residence> residence =
+      cuda::reach(lowest, static_cast<std::size_t>(span.size()), access.stream);
   if (!residence) residence = hip::reach(lowest, access.stream);
   if (!residence || !residence->device) return std::nullopt;
   return Residence{residence->device, {data}};
@@ -172,6 +186,7 @@ ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_by
   const Shape origin(info.shape.size(), 0);
   if (info.count() == 0)
     return std::make_shared<MemoryArray>(std::move(info), nullptr, origin, std::move(strides));
+  check_reach(info.shape, strides, 1);
   const Span span = span_of(whole(info.shape), strides, info.type.size);
   std::optional<Residence> residence =
       reach(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
@@ -190,6 +205,10 @@ ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_by
 ArrayPtr resident_array(const View& view, Stream stream) {
   ArrayInfo info{data_type_of(view.type()), view.shape()};
   Strides strides = view.strides();
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    if (info.shape[axis] == 1 || info.count() == 0) strides[axis] = 0;
+  }
+  check_reach(info.shape, strides, info.type.size);
   for (std::int64_t& stride : strides) stride *= static_cast<std::int64_t>(info.type.size);
   return resident_array(std::move(info), view.data(), 0, std::move(strides), view.access().on(stream));
 }

@@ -45,12 +45,13 @@ struct Residence {
 };
 
 // Each `find` throws if its runtime cannot be started, and says how to get it.
-// Each `reach` finishes the work that was queued on the stream, or with none on the whole device, and is
-// unset for a pointer that its runtime does not know. It starts no runtime that the program has not loaded.
+// Each `reach` finishes the work that was queued on the stream, or with none on the pointer's device and the
+// thread's own. It is unset for a pointer that its runtime does not know, unless it could wait for the
+// stream. It starts no runtime that the program has not loaded.
 
 namespace cuda {
 [[nodiscard]] std::vector<DevicePtr> find();
-[[nodiscard]] std::optional<Residence> reach(const void* pointer, void* stream);
+[[nodiscard]] std::optional<Residence> reach(const void* pointer, std::size_t size_bytes, void* stream);
 }  // namespace cuda
 
 namespace hip {

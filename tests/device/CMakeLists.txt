@@ -8,7 +8,7 @@ endfunction()
 
 add_stand_in(cuda cuda 1)
 add_stand_in(hip amdhip64 6)
-target_compile_definitions(card_hip PRIVATE STAND_IN_FOR_HIP)
+target_compile_definitions(card_hip PUBLIC STAND_IN_FOR_HIP)
 if(assay_has_cuda)
   target_compile_definitions(card_cuda INTERFACE WITH_KERNELS)
 endif()

@@ -97,6 +97,13 @@ TEST(Device, RefusesAViewThatReachesPastItsMemory) {
   EXPECT_EQ(report.arrays.at(0).verdict, Verdict::Error) << report;
 }
 
+TEST(Device, RefusesAStrideThatWouldWrapAround) {
+  const std::vector<double> values = ramp(2);
+  const std::vector<double> ones(2, 1);
+  EXPECT_EQ(compare(ones, {card().put(values), {2}, {1L << 61}}).verdict, Verdict::Error);
+  EXPECT_EQ(compare(ones, {values.data(), {2}, {1L << 61}}).verdict, Verdict::Error);
+}
+
 #ifdef WITH_OPENCL
 
 TEST(Device, RefusesAQueueOfAnotherContextOrNone) {
@@ -139,6 +146,25 @@ TEST(Device, WaitsOnlyForTheStreamThatItIsGiven) {
   EXPECT_FALSE(compare(values, queued, {}, Card().stream).same());
   EXPECT_TRUE(compare(values, queued, {}, card().stream).same());
 }
+
+TEST(Device, WaitsForAGivenStreamEvenForHostArrays) {
+  const std::vector<double> values = ramp(10);
+  const View queued(card().put(values), {10});
+  EXPECT_TRUE(compare(values, values, {}, card().stream).same());
+  EXPECT_TRUE(compare(values, queued, {}, Card().stream).same());
+}
+
+#ifdef STAND_IN_FOR_HIP
+TEST(Device, LeavesTheProgramsLastErrorAloneAndReadsNothingAfterOne) {
+  const std::vector<double> values = ramp(10);
+  EXPECT_TRUE(compare(values, values).same());
+  EXPECT_EQ(hipGetLastError(), 0);
+  stand_in_leave_error(9);
+  EXPECT_TRUE(compare(values, values).same());
+  EXPECT_EQ(compare(values, {card().put(values), {10}}).verdict, Verdict::Error);
+  EXPECT_EQ(hipGetLastError(), 9);
+}
+#endif
 
 TEST(Device, WaitsForWorkOnPinnedHostMemory) {
   const std::vector<double> values = ramp(10);

@@ -25,7 +25,7 @@ program device_probe
   cells = assay_layout(global=[2, 3], ghosts_low=[1, 0], ghosts_high=[1, 0])
   call get_command_argument(1, argument)
   if (argument == "") then
-    call assay_check("grid", grid, cells)
+    call assay_check("grid", grid, cells, stream=c_null_ptr)
     stop
   end if
   read (argument, *) error

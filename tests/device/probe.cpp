@@ -57,7 +57,8 @@ void check_with_lists(Card* card) {
     options.opencl_queue = &options;
   } else {
 #ifdef WITH_OPENCL
-    data = card->put(std::vector<double>{0, 20, 77, 10}).handle();
+    data = nullptr;
+    options.opencl_buffer = const_cast<double*>(card->put(std::vector<double>{0, 20, 77, 10}).handle());
     options.opencl_queue = card->queue;
     options.opencl_offset_bytes = sizeof(double);
 #else

@@ -203,6 +203,7 @@ static thread_local int last_error = 0;
 const char* hipGetErrorString(int status) {
   return status == kOutOfMemory ? "out of memory" : "the stand-in failed";
 }
+void stand_in_leave_error(int status) { last_error = status; }
 int hipPeekAtLastError() { return last_error; }
 int hipGetLastError() { return std::exchange(last_error, 0); }
 int hipGetDeviceCount(int* count) { return answer(count, 2); }
@@ -256,6 +257,10 @@ int cuDevicePrimaryCtxRetain(Pointer* context, int card) {
 int cuCtxGetId(Pointer context, Pointer* id) { return answer(id, context); }
 int cuCtxPushCurrent_v2(Pointer context) { return context != 0 && ++contexts > 0 ? 0 : kNoContext; }
 int cuCtxPopCurrent_v2(void** /*context*/) { return contexts-- > 0 ? 0 : kNoContext; }
+int cuCtxGetCurrent(Pointer* context) {
+  *context = 1;  // The program's own, which Assay must still push on its other threads.
+  return 0;
+}
 int cuCtxSynchronize() { return wait_for_all(); }
 int cuMemAlloc_v2(Pointer* memory, std::size_t size) {
   return call([=] { return allocate(memory, size, false); });

@@ -19,5 +19,8 @@ std::size_t stand_in_downloaded_bytes();
 /// Downloads that were queued while an earlier one on another stream had not been waited for.
 std::size_t stand_in_overlapped_downloads();
 std::size_t stand_in_allocated_bytes();
+/// These two are for HIP only.
+void stand_in_leave_error(int status);
+int hipGetLastError();
 }
 #pragma GCC visibility pop

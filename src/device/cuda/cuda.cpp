@@ -32,7 +32,7 @@ bool means_unknown_pointer(int status) {
 
 /// The image has nothing for this card, or is newer than the driver.
 bool means_unusable_image(int status) {
-  return status == 200 || status == 209 || status == 218 || status == 222;
+  return status == 200 || status == 209 || status == 218 || (status >= 221 && status <= 223);
 }
 
 void check(const Library& driver, const char* function, int status) {
@@ -179,6 +179,24 @@ class CudaDevice : public Device {
   bool tried_module_ = false;
 };
 
+struct Memory {
+  void* context = nullptr;
+  /// 0 if the driver does not know it.
+  unsigned type = 0;
+  int ordinal = 0;
+};
+
+Memory memory_at(const Library& driver, std::uint64_t pointer) {
+  Memory memory;
+  std::array attributes{kPointerContext, kPointerMemoryType, kPointerDevice};
+  std::array<void*, 3> values{&memory.context, &memory.type, &memory.ordinal};
+  const int status = driver.status_of("cuPointerGetAttributes", static_cast<unsigned>(attributes.size()),
+                                      attributes.data(), values.data(), pointer);
+  if (means_unknown_pointer(status)) return {};
+  check(driver, "cuPointerGetAttributes", status);
+  return memory;
+}
+
 int card_at(const Library& driver, int ordinal) {
   int card = 0;
   call(driver, "cuDeviceGet", &card, ordinal);
@@ -216,29 +234,32 @@ std::vector<DevicePtr> find() {
   return devices;
 }
 
-std::optional<Residence> reach(const void* pointer, void* stream) {
+std::optional<Residence> reach(const void* pointer, std::size_t size_bytes, void* stream) {
   const std::optional<Library> driver = Library::in_use("libcuda.so");
   if (!driver) return std::nullopt;
-  Context context{*driver, nullptr};
-  unsigned memory_type = 0;
-  int ordinal = 0;
-  std::array attributes{kPointerContext, kPointerMemoryType, kPointerDevice};
-  std::array<void*, 3> values{&context.handle, &memory_type, &ordinal};
-  const int status = driver->status_of("cuPointerGetAttributes", static_cast<unsigned>(attributes.size()),
-                                       attributes.data(), values.data(), number_of(pointer));
-  if (means_unknown_pointer(status)) return std::nullopt;
-  check(*driver, "cuPointerGetAttributes", status);
-  if (memory_type == 0) return std::nullopt;
-
-  const int card = card_at(*driver, std::max(ordinal, 0));
-  // Memory from a pool belongs to no context.
-  if (context.handle == nullptr) call(*driver, "cuDevicePrimaryCtxRetain", &context.handle, card);
-  if (stream != nullptr) {
-    context.call("cuStreamSynchronize", stream);
-  } else {
-    context.call("cuCtxSynchronize");
+  const Memory memory = memory_at(*driver, number_of(pointer));
+  Context callers{*driver, nullptr};
+  if (driver->status_of("cuCtxGetCurrent", &callers.handle) != 0) callers.handle = nullptr;
+  if (memory.type == 0) {
+    // On some machines, kernels write ordinary host memory.
+    if (stream == nullptr || callers.handle == nullptr) return std::nullopt;
+    callers.call("cuStreamSynchronize", stream);
+    return Residence{nullptr, {pointer}};
   }
-  return Residence{memory_type == kHostMemory ? nullptr : device_for(context, card), {pointer}};
+  // A kernel that faulted would ruin the program's context.
+  if (memory.type != kHostMemory && memory_at(*driver, number_of(pointer) + size_bytes - 1).type == 0)
+    throw Error("it starts in CUDA memory, and ends outside it");
+
+  const int card = card_at(*driver, std::max(memory.ordinal, 0));
+  Context owners{*driver, memory.context};
+  // Memory from a pool belongs to no context.
+  if (owners.handle == nullptr) call(*driver, "cuDevicePrimaryCtxRetain", &owners.handle, card);
+  if (callers.handle == nullptr) callers = owners;
+  // The handles of the default streams mean those of the caller's context.
+  if (stream != nullptr) callers.call("cuStreamSynchronize", stream);
+  if (stream == nullptr) callers.call("cuCtxSynchronize");
+  if (stream == nullptr && owners.handle != callers.handle) owners.call("cuCtxSynchronize");
+  return Residence{memory.type == kHostMemory ? nullptr : device_for(owners, card), {pointer}};
 }
 
 }  // namespace assay::device::cuda

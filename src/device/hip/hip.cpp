@@ -2,6 +2,7 @@
 
 #include <array>
 #include <assay/error.hpp>
+#include <future>
 
 #include "device/runtime.hpp"
 
@@ -118,6 +119,17 @@ class HipDevice : public Device {
   Card card_;
 };
 
+/// Negative if the runtime does not know the pointer.
+int card_of(const Library& runtime, const void* pointer) {
+  int ordinal = -1;
+  const int status = runtime.status_of("hipPointerGetAttribute", static_cast<void*>(&ordinal), kPointerDevice,
+                                       const_cast<void*>(pointer));
+  if (status == 0) return ordinal;
+  runtime.status_of("hipGetLastError");  // Or the program would take it for its own.
+  if (!means_unknown_pointer(status)) check(runtime, "hipPointerGetAttribute", status);
+  return -1;
+}
+
 }  // namespace
 
 std::vector<DevicePtr> find() {
@@ -138,20 +150,19 @@ std::vector<DevicePtr> find() {
 std::optional<Residence> reach(const void* pointer, void* stream) {
   const std::optional<Library> runtime = Library::in_use("libamdhip64");
   if (!runtime) return std::nullopt;
-  const bool program_has_error = runtime->status_of("hipPeekAtLastError") != 0;
-  Card card{*runtime, -1};
-  const int status = runtime->status_of("hipPointerGetAttribute", static_cast<void*>(&card.ordinal),
-                                        kPointerDevice, const_cast<void*>(pointer));
-  if (means_unknown_pointer(status)) {
-    if (!program_has_error)
-      runtime->status_of("hipGetLastError");  // Or the program would take it for its own.
-    return std::nullopt;
-  }
-  check(*runtime, "hipPointerGetAttribute", status);
-  if (card.ordinal < 0) return std::nullopt;
-  if (stream != nullptr) {
-    card.call("hipStreamSynchronize", stream);
-  } else {
+  // Any call may overwrite its thread's last error, which the program may not have looked at yet.
+  const int pending = runtime->status_of("hipPeekAtLastError");
+  const auto ask = [&] { return card_of(*runtime, pointer); };
+  const Card card{*runtime, pending == 0 ? ask() : std::async(std::launch::async, ask).get()};
+  if (card.ordinal < 0 && stream == nullptr) return std::nullopt;
+  check(*runtime, "call before the check, which hipGetLastError has not cleared,", pending);
+
+  // The handles of the default streams mean those of the caller's card.
+  if (stream != nullptr)
+    check(*runtime, "hipStreamSynchronize", runtime->status_of("hipStreamSynchronize", stream));
+  if (card.ordinal < 0) return Residence{nullptr, {pointer}};
+  if (stream == nullptr) {
+    check(*runtime, "hipDeviceSynchronize", runtime->status_of("hipDeviceSynchronize"));
     card.call("hipDeviceSynchronize");
   }
   // Not kept from one check to the next, since nothing tells when hipDeviceReset has destroyed its streams.
