@@ -84,6 +84,19 @@ add_library(assay_objects OBJECT
   formats/raw/records.cpp
   formats/safetensors/safetensors.cpp
   formats/tree.cpp
+  paged/background.cpp
+  paged/backing.cpp
+  paged/cache.cpp
+  paged/device_store.cpp
+  paged/file_store.cpp
+  paged/frame_memory.cpp
+  paged/geometry.cpp
+  paged/hit_counters.cpp
+  paged/pages.cpp
+  paged/spread.cpp
+  paged_data/check.cpp
+  paged_data/dataset.cpp
+  paged_data/elements.cpp
   report/json.cpp
   report/junit.cpp
   report/run.cpp

@@ -60,7 +60,7 @@ ArrayPtr cleared(std::vector<ArrayPtr> inputs, std::size_t part_bytes, std::size
 /// A range has a length, so a shape or layout that reaches outside it is caught.
 void check_fits(const Call& call, const Placement& placement) {
   const std::uint64_t cells = element_count(placement.held.extent);
-  if (call.data == nullptr && cells > 0) fail("its pointer is null, for {} cells", cells);
+  if (call.data == nullptr && !call.values && cells > 0) fail("its pointer is null, for {} cells", cells);
   if (call.count == detail::kUnknownCount) return;
   if (call.is_whole && call.count != cells)
     fail("its shape {} has {} elements, and its range has {}", placement.style.shape_text(placement.global),
@@ -117,7 +117,8 @@ LocalBlock::LocalBlock(const Call& call)
   check_fits(call, placement_);
   check_rows(layout, placement_);
   const Shape& extent = placement_.held.extent;
-  values_ = in_memory(call.type, extent, call.data, placement_.bytes, 1, call.access);
+  values_ =
+      call.values ? call.values : in_memory(call.type, extent, call.data, placement_.bytes, 1, call.access);
   ids_ = list_of_rows(layout.ids, placement_, call.access.stream);
   owned_ = list_of_rows(layout.owned, placement_, call.access.stream);
   if (call.type.kind == DataType::Kind::Bool) values_ = as_booleans(values_);

@@ -22,6 +22,8 @@ struct Call {
   Limits limits;
   std::uint8_t index_base = 0;
   DeviceAccess access = {};
+  /// If set, it stands in for `data`, and has the shape of the cells that the layout holds.
+  ArrayPtr values = nullptr;
 };
 
 /// Some cells of an array: a box of it, or some rows by their ids. Its arrays have the box's extent.

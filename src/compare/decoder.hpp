@@ -17,6 +17,7 @@ class Decoder {
 
   [[nodiscard]] const Numbers& numbers() const { return numbers_; }
   [[nodiscard]] bool has_gaps() const { return has_gaps_; }
+  [[nodiscard]] bool is_gap(std::size_t i) const { return has_gaps_ && states_.data()[i] != std::byte{0}; }
 
   /// Sets both numbers to 0 wherever either side has a gap, so that they weigh in no error, norm or scale.
   /// Returns the gaps that face data as mismatches, without counting them as compared.
