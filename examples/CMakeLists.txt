@@ -12,6 +12,7 @@ endfunction()
 
 add_custom_target(examples)
 assay_example(compare_arrays library/compare_arrays.cpp assay::assay)
+assay_example(blur blur/blur.cpp assay::assay Threads::Threads)
 if(assay_has_mpi)
   assay_example(write_field store/write_field.cpp assay::mpi MPI::MPI_C)
   assay_example(read_field store/read_field.c assay::mpi MPI::MPI_C)

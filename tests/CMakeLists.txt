@@ -39,6 +39,21 @@ target_link_libraries(unit_tests PRIVATE assay_objects GTest::gtest_main hwy::hw
 gtest_discover_tests(unit_tests TEST_FILTER "-Sweep.*:Workers.*" DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(unit_tests TEST_FILTER "Sweep.*:Workers.*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
+add_executable(paged_tests paged/backing_test.cpp paged/contract_test.cpp paged/traversal_test.cpp)
+target_include_directories(paged_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(paged_tests PRIVATE assay_objects GTest::gmock GTest::gtest_main)
+add_test(NAME paged COMMAND paged_tests --gtest_brief=1)
+set_tests_properties(paged PROPERTIES LABELS threads TIMEOUT 600)
+set(no_opencl OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/device/hip)
+if(ASSAY_SANITIZE) # PoCL is not built for the sanitizers.
+  set_tests_properties(paged PROPERTIES ENVIRONMENT ${no_opencl})
+endif()
+foreach(runtime cuda hip)
+  add_test(NAME paged.stand_in.${runtime} COMMAND paged_tests --gtest_brief=1 --gtest_filter=*/devices:*TheDefault*)
+  set_tests_properties(paged.stand_in.${runtime} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION SKIPPED
+    ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/device/${runtime};${no_opencl}")
+endforeach()
+
 # Sees only what users see: the shared library, beside the program's own use of HDF5.
 add_executable(library_tests diff/library_test.cpp)
 target_link_libraries(library_tests PRIVATE assay::assay assay_hdf5 GTest::gtest_main)
@@ -64,6 +79,8 @@ add_executable(probe capture/probe.cpp)
 target_link_libraries(probe PRIVATE as_a_user assay_hdf5 Threads::Threads)
 add_executable(gtest_probe capture/gtest_probe.cpp)
 target_link_libraries(gtest_probe PRIVATE assay::assay GTest::gtest_main)
+add_executable(paged_probe paged/probe.cpp)
+target_link_libraries(paged_probe PRIVATE assay::assay)
 add_executable(c_probe capture/c_probe.c)
 target_link_libraries(c_probe PRIVATE assay::assay)
 target_compile_options(c_probe PRIVATE -ffast-math)

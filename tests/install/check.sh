@@ -29,6 +29,10 @@ cmake -S "$examples/library" -B by-cmake -DCMAKE_PREFIX_PATH="$scratch/prefix" -
 cmake --build by-cmake >/dev/null
 by-cmake/compare_arrays | grep 'of the limit used'
 
+cmake -S "$examples/blur" -B blur -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
+cmake --build blur >/dev/null
+blur/blur --width 300 --height 200 | grep 'hit ratio'
+
 PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name assay.pc)")
 export PKG_CONFIG_PATH
 read -ra flags < <(pkg-config --cflags --libs assay)

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(blur CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+find_package(assay REQUIRED)
+find_package(Threads REQUIRED)
+add_executable(blur blur.cpp)
+target_compile_features(blur PRIVATE cxx_std_20)
+target_link_libraries(blur PRIVATE assay::assay Threads::Threads)
