@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import checks
+import paging
 import scaling
 import workloads
 
@@ -99,7 +100,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "ranks", "io", "checks", "kernels", "devices"]
+    choices = [*RACES, "ranks", "io", "checks", "paged", "kernels", "devices"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -112,6 +113,9 @@ def main() -> None:
     for name in options.races or choices:
         if name in ("kernels", "devices"):
             subprocess.run([build / f"bench/{name[:-1]}_bench"], check=True)
+            continue
+        if name == "paged":
+            paging.race_paged(build, options.rounds)
             continue
         workloads.ensure(options.folder)
         if name == "ranks":
