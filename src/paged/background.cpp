@@ -48,6 +48,21 @@ std::future<void> Background::run(std::size_t count, std::function<void(std::siz
   return result;
 }
 
+void Background::run_and_wait(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::exception_ptr first_error;
+  run(count, [&](std::size_t number) {
+    std::exception_ptr error;
+    try {
+      return work(number);
+    } catch (...) {
+      error = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex_);
+    if (!first_error) first_error = std::move(error);
+  }).get();
+  if (first_error) std::rethrow_exception(first_error);
+}
+
 void Background::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {

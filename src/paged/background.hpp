@@ -23,6 +23,8 @@ class Background {
   /// Calls `work` with each number below `count`. The first error ends the job, and goes to the result once
   /// no call is running.
   std::future<void> run(std::size_t count, std::function<void(std::size_t)> work);
+  /// Tries every number, whatever fails, and then throws the first error.
+  void run_and_wait(std::size_t count, const std::function<void(std::size_t)>& work);
 
  private:
   struct Job;

@@ -280,13 +280,10 @@ void Cache::flush() {
     }
   }
   std::sort(dirty.begin(), dirty.end());
-  background_
-      .run(dirty.size(),
-           [&](std::size_t number) {
-             Hold hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
-             save(hold);
-           })
-      .get();
+  background_.run_and_wait(dirty.size(), [&](std::size_t number) {
+    Hold hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
+    save(hold);
+  });
 }
 
 std::vector<std::size_t> Cache::find(const Sought& sought) {
