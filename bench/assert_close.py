@@ -1,4 +1,4 @@
-"""Times torch.testing.assert_close on the first GPU, beside the lines that bench/devices.cpp printed for it."""
+"""Times torch.testing.assert_close on the first GPU, beside what bench/devices.cpp printed for it."""
 
 import re
 import sys

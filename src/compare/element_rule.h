@@ -3,7 +3,7 @@
  * what goes before a function, ASSAY_GENERIC as what makes `Real` a floating-point type for one, and `u64`.
  */
 
-// NOLINTBEGIN(modernize-*)
+// NOLINTBEGIN(modernize-*,misc-redundant-expression)
 
 /* A modulus is computed on parts scaled by 2^-600 or 2^600 if the larger is beyond 2^400 or 2^-400. All
  * kernels use this one formula, so that they agree to the last bit. */
@@ -41,4 +41,4 @@ ASSAY_GENERIC ASSAY_FUNCTION double share_of_limit(Real error, Real bound, u64 u
   return has_ulp ? fmin(of_bound, (double)ulps / fmax((double)ulp, 0.5)) : of_bound;
 }
 
-// NOLINTEND(modernize-*)
+// NOLINTEND(modernize-*,misc-redundant-expression)

@@ -161,13 +161,14 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
 
 std::vector<Rename> Rules::renames(const Cursor& cursor, bool is_root_of_file) const {
   std::vector<Rename> found;
-  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
-    if (layer->rename.empty() || (layer->rename.starts_with('/') && !is_root_of_file)) continue;
-    for (const std::size_t i : layer->match) {
-      std::vector<std::string> path = renamed_path(globs_[i].pattern(), layer->rename);
+  for (const Layer& layer : layers_) {
+    if (layer.rename.empty() || (layer.rename.starts_with('/') && !is_root_of_file)) continue;
+    for (const std::size_t i : layer.match) {
+      std::vector<std::string> path = renamed_path(globs_[i].pattern(), layer.rename);
       Glob::State state = cursor[i];
       for (const std::string& name : path) state = globs_[i].after(state, {name, /*has_children=*/true});
-      if (globs_[i].ends_at(state)) found.push_back({std::move(path), path_components(layer->rename)});
+      if (globs_[i].ends_at(state))
+        found.insert(found.begin(), {std::move(path), path_components(layer.rename)});
     }
   }
   return found;

@@ -41,11 +41,12 @@ struct Strided {
     std::iota(axes.begin(), axes.end(), 0);
     if (random() % 2 == 0) std::shuffle(axes.begin(), axes.end(), random);
     size = random() % 4 == 0 ? 3 : 1;
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    std::reverse(axes.begin(), axes.end());
+    for (const std::size_t axis : axes) {
       const bool reversed = random() % 5 == 0;
-      strides[*axis] = static_cast<std::int64_t>(reversed ? -size : size);
-      first += reversed ? size * (shape[*axis] - 1) : 0;
-      size *= shape[*axis] + random() % 2 * 2;
+      strides[axis] = static_cast<std::int64_t>(reversed ? -size : size);
+      first += reversed ? size * (shape[axis] - 1) : 0;
+      size *= shape[axis] + random() % 2 * 2;
     }
   }
 
@@ -65,10 +66,10 @@ TEST(Device, GivesTheHostsReportForAnyStridesOnEitherSide) {
     const std::vector<double> reference = ramp(one.size);
     std::vector<double> candidate = ramp(other.size);
     for (int i = 0; i < 20; ++i) candidate[random() % candidate.size()] += 0.25 * i;
-    const View hosts[] = {{&reference[one.first], shape, one.strides},
-                          {&candidate[other.first], shape, other.strides}};          // NOLINT
-    const View devices[] = {{card().put(reference, one.first), shape, one.strides},  // NOLINT
-                            {card().put(candidate, other.first), shape, other.strides}};
+    const std::array hosts{View{&reference[one.first], shape, one.strides},
+                           View{&candidate[other.first], shape, other.strides}};
+    const std::array devices{View{card().put(reference, one.first), shape, one.strides},
+                             View{card().put(candidate, other.first), shape, other.strides}};
     const Limits limits = round % 3 == 0 ? Limits{.scaled = 1e-5} : Limits{.atol = 1, .rtol = 1e-6};
     const std::string wanted = facts(compare(hosts[0], hosts[1], limits));
     EXPECT_EQ(facts(compare(hosts[0], devices[1], limits)), wanted) << round;

@@ -175,7 +175,7 @@ void* put(const void* bytes, std::size_t size, void* stream, bool pinned) {
   allocate(&memory, size, pinned);
   enqueue(stream,
           [target = content_at(memory, size), kept = std::string(static_cast<const char*>(bytes), size)] {
-            return std::memcpy(target, kept.data(), kept.size()) == target;
+            return std::copy(kept.begin(), kept.end(), target) == target + kept.size();
           });
   return std::bit_cast<void*>(memory);
 }

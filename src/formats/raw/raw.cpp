@@ -124,7 +124,7 @@ std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
 
 }  // namespace
 
-std::unique_ptr<Source> open(std::shared_ptr<const File> file) { return open_as(file, {}); }
+std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) { return open_as(file, {}); }
 
 std::string broken_record(const std::shared_ptr<const File>& file) {
   return find_records(file, 1).fault.empty() ? find_records(file, kMaxRecords + 1).fault : "";

@@ -7,7 +7,7 @@ namespace assay::raw {
 
 /// A file that does not describe itself: a group of Fortran records if its markers fit, and else `Bytes`.
 /// `Source::read_as` gives either a type.
-[[nodiscard]] std::unique_ptr<Source> open(std::shared_ptr<const File> file);
+[[nodiscard]] std::unique_ptr<Source> open(const std::shared_ptr<const File>& file);
 
 /// Why it is not a file of Fortran records, if it starts like one. Otherwise empty.
 [[nodiscard]] std::string broken_record(const std::shared_ptr<const File>& file);
