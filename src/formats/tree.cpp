@@ -21,7 +21,7 @@ std::vector<std::string> keys_of(const Map& map) {
 
 class NodeSource : public Source {
  public:
-  NodeSource(std::shared_ptr<const Node> node, std::string file)
+  NodeSource(std::shared_ptr<const TreeNode> node, std::string file)
       : node_(std::move(node)), file_(std::move(file)) {}
 
   [[nodiscard]] Kind kind() const override { return node_->array ? Kind::Array : Kind::Group; }
@@ -47,37 +47,37 @@ class NodeSource : public Source {
   }
 
  private:
-  std::shared_ptr<const Node> node_;
+  std::shared_ptr<const TreeNode> node_;
   std::string file_;
   /// A tree has no links, so no two of its groups are one.
   std::uint64_t serial_ = made++;
   static inline std::atomic<std::uint64_t> made = 0;
 };
 
-bool is_group(const Node& node) { return !node.array && !node.open; }
+bool is_group(const TreeNode& node) { return !node.array && !node.open; }
 
 }  // namespace
 
-void Node::add(const std::string& name, Node node) {
+void TreeNode::add(const std::string& name, TreeNode node) {
   const std::vector<std::string> components = path_components(name);
   if (components.size() > kMaxDepth) fail("a name is nested deeper than the limit of {}", kMaxDepth);
-  Node* parent = this;
+  TreeNode* parent = this;
   for (std::size_t i = 0; i < components.size(); ++i) {
-    std::shared_ptr<Node>& next = parent->children[components[i]];
+    std::shared_ptr<TreeNode>& next = parent->children[components[i]];
     if (!next && i + 1 == components.size()) {
-      next = std::make_shared<Node>(std::move(node));
+      next = std::make_shared<TreeNode>(std::move(node));
       return;
     }
-    if (!next) next = std::make_shared<Node>();
-    if (!is_group(*next)) next = std::make_shared<Node>(Node{.children = {{kOwnArray, next}}});
+    if (!next) next = std::make_shared<TreeNode>();
+    if (!is_group(*next)) next = std::make_shared<TreeNode>(TreeNode{.children = {{kOwnArray, next}}});
     parent = next.get();
   }
-  if (!parent->children.emplace(kOwnArray, std::make_shared<Node>(std::move(node))).second)
+  if (!parent->children.emplace(kOwnArray, std::make_shared<TreeNode>(std::move(node))).second)
     fail("has two arrays named \"{}\"", name);
 }
 
-Node& Node::owner_of(std::string_view& name) {
-  Node* owner = this;
+TreeNode& TreeNode::owner_of(std::string_view& name) {
+  TreeNode* owner = this;
   for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/')) {
     const auto found = owner->children.find(std::string(name.substr(0, slash)));
     if (slash > 0 && (found == owner->children.end() || found->second->open)) break;
@@ -87,14 +87,14 @@ Node& Node::owner_of(std::string_view& name) {
   return *owner;
 }
 
-void Node::add_attribute(const std::string& name, ArrayPtr value) {
+void TreeNode::add_attribute(const std::string& name, ArrayPtr value) {
   std::string_view rest = name;
-  Node& owner = owner_of(rest);
+  TreeNode& owner = owner_of(rest);
   if (!owner.attributes.emplace(rest, std::move(value)).second) fail("has two attributes named \"{}\"", name);
 }
 
-std::unique_ptr<Source> source_of(Node node, const std::string& file) {
-  return std::make_unique<NodeSource>(std::make_shared<Node>(std::move(node)), file);
+std::unique_ptr<Source> source_of(TreeNode node, const std::string& file) {
+  return std::make_unique<NodeSource>(std::make_shared<TreeNode>(std::move(node)), file);
 }
 
 ArrayPtr held_array(const DataType& type, const Shape& shape, std::string bytes) {

@@ -8,13 +8,13 @@
 namespace assay {
 
 /// A group or array of a format that lists all that it holds when it is opened.
-struct Node {
+struct TreeNode {
   /// Null for a group.
   ArrayPtr array = nullptr;
   std::string storage = {};
   std::vector<std::string> axis_names = {};
   std::map<std::string, ArrayPtr> attributes = {};
-  std::map<std::string, std::shared_ptr<Node>> children = {};
+  std::map<std::string, std::shared_ptr<TreeNode>> children = {};
   /// If set, it opens the object, and nothing else here counts.
   std::function<std::unique_ptr<Source>()> open = {};
   /// As `Source::has_shapeless_attributes`.
@@ -22,14 +22,14 @@ struct Node {
 
   /// Slashes in the name make groups. If "a" and "a/b" are both arrays, the first becomes "a/(array)".
   /// Throws if the name is taken.
-  void add(const std::string& name, Node node);
+  void add(const std::string& name, TreeNode node);
   /// Goes to the deepest object that the name's slashes lead to, under the rest of the name.
   void add_attribute(const std::string& name, ArrayPtr value);
   /// That object. It takes what led there off the name.
-  [[nodiscard]] Node& owner_of(std::string_view& name);
+  [[nodiscard]] TreeNode& owner_of(std::string_view& name);
 };
 
-[[nodiscard]] std::unique_ptr<Source> source_of(Node node, const std::string& file);
+[[nodiscard]] std::unique_ptr<Source> source_of(TreeNode node, const std::string& file);
 
 /// A scalar, or a list, of text or of numbers, that owns a copy of its bytes.
 [[nodiscard]] ArrayPtr held_array(const DataType& type, const Shape& shape, std::string bytes);

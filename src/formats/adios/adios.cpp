@@ -23,16 +23,16 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-bool belongs_to_a_variable(std::string_view attribute, Node& step) {
+bool belongs_to_a_variable(std::string_view attribute, TreeNode& step) {
   return &step.owner_of(attribute) != &step;
 }
 
 /// With the attributes of its variables, and those of the file that a later step changed.
-Node step_node(const std::shared_ptr<Connection>& connection, std::uint64_t number) {
+TreeNode step_node(const std::shared_ptr<Connection>& connection, std::uint64_t number) {
   std::string answer;
   connection->ask({number}, answer);
   Step step = unpacked<Step>(std::move(answer));
-  Node node;
+  TreeNode node;
   for (Variable& variable : step.variables) {
     const std::string name = variable.name;
     node.add(name, node_of(connection, std::move(variable)));
@@ -46,11 +46,11 @@ Node step_node(const std::shared_ptr<Connection>& connection, std::uint64_t numb
   return node;
 }
 
-Node root_of(const std::string& engine, const std::string& path) {
+TreeNode root_of(const std::string& engine, const std::string& path) {
   const auto connection = std::make_shared<Connection>(engine, path);
   const Contents& contents = connection->contents();
-  Node last = contents.steps > 0 ? step_node(connection, contents.steps - 1) : Node();
-  Node root = contents.steps == 1 ? last : Node();
+  TreeNode last = contents.steps > 0 ? step_node(connection, contents.steps - 1) : TreeNode();
+  TreeNode root = contents.steps == 1 ? last : TreeNode();
   for (std::uint64_t step = 0; contents.steps > 1 && step < contents.steps; ++step)
     root.add(fmt::format("step_{}", step),
              {.open = [=] { return source_of(step_node(connection, step), path); }});
@@ -87,7 +87,7 @@ std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
 
 std::unique_ptr<Source> open_folder(const std::string& path) {
   check_index(path);
-  Node root = root_of(fmt::format("BP{}", index_version(path).value_or(0)), path);
+  TreeNode root = root_of(fmt::format("BP{}", index_version(path).value_or(0)), path);
   // What others have put in the folder is compared too.
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
     const std::string name = entry.path().filename();

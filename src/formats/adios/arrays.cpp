@@ -115,7 +115,7 @@ ArrayPtr by_blocks(const ArrayPtr& array, const Shape& block, std::optional<bool
   return in_chunks(array, grow(unit, array->info().shape, part / 4));
 }
 
-Node global_node(const std::shared_ptr<Connection>& connection, Variable variable) {
+TreeNode global_node(const std::shared_ptr<Connection>& connection, Variable variable) {
   ArrayInfo info{type_named(variable.values.type), variable.shape};
   std::erase_if(variable.blocks, [](const Box& block) { return element_count(block.extent) == 0; });
   Shape largest(info.shape.size(), 1);
@@ -156,11 +156,11 @@ ArrayPtr array_of(const Values& values) {
   return held_array(type, is_scalar ? Shape() : Shape{items.size()}, std::move(bytes));
 }
 
-Node node_of(const std::shared_ptr<Connection>& connection, Variable variable) {
+TreeNode node_of(const std::shared_ptr<Connection>& connection, Variable variable) {
   if (variable.form == Variable::Form::Global) return global_node(connection, std::move(variable));
   if (variable.form == Variable::Form::Values)
     return {array_of(variable.values), counted(variable.values.items.size(), "value")};
-  Node group;
+  TreeNode group;
   for (std::size_t i = 0; i < variable.blocks.size(); ++i) {
     const ArrayInfo info{type_named(variable.values.type), variable.blocks[i].extent};
     const ArrayPtr array = std::make_shared<BpArray>(

@@ -9,6 +9,6 @@ namespace assay::adios {
 [[nodiscard]] ArrayPtr array_of(const Values& values);
 
 /// A global array marks its holes, if it has any. A local array is a group of "block_0", "block_1" and so on.
-[[nodiscard]] Node node_of(const std::shared_ptr<Connection>& connection, Variable variable);
+[[nodiscard]] TreeNode node_of(const std::shared_ptr<Connection>& connection, Variable variable);
 
 }  // namespace assay::adios

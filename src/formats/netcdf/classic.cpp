@@ -44,7 +44,7 @@ DataType type_of(nc_type code, bool big_endian) {
 
 struct Variable {
   std::string name;
-  Node node;
+  TreeNode node;
   ArrayInfo info;
   bool in_records = false;
   /// Of one record, if it has records.
@@ -62,8 +62,8 @@ class Catalogue {
   Catalogue& operator=(const Catalogue&) = delete;
   ~Catalogue() { nc_close(id_); }
 
-  [[nodiscard]] Node node_of(int variable) const {
-    Node node{.shapeless_attributes = true};
+  [[nodiscard]] TreeNode node_of(int variable) const {
+    TreeNode node{.shapeless_attributes = true};
     int count = 0;
     check(nc_inq_varnatts(id_, variable, &count));
     for (int i = 0; i < count; ++i) {
@@ -144,7 +144,7 @@ ArrayPtr array_of(const Variable& variable, const std::shared_ptr<const File>& f
 
 std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
   const std::vector<std::uint64_t> offsets = data_offsets(*file);
-  Node root;
+  TreeNode root;
   std::vector<Variable> variables;
   hdf5::with_library(file->path(), [&] {
     const Catalogue catalogue(file->path());
@@ -156,12 +156,12 @@ std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
   const std::uint64_t period_bytes = record_bytes(variables);
   std::map<std::string, ArrayPtr> coordinates;
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    Node& node = variables[i].node;
+    TreeNode& node = variables[i].node;
     node.array = array_of(variables[i], file, offsets[i], period_bytes);
     if (node.axis_names == std::vector{variables[i].name}) coordinates[variables[i].name] = node.array;
   }
   for (Variable& variable : variables) {
-    Node& node = variable.node;
+    TreeNode& node = variable.node;
     std::vector<Axis> axes;
     for (const std::string& name : node.axis_names) axes.push_back({name, coordinates[name]});
     node.array = with_axes(node.array, std::move(axes));

@@ -76,7 +76,7 @@ bool recognises(const File& file) {
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
   const auto archive = std::make_shared<const Archive>(file);
-  Node root;
+  TreeNode root;
   for (const Archive::Member& member : archive->members()) {
     if (member.name.ends_with('/') && member.size_bytes == 0) continue;
     const std::size_t suffix = member.name.ends_with(kSuffix) ? kSuffix.size() : 0;

@@ -64,7 +64,7 @@ Shape lengths_in(const Json& tensor, const std::string& name, const char* key) {
 }
 
 /// Returns where its bytes start and end, after the header.
-Shape add_tensor(const std::string& name, const Json& tensor, const Segment& data, Node& root) {
+Shape add_tensor(const std::string& name, const Json& tensor, const Segment& data, TreeNode& root) {
   const Shape shape = lengths_in(tensor, name, "shape");
   Shape range = lengths_in(tensor, name, "data_offsets");
   const auto dtype = tensor.find("dtype");
@@ -89,7 +89,7 @@ Shape add_tensor(const std::string& name, const Json& tensor, const Segment& dat
   return range;
 }
 
-void add_metadata(const Json& metadata, Node& root) {
+void add_metadata(const Json& metadata, TreeNode& root) {
   if (!metadata.is_object() && !metadata.is_null()) fail("its __metadata__ is not a JSON object");
   for (const auto& [key, value] : metadata.items()) {
     if (!value.is_string()) fail("its metadata \"{}\" is not a string", key);
@@ -124,7 +124,7 @@ std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
   }
 
   const Segment data{file, kLengthBytes + length, file->size() - kLengthBytes - length};
-  Node root;
+  TreeNode root;
   std::vector<Shape> ranges{{data.size_bytes, data.size_bytes}};
   for (const auto& [name, value] : header.items()) {
     if (name == "__metadata__") {
