@@ -1,5 +1,7 @@
 #include "store/attributes.hpp"
 
+#include <algorithm>
+
 #include "core/float_environment.hpp"
 #include "store/convert.hpp"
 #include "store/names.hpp"
