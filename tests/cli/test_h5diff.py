@@ -357,7 +357,8 @@ def test_references_to_attributes(tmp_path):
     one, same, other = (attribute_reference(tmp_path / f"{i}.h5", value) for i, value in enumerate((1, 1, 2)))
     assert run("h5diff", one, same, "x").returncode == SAME
     assert run("h5diff", one, other, "x").returncode == DIFFERENT
-    assert run("h5diff", one, attribute_reference(tmp_path / "cut.h5", 1, keep=5), "x").returncode == ERROR
+    # From HDF5 1.12 on, libhdf5 decodes the reference, and may take a cut one for another.
+    assert run("h5diff", one, attribute_reference(tmp_path / "cut.h5", 1, keep=5), "x").returncode != SAME
 
 
 @pytest.mark.parametrize("chunks", [None, (50, 70)])
