@@ -8,6 +8,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "crash_guard.hpp"
+#include "diff/array_diff.hpp"
 #include "diff/entries.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
@@ -63,8 +64,7 @@ ArrayReport compare_kernel(const Pair<std::shared_ptr<Source>>& roots, const std
   try {
     Pair<ArrayPtr> arrays;
     together(ranks, [&] { arrays = {open_kernel(roots[0], name), open_kernel(roots[1], name)}; });
-    const bool divisible =
-        arrays[0]->info().count() > 1 && !arrays[0]->needs_preparing() && !arrays[1]->needs_preparing();
+    const bool divisible = is_divisible({arrays[0].get(), arrays[1].get()});
     const Policy policy{{.rel_l2 = tolerance, .forbid_nan = true, .allow_type_change = true},
                         /*from_rule=*/true};
     Scheduler(resources, report, ranks.cores())

@@ -12,23 +12,6 @@ namespace {
 
 using Kind = DataType::Kind;
 
-class Retyped : public Array {
- public:
-  Retyped(ArrayPtr array, ArrayInfo info) : Array(std::move(info)), array_(std::move(array)) {}
-
-  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override {
-    return array_->reader(heap_bytes);
-  }
-  [[nodiscard]] std::uint64_t stored_elements() const override { return array_->stored_elements(); }
-  void for_each_stored(const std::function<void(const Box&)>& visit) const override {
-    array_->for_each_stored(visit);
-  }
-  [[nodiscard]] std::string encoding() const override { return array_->encoding(); }
-
- private:
-  ArrayPtr array_;
-};
-
 const char* class_of(const DataType& type) {
   switch (type.kind) {
     case Kind::Number: return type.number.is_float() ? "H5T_FLOAT" : "H5T_INTEGER";
@@ -140,8 +123,8 @@ Pair<ArrayPtr> as_h5diff_reads(const Pair<ArrayPtr>& arrays) {
   if (arrays[0]->info().type.kind == Kind::Number) return arrays;
   Pair<ArrayInfo> infos{arrays[0]->info(), arrays[1]->info()};
   adapt(infos[0].type, infos[1].type);
-  return {std::make_shared<Retyped>(arrays[0], std::move(infos[0])),
-          std::make_shared<Retyped>(arrays[1], std::move(infos[1]))};
+  return {std::make_shared<ForwardingArray>(std::move(infos[0]), arrays[0]),
+          std::make_shared<ForwardingArray>(std::move(infos[1]), arrays[1])};
 }
 
 std::string enum_name(const DataType& type, const std::byte* element) {

@@ -51,6 +51,14 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
 
 }  // namespace
 
+bool needs_preparing(const Pair<const Array*>& arrays) {
+  return arrays[0]->needs_preparing() || arrays[1]->needs_preparing();
+}
+
+bool is_divisible(const Pair<const Array*>& arrays) {
+  return arrays[0]->info().count() > 1 && !needs_preparing(arrays);
+}
+
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks) {
   const ArrayInfo& reference = arrays[0]->info();
@@ -59,7 +67,7 @@ std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& pol
   const bool comparable = compare_forms(reference, candidate, pairing, policy.limits, entry);
   if (!comparable && !arrays[0]->row_ids()) return 0;
   try {
-    if (arrays[0]->needs_preparing() || arrays[1]->needs_preparing()) {
+    if (needs_preparing(arrays)) {
       resources.workers.run(2, resources.workers.count(), [&](std::uint64_t side, unsigned /*worker*/) {
         arrays[side]->prepare(resources.memory_bytes / 3);
       });

@@ -9,10 +9,15 @@
 
 namespace assay {
 
+/// Whether either must be unpacked, checked or sorted as a whole.
+[[nodiscard]] bool needs_preparing(const Pair<const Array*>& arrays);
+
+/// Whether several ranks can each compare a part of them.
+[[nodiscard]] bool is_divisible(const Pair<const Array*>& arrays);
+
 /// Compares the shapes, types and values of two arrays, and adds what it finds to `entry`.
 /// A failure to read them goes there too. Returns the bytes of the reference that were compared.
-/// Each of `ranks` reads a part, and all get the result. Several ranks need an array that is not a scalar,
-/// and needs no preparing.
+/// Each of `ranks` reads a part, and all get the result. Several ranks need arrays that are divisible.
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone());
 

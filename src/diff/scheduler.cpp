@@ -88,8 +88,8 @@ void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) co
       compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources, job.result, ranks);
   if (!options_.explain) job.result.hints.clear();
   // libhdf5 has cached the chunks of variable-length data, and prepared arrays hold a copy of themselves.
-  if (job.arrays[0]->info().type.has_pointers() || job.arrays[0]->needs_preparing() ||
-      job.arrays[1]->needs_preparing())
+  if (job.arrays[0]->info().type.has_pointers() ||
+      needs_preparing({job.arrays[0].get(), job.arrays[1].get()}))
     job.arrays = {};
 }
 

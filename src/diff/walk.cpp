@@ -182,10 +182,9 @@ class Walk {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()});
       }
-      walked_.large_arrays.push_back(
-          {route_, policy, size_bytes,
-           info.count() > 1 && !arrays[0]->needs_preparing() && !arrays[1]->needs_preparing(),
-           walked_.positions.back(), std::move(entry)});
+      walked_.large_arrays.push_back({route_, policy, size_bytes,
+                                      is_divisible({arrays[0].get(), arrays[1].get()}),
+                                      walked_.positions.back(), std::move(entry)});
       report_.arrays.pop_back();
       walked_.positions.pop_back();
     } catch (const std::exception& error) {
