@@ -34,12 +34,14 @@ struct DiffOptions {
   /// 0 means one for each core that the process may use.
   unsigned threads = 0;
   std::uint64_t memory_bytes = std::uint64_t{256} << 20;
-  /// Whether failures get hints.
+  /// Whether failures get findings and hints.
   bool explain = true;
   /// Called often, and only on the calling thread.
   std::function<void(const Progress&)> on_progress = {};
   /// For files that do not describe themselves. Rules override it.
   RawFormat raw = {};
+  /// The most failures that get pictures, for `write_html` and `TextStyle::maps`. Each is read once more.
+  unsigned pictures = 0;
 };
 
 /// Compares two files or folders; "FILE:/path" picks one array or group.

@@ -5,6 +5,8 @@
 #include <complex>
 #include <cstdint>
 #include <iosfwd>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -60,7 +62,77 @@ struct Errors {
   long double rel_l2 = 0;
   /// The greatest share of a limit that was used, from 0 to 1. Set when the values pass under a limit.
   std::optional<double> limit_used;
+  /// The largest finite magnitude in the reference.
+  long double max_reference = 0;
 };
+
+/// The first seven say where values differ, and the others how.
+enum class FindingKind {
+  Edges,
+  Grid,
+  Seams,
+  Region,
+  Isolated,
+  Nonfinite,
+  Zeros,
+  Scaled,
+  Offset,
+  Shifted,
+  Transposed,
+  Permuted,
+  Phase,
+  Byteswapped,
+  Precision,
+  Rounding
+};
+
+/// A claim about a failure that was tested on the values. It has no part in the verdict.
+struct Finding {
+  FindingKind kind = FindingKind::Isolated;
+  /// The claim, as a phrase.
+  std::string text;
+  /// The mismatches that it accounts for.
+  std::uint64_t count = 0;
+  /// 1 if the candidate is too high in all of them, -1 if too low in all, and else 0.
+  int sign = 0;
+  /// The mismatches that neither this finding nor an earlier one accounts for, and their largest finite
+  /// error.
+  std::uint64_t remaining = 0;
+  double remaining_error = 0;
+  /// Whether the counts come from a sample of the mismatches.
+  bool estimated = false;
+  std::string next_step;
+  /// Keys for a rules file that would accept this difference, one on each line. Empty if there are none.
+  std::string rule;
+  /// The member of a compound that it is about.
+  std::string member;
+  /// The claim's numbers, such as "period" or "factor". Axes are in C order, from 0.
+  std::map<std::string, std::vector<double>> details;
+};
+
+/// What a rule lets a candidate be multiplied by.
+enum class UpTo { Sign, Phase, Factor };
+
+/// The factor that the candidate was found to carry, and was divided by before it was compared.
+struct Fit {
+  UpTo up_to = UpTo::Sign;
+  std::complex<double> factor = 1;
+  /// How many arrays share it.
+  std::uint64_t arrays = 1;
+};
+
+/// The relative L2 error, as far as a fingerprint tells it.
+struct Estimate {
+  double rel_l2 = 0;
+  /// The true error lies between these, but for a chance that the docs state.
+  double low = 0;
+  double high = 0;
+  /// The smallest error that can be told from rounding.
+  double resolution = 0;
+};
+
+/// Shrunken images of a failed array, which only the writers of reports read.
+struct Pictures;
 
 /// What one side holds under a name.
 struct Description {
@@ -119,6 +191,14 @@ struct ArrayReport {
   std::optional<Origin> origin;
   /// Among the mismatches: a fill value, or a cell that was never written, against data.
   std::uint64_t fill_mismatches = 0;
+  /// Where and how the values differ. Empty unless the array failed.
+  std::vector<Finding> findings;
+  /// Set for failures, if pictures were asked for.
+  std::shared_ptr<const Pictures> pictures;
+  /// Set where a rule accepts equivalent answers.
+  std::optional<Fit> fit;
+  /// Set where one side is a fingerprint and the hashes differ.
+  std::optional<Estimate> estimate;
 };
 
 /// Everything that a comparison found.
@@ -150,11 +230,15 @@ struct TextStyle {
   bool colour = false;
   /// Lists every array, passed or not, with no bound on the length.
   bool verbose = false;
+  /// Draws a small map of the errors for failures that have pictures.
+  bool maps = false;
 };
 
 ASSAY_API void write_text(std::ostream& out, const Report& report, const TextStyle& style = {});
 ASSAY_API void write_json(std::ostream& out, const Report& report);
 ASSAY_API void write_junit(std::ostream& out, const Report& report);
+/// One page that needs no other file. Failures have heat maps if the report has pictures.
+ASSAY_API void write_html(std::ostream& out, const Report& report);
 
 /// Writes the text report.
 ASSAY_API std::ostream& operator<<(std::ostream& out, const Report& report);

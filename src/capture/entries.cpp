@@ -8,16 +8,16 @@
 namespace assay::capture {
 namespace {
 
-using Part = std::vector<Tally> Findings::*;
+using Part = std::vector<Tally> Tallies::*;
 
-/// Adds one part of some ranks' findings to `entry`. Returns the rank with the worst element, if any differs.
+/// Adds one part of some ranks' tallies to `entry`. Returns the rank with the worst element, if any differs.
 std::optional<unsigned> report_part(ValueComparison values, Part part,
-                                    const std::vector<const Findings*>& by_rank, ArrayReport& entry) {
+                                    const std::vector<const Tallies*>& by_rank, ArrayReport& entry) {
   std::optional<unsigned> worst_rank;
   WorstElement worst;
   for (unsigned rank = 0; rank < by_rank.size(); ++rank) {
     if (by_rank[rank] == nullptr) continue;
-    if (part == &Findings::copies && !by_rank[rank]->owned.empty())
+    if (part == &Tallies::copies && !by_rank[rank]->owned.empty())
       values.merge(scales_of(by_rank[rank]->owned));
     const std::vector<Tally>& tallies = by_rank[rank]->*part;
     if (tallies.empty()) continue;
@@ -33,7 +33,7 @@ std::optional<unsigned> report_part(ValueComparison values, Part part,
 /// Each rank's copy of a whole array is judged by itself, since a norm over all would dilute one that is
 /// wrong.
 std::optional<unsigned> report_worst_copy(const ValueComparison& values,
-                                          const std::vector<const Findings*>& by_rank, ArrayReport& entry) {
+                                          const std::vector<const Tallies*>& by_rank, ArrayReport& entry) {
   const auto badness = [](const ArrayReport& copy) {
     return std::tuple(copy.verdict, copy.reasons.size(), copy.nonfinite_mismatches > 0,
                       copy.errors ? copy.errors->max_abs : 0);
@@ -43,7 +43,7 @@ std::optional<unsigned> report_worst_copy(const ValueComparison& values,
   for (unsigned rank = 0; rank < by_rank.size(); ++rank) {
     if (by_rank[rank] == nullptr) continue;
     ArrayReport copy = entry;
-    report_part(values, &Findings::owned, {by_rank[rank]}, copy);
+    report_part(values, &Tallies::owned, {by_rank[rank]}, copy);
     if (!worst || badness(copy) > badness(*worst))
       std::tie(worst, worst_rank) = std::pair(std::move(copy), rank);
   }
@@ -53,9 +53,9 @@ std::optional<unsigned> report_worst_copy(const ValueComparison& values,
 
 /// Lists the mask or the shared copies below the array, if they fail.
 void add_member(std::string name, Reason reason, const ValueComparison& values, Part part,
-                const std::vector<const Findings*>& by_rank, ArrayReport& entry) {
-  const auto has_part = [&](const Findings* findings) {
-    return findings != nullptr && !(findings->*part).empty();
+                const std::vector<const Tallies*>& by_rank, ArrayReport& entry) {
+  const auto has_part = [&](const Tallies* tallies) {
+    return tallies != nullptr && !(tallies->*part).empty();
   };
   if (std::none_of(by_rank.begin(), by_rank.end(), has_part)) return;
   ArrayReport member{
@@ -70,7 +70,7 @@ void add_member(std::string name, Reason reason, const ValueComparison& values, 
 }  // namespace
 
 ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference, const Policy& policy,
-                  const std::vector<const Findings*>& by_rank) {
+                  const std::vector<const Tallies*>& by_rank) {
   ArrayReport entry{.verdict = Verdict::Same};
   entry.origin = {.field = claim.field,
                   .source_file = claim.source_file,
@@ -91,12 +91,12 @@ ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference,
     const ValueComparison values(pairing, claim.info.shape, policy);
     const std::optional<unsigned> rank = claim.kind == Claim::Kind::Whole
                                              ? report_worst_copy(values, by_rank, entry)
-                                             : report_part(values, &Findings::owned, by_rank, entry);
+                                             : report_part(values, &Tallies::owned, by_rank, entry);
     entry.origin->rank = rank;
-    add_member("shared copies", Reason::Copies, values, &Findings::copies, by_rank, entry);
+    add_member("shared copies", Reason::Copies, values, &Tallies::copies, by_rank, entry);
     const DataType flag = bool_type();
     const TypePairing flags(flag, flag);
-    add_member("mask", Reason::Mask, ValueComparison(flags, claim.info.shape, {}), &Findings::mask, by_rank,
+    add_member("mask", Reason::Mask, ValueComparison(flags, claim.info.shape, {}), &Tallies::mask, by_rank,
                entry);
   }
   if (!claim.fault.empty()) {

@@ -7,7 +7,7 @@ namespace assay::capture {
 /// The entry for one array, but for its name and step. `reference` is unset if the golden has no such array,
 /// and `by_rank` is null for ranks that compared none of it.
 [[nodiscard]] ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference,
-                                const Policy& policy, const std::vector<const Findings*>& by_rank);
+                                const Policy& policy, const std::vector<const Tallies*>& by_rank);
 
 /// Tallies that say nothing but the largest reference values of these.
 [[nodiscard]] std::vector<Tally> scales_of(const std::vector<Tally>& tallies);

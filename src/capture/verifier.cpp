@@ -11,7 +11,7 @@
 
 namespace assay::capture {
 
-ASSAY_SEND_MEMBERS(Findings, owned, copies, mask)
+ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask)
 
 namespace {
 
@@ -62,7 +62,7 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
   const ArrayPtr reference = golden_.open(path);
   if (!reference || reference->info().shape != claim.info.shape) return;
   Progress& progress = progress_[claim.field];
-  compare_mask(path, claim, piece, progress.findings);
+  compare_mask(path, claim, piece, progress.tallies);
 
   const TypePairing pairing(reference->info().type, claim.info.type);
   if (pairing.fields().empty()) return;
@@ -71,19 +71,19 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
   // A piece that passes under its own largest value passes under the whole array's.
   if (!values.settle_scales()) {
     if (piece.ids || piece.box.extent != claim.info.shape) {
-      merge_into(progress.findings.owned, scales_of(values.take_tallies()));
+      merge_into(progress.tallies.owned, scales_of(values.take_tallies()));
       return progress.unsettled.push_back(
           stage.keep(Piece{piece.box, piece.values, nullptr, piece.ids, piece.is_copy}));
     }
     values.take_tallies();
     compare(values, reference, piece.values, piece);
   }
-  merge_into(piece.is_copy ? progress.findings.copies : progress.findings.owned, values.take_tallies());
+  merge_into(piece.is_copy ? progress.tallies.copies : progress.tallies.owned, values.take_tallies());
 }
 
 /// No mask is the same as one that leaves nothing out.
 void Verifier::compare_mask(const std::string& path, const Claim& claim, const Piece& piece,
-                            Findings& findings) {
+                            Tallies& tallies) {
   const ArrayPtr recorded = golden_.open(mask_path(path));
   if (!recorded && !piece.mask) return;
   if (recorded &&
@@ -94,7 +94,7 @@ void Verifier::compare_mask(const std::string& path, const Claim& claim, const P
   const TypePairing pairing(reference->info().type, candidate->info().type);
   ValueComparison values(pairing, claim.info.shape, {});
   compare(values, reference, candidate, piece);
-  merge_into(findings.mask, values.take_tallies());
+  merge_into(tallies.mask, values.take_tallies());
 }
 
 void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
@@ -103,7 +103,7 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
   if (greatest(ranks_, needed ? 1 : 0) == 0) return;
   using Scales = std::map<std::string, std::vector<Tally>>;
   Scales scales;
-  for (const auto& [field, progress] : progress_) scales[field] = scales_of(progress.findings.owned);
+  for (const auto& [field, progress] : progress_) scales[field] = scales_of(progress.tallies.owned);
   for (const Scales& of_rank : gather(ranks_, scales)) {
     for (const auto& [field, tallies] : of_rank) merge_into(scales[field], tallies);
   }
@@ -119,17 +119,17 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
                              selection_.policy(step, claim.field, claim.limits).value());
       values.merge(scales[claim.field]);
       static_cast<void>(values.settle_scales());
-      Findings& findings = found->second.findings;
+      Tallies& tallies = found->second.tallies;
       for (const Piece& piece : found->second.unsettled) {
         compare(values, reference, piece.values, piece);
-        merge_into(piece.is_copy ? findings.copies : findings.owned, values.take_tallies());
+        merge_into(piece.is_copy ? tallies.copies : tallies.owned, values.take_tallies());
       }
     }
   });
 }
 
 ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
-                                const std::vector<const Findings*>& by_rank) {
+                                const std::vector<const Tallies*>& by_rank) {
   const std::string path = path_of(step, claim.field);
   ArrayReport entry = judge(claim, golden_.info(path),
                             selection_.policy(step, claim.field, claim.limits).value_or(Policy()), by_rank);
@@ -141,14 +141,14 @@ ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
 
 void Verifier::end_step(StepNumber step, const std::vector<Claim>& claims, Report& report) {
   settle(step, claims);
-  std::map<std::string, Findings> own;
+  std::map<std::string, Tallies> own;
   for (auto& [field, progress] : std::exchange(progress_, {}))
-    own.emplace(field, std::move(progress.findings));
-  const std::vector<std::map<std::string, Findings>> all = gather(ranks_, std::move(own));
+    own.emplace(field, std::move(progress.tallies));
+  const std::vector<std::map<std::string, Tallies>> all = gather(ranks_, std::move(own));
   if (!ranks_.is_root()) return;
 
   std::unordered_set<std::string>& unchecked = unchecked_[step];
-  std::vector<const Findings*> by_rank(all.size());
+  std::vector<const Tallies*> by_rank(all.size());
   for (const Claim& claim : claims) {
     unchecked.erase(claim.field);
     if (claim.skipped && claim.error.empty()) continue;
@@ -184,9 +184,9 @@ void Verifier::add_missing(StepNumber next, Report& report) {
 }
 
 ArrayReport Verifier::entry_so_far(StepNumber step, const Claim& claim) {
-  std::vector<const Findings*> by_rank(ranks_.size());
+  std::vector<const Tallies*> by_rank(ranks_.size());
   if (const auto found = progress_.find(claim.field); found != progress_.end())
-    by_rank[ranks_.rank()] = &found->second.findings;
+    by_rank[ranks_.rank()] = &found->second.tallies;
   return entry_for(step, claim, by_rank);
 }
 

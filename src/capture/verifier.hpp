@@ -12,13 +12,13 @@
 namespace assay::capture {
 
 /// What one rank has found in its pieces of one array.
-struct Findings {
+struct Tallies {
   std::vector<Tally> owned;
   std::vector<Tally> copies;
   std::vector<Tally> mask;
 };
 
-/// Compares each piece with its part of the golden as it comes, and merges the ranks' findings after each
+/// Compares each piece with its part of the golden as it comes, and merges the ranks' tallies after each
 /// step.
 class Verifier {
  public:
@@ -39,17 +39,17 @@ class Verifier {
 
  private:
   struct Progress {
-    Findings findings;
+    Tallies tallies;
     /// These cannot be judged until the array's largest value is known.
     std::vector<Piece> unsettled;
   };
 
-  void compare_mask(const std::string& path, const Claim& claim, const Piece& piece, Findings& findings);
+  void compare_mask(const std::string& path, const Claim& claim, const Piece& piece, Tallies& tallies);
   void settle(StepNumber step, const std::vector<Claim>& claims);
   void compare(ValueComparison& values, const ArrayPtr& reference, const ArrayPtr& candidate,
                const Piece& piece);
   [[nodiscard]] ArrayReport entry_for(StepNumber step, const Claim& claim,
-                                      const std::vector<const Findings*>& by_rank);
+                                      const std::vector<const Tallies*>& by_rank);
 
   const Ranks& ranks_;
   Selection& selection_;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <assay/report.hpp>
+#include <cereal/types/memory.hpp>
 
 #include "compare/comparer.hpp"
+#include "core/pictures.hpp"
 #include "core/wire.hpp"
 #include "rules/rules.hpp"
 
@@ -20,6 +22,11 @@ ASSAY_SEND_MEMBERS(Rule, match, settings, origin, rename)
 ASSAY_SEND_MEMBERS(RuleTables, defaults, rules)
 ASSAY_SEND_BYTES(Errors)
 ASSAY_SEND_BYTES(Summary)
+ASSAY_SEND_MEMBERS(Pictures, shape)
+ASSAY_SEND_BYTES(Fit)
+ASSAY_SEND_BYTES(Estimate)
+ASSAY_SEND_MEMBERS(Finding, kind, text, count, sign, remaining, remaining_error, estimated, next_step, rule,
+                   member, details)
 ASSAY_SEND_MEMBERS(Value, data, text)
 ASSAY_SEND_MEMBERS(Coordinate, name, value)
 ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error, coordinates)
@@ -29,7 +36,7 @@ ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_rev
                    layout_fault)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
-                   hints, origin, fill_mismatches)
+                   hints, origin, fill_mismatches, findings, pictures, fit, estimate)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
                    attributes_compared, bytes_compared, seconds, provenance)
 

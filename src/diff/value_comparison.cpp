@@ -42,6 +42,7 @@ void merge_errors(std::optional<Errors>& total, const Errors& part) {
   total->max_ulp = std::max(total->max_ulp, part.max_ulp);
   total->rel_l2 = std::max(total->rel_l2, part.rel_l2);
   total->limit_used = std::max(total->limit_used, part.limit_used);
+  total->max_reference = std::max(total->max_reference, part.max_reference);
 }
 
 }  // namespace
@@ -135,8 +136,12 @@ ArrayReport ValueComparison::report_field(std::size_t i) const {
   const long double rel_l2 = summary.error_squares.norm_over(summary.reference_squares);
   if (limits_[i].rel_l2 && rel_l2 > *limits_[i].rel_l2) add_reason(part, Reason::Norm);
   part.errors = {
-      static_cast<long double>(summary.max_abs), summary.max_rel, summary.max_ulp, rel_l2,
-      part.reasons.empty() ? limit_used(summary, tolerances_[i], limits_[i], rel_l2) : std::nullopt};
+      static_cast<long double>(summary.max_abs),
+      summary.max_rel,
+      summary.max_ulp,
+      rel_l2,
+      part.reasons.empty() ? limit_used(summary, tolerances_[i], limits_[i], rel_l2) : std::nullopt,
+      static_cast<long double>(summary.largest_reference)};
   return part;
 }
 
