@@ -22,7 +22,12 @@ ASSAY_SEND_MEMBERS(Rule, match, settings, origin, rename)
 ASSAY_SEND_MEMBERS(RuleTables, defaults, rules)
 ASSAY_SEND_BYTES(Errors)
 ASSAY_SEND_BYTES(Summary)
-ASSAY_SEND_MEMBERS(Pictures, shape)
+ASSAY_SEND_BYTES(PictureCell)
+ASSAY_SEND_BYTES(PictureScale)
+ASSAY_SEND_MEMBERS(ErrorHistogram, of_limit, first_exponent, passing, failing, equal, unsized, unmatched,
+                   unseen)
+ASSAY_SEND_MEMBERS(Raster, box, cell, cells, reference, candidate, error)
+ASSAY_SEND_MEMBERS(Pictures, overview, close_up, focus, member, complex, histogram, worst)
 ASSAY_SEND_BYTES(Fit)
 ASSAY_SEND_BYTES(Estimate)
 ASSAY_SEND_MEMBERS(Finding, kind, text, count, sign, remaining, remaining_error, estimated, next_step, rule,
