@@ -17,6 +17,7 @@ bool matches(const std::string& component, const std::string& name) {
 
 bool matches(const std::string& component, const Step& step) {
   return matches(component, step.name) ||
+         (!step.halves.empty() && matches(component, step.halves[0]) && matches(component, step.halves[1])) ||
          (step.in_golden && matches(component, std::string(golden::given_name(step.name))));
 }
 

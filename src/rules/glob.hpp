@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Step {
   bool is_file = false;
   /// There, a pattern for "rho" also matches its repeats and its mask.
   bool in_golden = false;
+  /// The two arrays that are read as this one, if any. A pattern that matches both matches it.
+  std::span<const std::string> halves = {};
 };
 
 /// A pattern as in .gitignore, matched one step at a time while a tree is walked.

@@ -21,6 +21,9 @@ struct Transpose {
   std::vector<std::uint64_t> axes = {};
 };
 
+/// How the names of a real and an imaginary part end. Both are empty for none.
+using Suffixes = std::array<std::string, 2>;
+
 /// How one side's files are read and laid out before they are compared, in this order. What is unset is
 /// inherited.
 struct Reading {
@@ -29,7 +32,14 @@ struct Reading {
   std::optional<Crop> crop = std::nullopt;
   /// Names the ids of the rows, or is empty for none.
   std::optional<std::string> key = std::nullopt;
+  std::optional<Suffixes> pair = std::nullopt;
 };
+
+/// Whether an array of this name is to be read as half of a complex one.
+[[nodiscard]] inline bool is_half(const std::string& name, const Reading& reading) {
+  const Suffixes suffixes = reading.pair.value_or(Suffixes());
+  return !suffixes[0].empty() && (name.ends_with(suffixes[0]) || name.ends_with(suffixes[1]));
+}
 
 /// An object that the candidate has in another place. Both paths start at one group.
 struct Rename {

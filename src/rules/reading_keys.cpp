@@ -53,13 +53,43 @@ std::vector<std::int64_t> shape_in(const toml::node& node) {
   return shape;
 }
 
+Suffixes suffixes_in(const toml::node& node) {
+  if (node.value_exact<bool>() == false) return {};
+  const toml::array* list = node.as_array();
+  if (list == nullptr || list->size() != 2 || !list->is_homogeneous<std::string>())
+    fail(R"(pair must be false, or the endings of a real and an imaginary part, such as [".r", ".i"])");
+  Suffixes suffixes{list->front().value_or(""), list->back().value_or("")};
+  if (suffixes[0].ends_with(suffixes[1]) || suffixes[1].ends_with(suffixes[0]))
+    fail("pair needs two endings that tell the parts apart: neither may be empty, or end with the other");
+  if ((suffixes[0] + suffixes[1]).find('/') != std::string::npos)
+    fail("the endings of a pair cannot have a slash: both parts lie in one group");
+  return suffixes;
+}
+
 }  // namespace
+
+std::optional<UpTo> up_to_in(const toml::node& value) {
+  const std::string_view word = value.value_or(std::string_view());
+  if (word == "sign") return UpTo::Sign;
+  if (word == "phase") return UpTo::Phase;
+  if (word == "factor") return UpTo::Factor;
+  if (value.value_exact<bool>() != false) fail(R"(up_to must be "sign", "phase", "factor" or false)");
+  return std::nullopt;
+}
+
+bool fit_is_shared(const toml::node& value) {
+  const std::string_view word = value.value_or(std::string_view());
+  if (word != "array" && word != "group") fail(R"(fit must be "array" or "group")");
+  return word == "group";
+}
 
 void set_from_toml(Reading& reading, std::string_view key, const toml::node& value) {
   if (key == "crop") {
     reading.crop = crop_in(value);
   } else if (key == "transpose") {
     reading.transpose = transpose_in(value);
+  } else if (key == "pair") {
+    reading.pair = suffixes_in(value);
   } else if (key == "shape") {
     reading.raw.shape = shape_in(value);
     validate(reading.raw);

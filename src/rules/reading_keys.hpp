@@ -2,15 +2,20 @@
 
 #include <toml++/toml.h>
 
+#include "rules/equivalence.hpp"
 #include "rules/reading.hpp"
 
 namespace assay {
 
 inline constexpr std::array<std::string_view, 6> kRawKeys{"type",  "shape",  "byte_order",
                                                           "order", "offset", "records"};
-inline constexpr std::array<std::string_view, 3> kLayoutKeys{"transpose", "crop", "key"};
+inline constexpr std::array<std::string_view, 4> kLayoutKeys{"transpose", "crop", "key", "pair"};
 
 /// Sets what one of these keys stands for. Throws on a bad value.
 void set_from_toml(Reading& reading, std::string_view key, const toml::node& value);
+
+/// These take the values of `up_to` and `fit`, and throw on bad ones.
+[[nodiscard]] std::optional<UpTo> up_to_in(const toml::node& value);
+[[nodiscard]] bool fit_is_shared(const toml::node& value);
 
 }  // namespace assay

@@ -49,6 +49,7 @@ Rules::Globs Rules::add_globs(const std::vector<std::string>& patterns) {
 }
 
 void Rules::add_layer(Rule rule) {
+  if (rule.settings.equivalence) rule.settings.equivalence->rule = layers_.size();
   Globs ignore_attr = add_globs(rule.settings.ignore_attr);
   layers_.push_back({add_globs(rule.match), std::move(rule.settings), std::move(ignore_attr),
                      std::move(rule.origin), std::move(rule.rename)});
@@ -127,7 +128,8 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
   bool allow_type_change = given.allow_type_change;
   for (const Layer& layer : layers_) {
     if (!applies(layer, cursor)) continue;
-    if (layer.settings.limits) policy = {*layer.settings.limits, !layer.match.empty()};
+    if (layer.settings.limits) policy = {*layer.settings.limits, !layer.match.empty(), policy.equivalence};
+    policy.equivalence = layer.settings.equivalence.value_or(policy.equivalence);
     forbid_nan = layer.settings.forbid_nan.value_or(forbid_nan);
     allow_type_change = layer.settings.allow_type_change.value_or(allow_type_change);
   }
@@ -136,9 +138,28 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
   return policy;
 }
 
+std::size_t Rules::sharing_group(const Equivalence& equivalence, std::span<const Cursor> route) const {
+  const Globs& match = layers_.at(equivalence.rule).match;
+  for (std::size_t depth = route.size() - 1; depth > 0; --depth) {
+    const auto ends_here = [&](std::size_t i) { return globs_[i].ends_at(route[depth][i]); };
+    if (std::any_of(match.begin(), match.end(), ends_here)) return std::min(depth, route.size() - 2);
+  }
+  return 0;
+}
+
+std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
+  std::vector<Suffixes> all;
+  for (const Layer& layer : layers_) {
+    const std::optional<Suffixes>& pair = layer.settings.readings.at(side).pair;
+    if (pair && *pair != Suffixes() && std::find(all.begin(), all.end(), *pair) == all.end())
+      all.push_back(*pair);
+  }
+  return all;
+}
+
 bool Rules::changes_reading() const {
   const auto changes = [](const Reading& reading) {
-    return says_anything(reading.raw) || reading.transpose || reading.crop || reading.key;
+    return says_anything(reading.raw) || reading.transpose || reading.crop || reading.key || reading.pair;
   };
   return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
     return !layer.rename.empty() || changes(layer.settings.readings[0]) ||
@@ -155,6 +176,7 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
     if (given.transpose) result.transpose = given.transpose;
     if (given.crop) result.crop = given.crop;
     if (given.key) result.key = given.key;
+    if (given.pair) result.pair = given.pair;
   }
   return result;
 }

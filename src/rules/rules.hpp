@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/diff.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,11 +10,12 @@
 
 namespace assay {
 
-/// The limits for one object.
+/// What one object is judged by.
 struct Policy {
   Limits limits;
   /// Whether a [[rule]] set them, which lets more than `atol` loosen integers.
   bool from_rule = false;
+  Equivalence equivalence = {};
 };
 
 /// Reads the rules file, if the options name one.
@@ -44,6 +46,13 @@ class Rules {
   [[nodiscard]] bool ignores_attribute(const Cursor& cursor, const std::string& name) const;
   /// `given` holds unless a flag or rule says otherwise.
   [[nodiscard]] Policy policy(const Cursor& cursor, const Limits& given = {}) const;
+
+  /// `route` leads from a root to an array that shares a factor. Returns the position in it of the group
+  /// whose arrays do so: the nearest that the rule matches, or the array's own if it matches the array.
+  [[nodiscard]] std::size_t sharing_group(const Equivalence& equivalence,
+                                          std::span<const Cursor> route) const;
+  /// Every value that `pair` has on one side.
+  [[nodiscard]] std::vector<Suffixes> pair_suffixes(std::size_t side) const;
 
   /// Whether anything is read or laid out other than as it is stored.
   [[nodiscard]] bool changes_reading() const;

@@ -36,7 +36,7 @@ Keys setting_keys(bool in_rule) {
   Keys keys{"atol",   "rtol",        "scaled",  "ulp",    "rel_l2", "bits", "forbid_nan", "allow_type_change",
             "ignore", "ignore_attr", kSides[0], kSides[1]};
   for (const std::string_view key : reading_keys(in_rule)) keys.push_back(key);
-  if (in_rule) keys.insert(keys.end(), {"match", "rename"});
+  if (in_rule) keys.insert(keys.end(), {"match", "rename", "up_to", "fit"});
   return keys;
 }
 
@@ -168,7 +168,21 @@ class Parser {
             flag(table, "allow_type_change"),
             flag(table, "ignore"),
             globs(table, "ignore_attr"),
-            {reading(table, 0, in_rule), reading(table, 1, in_rule)}};
+            {reading(table, 0, in_rule), reading(table, 1, in_rule)},
+            equivalence(table, limits)};
+  }
+
+  [[nodiscard]] std::optional<Equivalence> equivalence(const toml::table& table, const Limits& limits) const {
+    const toml::node* up_to = table.get("up_to");
+    const toml::node* fit = table.get("fit");
+    Equivalence result;
+    if (up_to != nullptr) result.up_to = blaming(where(*up_to), [&] { return up_to_in(*up_to); });
+    if (fit != nullptr) result.shared = blaming(where(*fit), [&] { return fit_is_shared(*fit); });
+    if (fit != nullptr && !result.up_to)
+      fail_in(where(*fit), R"(fit needs up_to = "sign", "phase" or "factor" in the same rule)");
+    if (result.up_to && limits.bits)
+      fail_in(where(table), "bits asks for equal bits, so it cannot go with up_to");
+    return up_to != nullptr ? std::optional(result) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<double> number(const toml::table& table, std::string_view key) const {

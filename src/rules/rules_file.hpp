@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/equivalence.hpp"
 #include "rules/reading.hpp"
 
 namespace assay {
@@ -20,6 +21,7 @@ struct Settings {
   std::vector<std::string> ignore_attr;
   /// For the reference and the candidate.
   std::array<Reading, 2> readings = {};
+  std::optional<Equivalence> equivalence = std::nullopt;
 };
 
 struct Rule {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <cstddef>
+#include <optional>
+
+namespace assay {
+
+/// What a candidate may be multiplied by and still be the same answer.
+struct Equivalence {
+  /// Unset if by nothing.
+  std::optional<UpTo> up_to = std::nullopt;
+  /// Whether the arrays of a group must all carry one factor.
+  bool shared = false;
+  /// Tells the rule that says so from the others.
+  std::size_t rule = 0;
+  /// The shared factor, once it has been found.
+  std::optional<Fit> fit = std::nullopt;
+};
+
+}  // namespace assay
