@@ -4,6 +4,7 @@ add_library(assay_objects OBJECT
   align/aligned.cpp
   align/keyed.cpp
   align/moves.cpp
+  align/paired.cpp
   align/reshape.cpp
   align/row_sort.cpp
   blocks/plan.cpp
@@ -25,6 +26,8 @@ add_library(assay_objects OBJECT
   capture/verifier.cpp
   compare/comparer.cpp
   compare/decoder.cpp
+  compare/floats.cpp
+  compare/overlap.cpp
   compare/plain_kernel.cpp
   compare/simd_kernel.cpp
   compare/summary.cpp
@@ -54,12 +57,15 @@ add_library(assay_objects OBJECT
   diff/array_diff.cpp
   diff/attributes.cpp
   diff/diff.cpp
+  diff/divided_array.cpp
   diff/entries.cpp
+  diff/fitting.cpp
   diff/large_arrays.cpp
   diff/locations.cpp
   diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
+  diff/shared_fits.cpp
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
@@ -97,6 +103,7 @@ add_library(assay_objects OBJECT
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp
+  report/fits.cpp
   report/json.cpp
   report/junit.cpp
   report/run.cpp

@@ -1,6 +1,8 @@
 #include "align/aligned.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "align/keyed.hpp"
 #include "align/moves.hpp"
@@ -14,27 +16,35 @@
 namespace assay {
 namespace {
 
+std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& reading) {
+  std::shared_ptr<Source> other =
+      stored && says_anything(reading.raw) ? stored->read_as(reading.raw) : nullptr;
+  return other ? std::move(other) : std::move(stored);
+}
+
 /// An object, where the rules see it.
 class Place : public std::enable_shared_from_this<Place> {
  public:
   Place(const Rules& rules, std::size_t side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
-        std::shared_ptr<const Place> parent, Moves moves = {})
+        std::shared_ptr<const Place> parent, std::string name, Moves moves = {},
+        std::optional<Halves> halves = std::nullopt)
       : rules_(rules),
         side_(side),
         stored_(std::move(stored)),
         cursor_(std::move(cursor)),
         reading_(rules.reading(cursor_, side)),
         parent_(std::move(parent)),
-        moves_(std::move(moves)) {
-    if (std::shared_ptr<Source> typed =
-            says_anything(reading_.raw) ? stored_->read_as(reading_.raw) : nullptr)
-      stored_ = typed;
+        name_(std::move(name)),
+        moves_(std::move(moves)),
+        halves_(std::move(halves)) {
+    stored_ = typed(stored_, reading_);
     if (side == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(cursor_, starts_a_file())) moves_.add(rename, stored_);
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
   [[nodiscard]] const Reading& reading() const { return reading_; }
+  [[nodiscard]] const Halves* halves() const { return halves_ ? &*halves_ : nullptr; }
 
   [[nodiscard]] std::vector<std::string> child_names() const {
     std::vector<std::string> names = moves_.child_names(*stored_);
@@ -43,11 +53,22 @@ class Place : public std::enable_shared_from_this<Place> {
       return group && group->stored().has_children() && group->child_names().empty() &&
              group->stored().attribute_names().empty();
     });
+    std::set<std::string_view> taken;
+    for (const auto& [name, parts] : pairs()) {
+      taken.insert(parts.begin(), parts.end());
+      names.push_back(name);
+    }
+    std::erase_if(names, [&](const std::string& name) { return taken.contains(name); });
     return names;
   }
 
   [[nodiscard]] std::shared_ptr<const Place> child(const std::string& name) const {
     if (!stored_->has_children()) return nullptr;
+    if (const auto pair = pairs().find(name); pair != pairs().end()) {
+      const Halves halves = open_halves(name, pair->second);
+      return std::make_shared<Place>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
+                                     shared_from_this(), name, Moves(), halves);
+    }
     std::shared_ptr<Source> object = moves_.child(*stored_, name);
     if (moves_.leads_into(name) && !object) object = source_of({}, stored_->file());
     if (!object) return nullptr;
@@ -55,8 +76,17 @@ class Place : public std::enable_shared_from_this<Place> {
       fail_in(object->file(), "a rule renames something into {}, which is not a group", name);
     const bool is_file = stored_->kind() == Source::Kind::Folder && object->kind() != Source::Kind::Folder;
     const Rules::Cursor cursor = rules_.after(cursor_, {name, object->has_children(), is_file});
-    return std::make_shared<Place>(rules_, side_, std::move(object), cursor, shared_from_this(),
+    return std::make_shared<Place>(rules_, side_, std::move(object), cursor, shared_from_this(), name,
                                    moves_.below(name));
+  }
+
+  /// By itself, each half could take a sign of its own, and a conjugate would pass.
+  void refuse_lone_half() const {
+    if (halves_ || stored_->kind() != Source::Kind::Array || !is_half(name_, reading_)) return;
+    fail_in(stored_->file(),
+            "{} is half of a pair, but the other half is missing or not under the same rule; to compare it "
+            "alone, give it pair = false",
+            name_);
   }
 
   /// Bytes that have no type have no cells or rows either.
@@ -79,6 +109,58 @@ class Place : public std::enable_shared_from_this<Place> {
   }
 
  private:
+  using HalfNames = std::array<std::string, 2>;
+
+  [[nodiscard]] Rules::Cursor pair_cursor(const std::string& name, const HalfNames& parts) const {
+    return rules_.after(cursor_,
+                        {.name = name, .is_file = stored_->kind() == Source::Kind::Folder, .halves = parts});
+  }
+
+  [[nodiscard]] Halves open_halves(const std::string& name, const HalfNames& parts) const {
+    const Reading reading = rules_.reading(pair_cursor(name, parts), side_);
+    const auto open = [&](const std::string& part) {
+      std::shared_ptr<Source> half = typed(moves_.child(*stored_, part), reading);
+      if (!half || half->kind() != Source::Kind::Array) fail_in(stored_->file(), "{} is no array", part);
+      return half;
+    };
+    return {parts, {open(parts[0]), open(parts[1])}};
+  }
+
+  /// What is not two arrays that open is left as it is, to be reported under its own names.
+  [[nodiscard]] bool can_pair(const std::string& name, const HalfNames& parts,
+                              const Suffixes& suffixes) const {
+    try {
+      if (rules_.reading(pair_cursor(name, parts), side_).pair != suffixes) return false;
+      static_cast<void>(open_halves(name, parts));
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  /// The pairs among the children. Each has the name that its halves start with, or both of theirs if that is
+  /// empty or taken.
+  [[nodiscard]] const std::map<std::string, HalfNames>& pairs() const {
+    if (pairs_) return *pairs_;
+    std::map<std::string, HalfNames> found;
+    for (const Suffixes& suffixes : rules_.pair_suffixes(side_)) {
+      const std::vector<std::string> listed = moves_.child_names(*stored_);
+      const std::set<std::string> names(listed.begin(), listed.end());
+      const auto is_free = [&](const std::string& name) {
+        return !name.empty() && !names.contains(name) && !found.contains(name);
+      };
+      for (const std::string& real : names) {
+        if (!real.ends_with(suffixes[0])) continue;
+        const std::string stem = real.substr(0, real.size() - suffixes[0].size());
+        const HalfNames parts{real, stem + suffixes[1]};
+        const std::string name = is_free(stem) ? stem : parts[0] + "+" + parts[1];
+        if (names.contains(parts[1]) && is_free(name) && can_pair(name, parts, suffixes))
+          found.emplace(name, parts);
+      }
+    }
+    return pairs_.emplace(std::move(found));
+  }
+
   [[nodiscard]] bool starts_a_file() const {
     return stored_->kind() != Source::Kind::Folder &&
            (!parent_ || parent_->stored().kind() == Source::Kind::Folder);
@@ -100,7 +182,10 @@ class Place : public std::enable_shared_from_this<Place> {
   Rules::Cursor cursor_;
   Reading reading_;
   std::shared_ptr<const Place> parent_;
+  std::string name_;
   Moves moves_;
+  std::optional<Halves> halves_;
+  mutable std::optional<std::map<std::string, HalfNames>> pairs_;
 };
 
 class Aligned : public Source {
@@ -108,6 +193,7 @@ class Aligned : public Source {
   explicit Aligned(std::shared_ptr<const Place> place)
       : place_(std::move(place)), stored_(place_->stored()) {}
 
+  [[nodiscard]] const Halves* halves() const { return place_->halves(); }
   [[nodiscard]] Kind kind() const override { return stored_.kind(); }
   [[nodiscard]] const std::string& file() const override { return stored_.file(); }
   std::vector<std::string> child_names() override { return place_->child_names(); }
@@ -125,6 +211,7 @@ class Aligned : public Source {
   }
 
   std::unique_ptr<Array> array() override {
+    place_->refuse_lone_half();
     return place_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(place_->aligned_array())
                                       : stored_.array();
   }
@@ -155,10 +242,16 @@ std::shared_ptr<Source> open_aligned(const Operand& operand, const Rules& rules,
     Rules::Cursor cursor = rules.at_root();
     for (const std::string& name : path)
       cursor = rules.after(cursor, {name, &name != &path.back() || object->has_children()});
-    place = std::make_shared<Place>(rules, side, std::move(object), std::move(cursor), place);
+    place = std::make_shared<Place>(rules, side, std::move(object), std::move(cursor), place,
+                                    depth > 0 ? operand.inner[depth - 1] : "");
     ++depth;
     return std::make_shared<Aligned>(place);
   });
+}
+
+const Halves* halves_of(const Source& source) {
+  const auto* aligned = dynamic_cast<const Aligned*>(&source);
+  return aligned != nullptr ? aligned->halves() : nullptr;
 }
 
 }  // namespace assay

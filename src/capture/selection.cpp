@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/text.hpp"
 
 namespace assay::capture {
@@ -55,6 +56,26 @@ std::optional<Policy> Selection::policy(StepNumber step, const std::string& fiel
   if (!rules_.selects(cursor) || (step && !steps_.contains(*step))) return std::nullopt;
   any_step_ = any_step_ || step.has_value();
   return rules_.policy(cursor, given);
+}
+
+bool Selection::is_paired(StepNumber step, const std::string& field) const {
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const Suffixes& suffixes : rules_.pair_suffixes(side)) {
+      std::vector<std::string> groups = path_components(path_of(step, field));
+      const std::string name(golden::given_name(groups.back()));
+      groups.pop_back();
+      if (!is_half(name, {.pair = suffixes})) continue;
+      Rules::Cursor cursor = rules_.at_root();
+      for (const std::string& group : groups)
+        cursor = rules_.after(cursor, {.name = group, .has_children = true});
+      const std::string stem =
+          name.substr(0, name.size() - suffixes[name.ends_with(suffixes[0]) ? 0 : 1].size());
+      for (const std::string& matched : {name, stem}) {
+        if (rules_.reading(rules_.after(cursor, {matched}), side).pair == suffixes) return true;
+      }
+    }
+  }
+  return false;
 }
 
 void Selection::report_unused(Report& report) const {

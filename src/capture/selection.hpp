@@ -38,6 +38,9 @@ class Selection {
   [[nodiscard]] std::optional<Policy> policy(StepNumber step, const std::string& field,
                                              const Limits& given = {});
 
+  /// Whether a rule would have it read as half of a complex array.
+  [[nodiscard]] bool is_paired(StepNumber step, const std::string& field) const;
+
   /// Adds the errors and warnings about what has matched nothing.
   void report_unused(Report& report) const;
 

@@ -7,11 +7,12 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "diff/entries.hpp"
+#include "diff/fitting.hpp"
 #include "diff/report_wire.hpp"
 
 namespace assay::capture {
 
-ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask)
+ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask, fit)
 
 namespace {
 
@@ -21,6 +22,18 @@ constexpr std::uint64_t kMemoryBytes = 32 << 20;
 void merge_into(std::vector<Tally>& total, const std::vector<Tally>& part) {
   total.resize(std::max(total.size(), part.size()));
   for (std::size_t i = 0; i < part.size(); ++i) total[i].merge(part[i]);
+}
+
+/// Each rank's copy of a whole array has a factor of its own. The one shown is that of the rank with the
+/// worst element, or else any that a pass relied on.
+std::optional<Fit> fit_to_show(const ArrayReport& entry, const std::vector<const Tallies*>& by_rank) {
+  const Tallies* worst = by_rank[entry.origin->rank.value_or(0)];
+  std::optional<Fit> fit = worst != nullptr ? worst->fit : std::nullopt;
+  for (const Tallies* other : by_rank) {
+    if (entry.verdict == Verdict::Same && fit && fit->factor == 1.0 && other != nullptr && other->fit)
+      fit = other->fit;
+  }
+  return fit;
 }
 
 }  // namespace
@@ -64,10 +77,17 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
   Progress& progress = progress_[claim.field];
   compare_mask(path, claim, piece, progress.tallies);
 
-  const TypePairing pairing(reference->info().type, claim.info.type);
+  refuse_unfittable(step, claim, policy, reference->info().type);
+  const Fitted fitted =
+      fit_candidate({reference.get(), piece.values.get()}, policy, {workers_, memory_bytes_});
+  progress.tallies.fit = fitted.fit;
+  const ArrayPtr& candidate = fitted.candidate ? fitted.candidate : piece.values;
+
+  const TypePairing pairing(reference->info().type,
+                            fitted.candidate ? candidate->info().type : claim.info.type);
   if (pairing.fields().empty()) return;
   ValueComparison values(pairing, claim.info.shape, policy);
-  compare(values, reference, piece.values, piece);
+  compare(values, reference, candidate, piece);
   // A piece that passes under its own largest value passes under the whole array's.
   if (!values.settle_scales()) {
     if (piece.ids || piece.box.extent != claim.info.shape) {
@@ -76,9 +96,20 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
           stage.keep(Piece{piece.box, piece.values, nullptr, piece.ids, piece.is_copy}));
     }
     values.take_tallies();
-    compare(values, reference, piece.values, piece);
+    compare(values, reference, candidate, piece);
   }
   merge_into(piece.is_copy ? progress.tallies.copies : progress.tallies.owned, values.take_tallies());
+}
+
+void Verifier::refuse_unfittable(StepNumber step, const Claim& claim, const Policy& policy,
+                                 const DataType& reference) const {
+  constexpr std::string_view kWayOut = "record this run too, and compare the two goldens with `assay diff`";
+  if (selection_.is_paired(step, claim.field))
+    fail("verify cannot apply pair; check one complex array, or {}", kWayOut);
+  if (!takes_a_factor(reference, claim.info.type, policy)) return;
+  if (policy.equivalence.shared) fail(R"(verify cannot apply fit = "group"; {})", kWayOut);
+  if (claim.kind != Claim::Kind::Whole)
+    fail("verify cannot apply up_to to a check with a layout; {}", kWayOut);
 }
 
 /// No mask is the same as one that leaves nothing out.
@@ -131,8 +162,9 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
 ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
                                 const std::vector<const Tallies*>& by_rank) {
   const std::string path = path_of(step, claim.field);
-  ArrayReport entry = judge(claim, golden_.info(path),
-                            selection_.policy(step, claim.field, claim.limits).value_or(Policy()), by_rank);
+  const Policy policy = selection_.policy(step, claim.field, claim.limits).value_or(Policy());
+  ArrayReport entry = judge(claim, golden_.info(path), policy, by_rank);
+  note_fit(fit_to_show(entry, by_rank), policy, entry);
   entry.name = path;
   entry.origin->step = step;
   if (ranks_.size() == 1) entry.origin->rank.reset();

@@ -16,6 +16,7 @@ struct Tallies {
   std::vector<Tally> owned;
   std::vector<Tally> copies;
   std::vector<Tally> mask;
+  std::optional<Fit> fit = std::nullopt;
 };
 
 /// Compares each piece with its part of the golden as it comes, and merges the ranks' tallies after each
@@ -44,6 +45,9 @@ class Verifier {
     std::vector<Piece> unsettled;
   };
 
+  /// Throws if the rules ask for an equivalence that cannot be judged from one check.
+  void refuse_unfittable(StepNumber step, const Claim& claim, const Policy& policy,
+                         const DataType& reference) const;
   void compare_mask(const std::string& path, const Claim& claim, const Piece& piece, Tallies& tallies);
   void settle(StepNumber step, const std::vector<Claim>& claims);
   void compare(ValueComparison& values, const ArrayPtr& reference, const ArrayPtr& candidate,

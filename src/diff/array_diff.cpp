@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/fitting.hpp"
 #include "diff/locations.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/value_comparison.hpp"
@@ -49,6 +50,13 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
   locate_worst(arrays, entry);
 }
 
+void prepare_both(const Pair<const Array*>& arrays, const Resources& resources) {
+  if (!needs_preparing(arrays)) return;
+  resources.workers.run(2, resources.workers.count(), [&](std::uint64_t side, unsigned /*worker*/) {
+    arrays[side]->prepare(resources.memory_bytes / 3);
+  });
+}
+
 }  // namespace
 
 bool needs_preparing(const Pair<const Array*>& arrays) {
@@ -67,18 +75,32 @@ std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& pol
   const bool comparable = compare_forms(reference, candidate, pairing, policy.limits, entry);
   if (!comparable && !arrays[0]->row_ids()) return 0;
   try {
-    if (needs_preparing(arrays)) {
-      resources.workers.run(2, resources.workers.count(), [&](std::uint64_t side, unsigned /*worker*/) {
-        arrays[side]->prepare(resources.memory_bytes / 3);
-      });
-    }
+    prepare_both(arrays, resources);
     if (!check_row_ids(arrays, entry) || !comparable) return 0;
-    compare_values(arrays, pairing, policy, resources, ranks, entry);
+    const Fitted fitted = fit_candidate(arrays, policy, resources, ranks);
+    if (fitted.candidate) {
+      // Dividing takes buffers of its own.
+      compare_values({arrays[0], fitted.candidate.get()},
+                     TypePairing(reference.type, fitted.candidate->info().type), policy,
+                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, entry);
+    } else {
+      compare_values(arrays, pairing, policy, resources, ranks, entry);
+    }
+    note_fit(fitted.fit, policy, entry);
   } catch (const std::exception& error) {
     add_error(entry, error);
     return 0;
   }
   return reference.count() * reference.type.size;
+}
+
+std::optional<Overlap> measure_overlap(const Pair<const Array*>& arrays, const Resources& resources,
+                                       const Ranks& ranks) {
+  if (describe(arrays[0]->info()).shape != describe(arrays[1]->info()).shape) return std::nullopt;
+  prepare_both(arrays, resources);
+  ArrayReport unused;
+  if (!check_row_ids(arrays, unused)) return std::nullopt;
+  return overlap_of(arrays, resources, ranks);
 }
 
 }  // namespace assay

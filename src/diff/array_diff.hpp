@@ -3,6 +3,7 @@
 #include <assay/report.hpp>
 
 #include "blocks/sweep.hpp"
+#include "compare/overlap.hpp"
 #include "core/ranks.hpp"
 #include "diff/entries.hpp"
 #include "rules/rules.hpp"
@@ -20,5 +21,10 @@ namespace assay {
 /// Each of `ranks` reads a part, and all get the result. Several ranks need arrays that are divisible.
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone());
+
+/// What two arrays that take a factor add to that of their group. Unset if their values cannot be paired.
+/// Throws if they cannot be read. The ranks are as above.
+[[nodiscard]] std::optional<Overlap> measure_overlap(const Pair<const Array*>& arrays,
+                                                     const Resources& resources, const Ranks& ranks);
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "align/aligned.hpp"
 #include "compare/tolerance.hpp"
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
@@ -59,10 +60,10 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
   return entry;
 }
 
-}  // namespace
-
-std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
-                                 ArrayReport& entry) {
+/// `suffix` follows their names in the report.
+std::uint64_t compare_own_attributes(const Pair<Source*>& owners, const Rules& rules,
+                                     const Rules::Cursor& cursor, const std::string& suffix,
+                                     ArrayReport& entry) {
   if (rules.ignores_attribute(cursor, "")) return 0;  // Only a glob for every name matches the empty one.
   std::vector<PairedName> names;
   try {
@@ -81,12 +82,30 @@ std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules
     ++count;
     ArrayReport attribute = compare_attribute(owners, paired, policy);
     if (attribute.verdict == Verdict::Same) continue;
+    attribute.name += suffix;
     if (attribute.verdict == Verdict::Error) {
-      add_error(entry, Error(fmt::format("attribute {}: {}", paired.name, attribute.message)));
+      add_error(entry, Error(fmt::format("attribute {}: {}", attribute.name, attribute.message)));
     } else {
       add_reason(entry, Reason::Attributes);
     }
     entry.attributes.push_back(std::move(attribute));
+  }
+  return count;
+}
+
+}  // namespace
+
+std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
+                                 ArrayReport& entry) {
+  const Pair<const Halves*> pairs{halves_of(*owners[0]), halves_of(*owners[1])};
+  const Halves* named = pairs[0] != nullptr ? pairs[0] : pairs[1];
+  if (named == nullptr) return compare_own_attributes(owners, rules, cursor, "", entry);
+  std::uint64_t count = 0;
+  for (std::size_t half = 0; half < 2; ++half) {
+    const auto owner = [&](std::size_t side) {
+      return pairs[side] != nullptr ? pairs[side]->sources[half].get() : owners[side];
+    };
+    count += compare_own_attributes({owner(0), owner(1)}, rules, cursor, " of " + named->names[half], entry);
   }
   return count;
 }

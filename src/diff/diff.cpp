@@ -97,7 +97,7 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
       walked = walk(roots, path, rules, options, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
-    if (ranks.size() > 1) {
+    if (ranks.size() > 1 || !walked.large_arrays.empty()) {
       compare_large_arrays(roots, options, ranks, walked, report);
       merge_walks(ranks, rules, walked, report);
     }

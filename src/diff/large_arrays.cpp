@@ -5,11 +5,17 @@
 #include <queue>
 
 #include "core/fail.hpp"
+#include "diff/array_diff.hpp"
 #include "diff/entries.hpp"
 #include "diff/scheduler.hpp"
+#include "diff/shared_fits.hpp"
 #include "diff/walk_wire.hpp"
 
 namespace assay {
+
+ASSAY_SEND_BYTES(Overlap)
+ASSAY_SEND_MEMBERS(Contribution, position, overlap, error)
+
 namespace {
 
 /// Opening an array on every rank and merging their results takes about as long as comparing this much.
@@ -60,6 +66,72 @@ std::vector<LargeArrays> of_all_ranks(const Ranks& ranks, std::vector<LargeArray
   return all;
 }
 
+/// Some arrays that this rank has a part in, and the ranks that it works with.
+struct Turn {
+  std::size_t position;
+  const Ranks* team;
+};
+
+/// The split ones come first, while the ranks are still in step.
+std::vector<Turn> turns_of(const Ranks& ranks, const Assignment& assignment) {
+  std::vector<Turn> turns;
+  for (const unsigned owner : {Assignment::kAllRanks, ranks.rank()}) {
+    for (std::size_t i = 0; i < assignment.owners.size(); ++i) {
+      if (assignment.owners[i] == owner)
+        turns.push_back({i, owner == Assignment::kAllRanks ? &ranks : &*alone()});
+    }
+  }
+  return turns;
+}
+
+/// The arrays, and the files that hold them.
+std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, const LargeArrays& left,
+                                                           const Ranks& team) {
+  Pair<Source*> sides{};
+  Pair<ArrayPtr> arrays;
+  together(team, [&] {
+    sides = reopener.open(left.route);
+    arrays = {sides[0]->array(), sides[1]->array()};
+  });
+  const auto form = [](const ArrayInfo& info) {
+    return fmt::format("{} {} {}", info.type.name(), packed(info.shape), packed(info.chunk));
+  };
+  if (team.size() > 1 && !all_agree(team, form(arrays[0]->info()) + form(arrays[1]->info())))
+    fail("the ranks do not see the same arrays under this name");
+  return {std::move(arrays), {sides[0]->file(), sides[1]->file()}};
+}
+
+bool shares_a_factor(const LargeArrays& arrays) { return arrays.policy.equivalence.shared; }
+
+/// Reads the arrays that share a factor. Every rank gets the contributions of all.
+std::vector<Contribution> contributions_to_fits(const std::vector<LargeArrays>& all,
+                                                const std::vector<Turn>& turns, Reopener& reopener,
+                                                Resources resources, const DiffOptions& options,
+                                                const Ranks& ranks) {
+  std::vector<Contribution> own;
+  for (const Turn& turn : turns) {
+    const LargeArrays& next = all[turn.position];
+    if (!shares_a_factor(next)) continue;
+    if (options.on_progress) {
+      resources.on_progress = [&](double fraction) {
+        options.on_progress({next.entry.name, turn.position, fraction});
+      };
+    }
+    Contribution contribution{turn.position};
+    try {
+      const Pair<ArrayPtr> arrays = open_together(reopener, next, *turn.team).first;
+      contribution.overlap = measure_overlap({arrays[0].get(), arrays[1].get()}, resources, *turn.team);
+    } catch (const std::exception& error) {
+      contribution.error = cause_of(error);
+    }
+    if (turn.team->is_root()) own.push_back(std::move(contribution));
+  }
+  std::vector<Contribution> of_all;
+  for (const std::vector<Contribution>& some : gather_on_all(ranks, std::move(own)))
+    of_all.insert(of_all.end(), some.begin(), some.end());
+  return of_all;
+}
+
 }  // namespace
 
 Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks) {
@@ -95,41 +167,31 @@ Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks
 void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, const Ranks& ranks,
                           Walked& walked, Report& report) {
   std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
-  const Assignment assignment = assign_by_size(all, ranks.size());
+  const std::vector<Turn> turns = turns_of(ranks, assign_by_size(all, ranks.size()));
   Reopener reopener(roots);
   Scheduler scheduler(options, report, ranks.cores());
-  // The split ones come first, while the ranks are still in step.
-  for (const unsigned owner : {Assignment::kAllRanks, ranks.rank()}) {
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (assignment.owners[i] != owner) continue;
-      const std::size_t entry = report.arrays.size();
-      report.arrays.push_back(std::move(all[i].entry));
-      walked.positions.push_back(all[i].position);
-      const Ranks& team = owner == Assignment::kAllRanks ? ranks : *alone();
-      try {
-        Pair<Source*> sides{};
-        Pair<ArrayPtr> arrays;
-        together(team, [&] {
-          sides = reopener.open(all[i].route);
-          arrays = {sides[0]->array(), sides[1]->array()};
-        });
-        if (team.size() == 1) {
-          scheduler.submit(std::move(arrays), all[i].policy, entry, {sides[0]->file(), sides[1]->file()});
-          continue;
-        }
-        const auto form = [](const ArrayInfo& info) {
-          return fmt::format("{} {} {}", info.type.name(), packed(info.shape), packed(info.chunk));
-        };
-        if (!all_agree(team, form(arrays[0]->info()) + form(arrays[1]->info())))
-          fail("the ranks do not see the same arrays under this name");
-        scheduler.share(std::move(arrays), all[i].policy, entry, team);
-      } catch (const std::exception& error) {
-        add_error(report.arrays[entry], error);
+  if (std::any_of(all.begin(), all.end(), shares_a_factor)) {
+    const std::vector<std::string> warnings = settle_shared_fits(
+        contributions_to_fits(all, turns, reopener, scheduler.resources(), options, ranks), all);
+    if (ranks.is_root()) report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
+  }
+  for (const auto& [i, team] : turns) {
+    const std::size_t entry = report.arrays.size();
+    report.arrays.push_back(std::move(all[i].entry));
+    walked.positions.push_back(all[i].position);
+    try {
+      auto [arrays, files] = open_together(reopener, all[i], *team);
+      if (team->size() == 1) {
+        scheduler.submit(std::move(arrays), all[i].policy, entry, {files[0], files[1]});
+      } else {
+        scheduler.share(std::move(arrays), all[i].policy, entry, *team);
       }
-      if (team.is_root()) continue;
-      report.arrays.pop_back();
-      walked.positions.pop_back();
+    } catch (const std::exception& error) {
+      add_error(report.arrays[entry], error);
     }
+    if (team->is_root()) continue;
+    report.arrays.pop_back();
+    walked.positions.pop_back();
   }
   together(ranks, [&] { scheduler.finish(); });
 }

@@ -22,7 +22,8 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-/// A pair of arrays that the walk left for later, to be given out by size.
+/// A pair of arrays that the walk left for later, to be given out by size: large ones, and those that share a
+/// factor.
 struct LargeArrays {
   /// The names that lead to them from the roots.
   std::vector<std::string> route;
@@ -33,6 +34,8 @@ struct LargeArrays {
   Position position;
   /// With what is known so far.
   ArrayReport entry;
+  /// The name of the group whose factor they carry, if their policy says that they share one.
+  std::string sharing_group = {};
 };
 
 /// One rank's part of a walk. All ranks walk the top of the trees alike, and meet the same units of work

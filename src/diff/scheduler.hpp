@@ -27,6 +27,9 @@ class Scheduler {
   void share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks);
   void finish();
 
+  /// All the threads and memory, for the caller's own use while nothing is submitted.
+  [[nodiscard]] Resources resources() { return {workers_, buffer_bytes_}; }
+
  private:
   struct Job {
     Pair<ArrayPtr> arrays;

@@ -6,10 +6,12 @@
 #include <set>
 #include <tuple>
 
+#include "align/aligned.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
 #include "diff/attributes.hpp"
+#include "diff/fitting.hpp"
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
 #include "diff/scheduler.hpp"
@@ -38,6 +40,8 @@ struct Place {
   /// Whether every rank comes here.
   bool common = false;
   bool in_golden = false;
+  /// Null at the roots.
+  const Place* parent = nullptr;
 };
 
 Place own(Place place) {
@@ -177,19 +181,46 @@ class Walk {
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =
           std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
-      const Policy policy = rules_.policy(place.cursor);
-      if (portion_.is_all() || size_bytes < kLargeBytes || info.shape != arrays[1]->info().shape) {
+      Policy policy = rules_.policy(place.cursor);
+      const bool same_shape = info.shape == arrays[1]->info().shape;
+      bool& shared = policy.equivalence.shared;
+      shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
+      if (!shared && (portion_.is_all() || size_bytes < kLargeBytes || !same_shape)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()});
       }
       walked_.large_arrays.push_back({route_, policy, size_bytes,
                                       is_divisible({arrays[0].get(), arrays[1].get()}),
-                                      walked_.positions.back(), std::move(entry)});
+                                      walked_.positions.back(), std::move(entry),
+                                      shared ? sharing_group(place, policy.equivalence).name : ""});
       report_.arrays.pop_back();
       walked_.positions.pop_back();
     } catch (const std::exception& error) {
       add_error(entry, error);
     }
+  }
+
+  /// The place whose arrays share a factor with the one at `place`.
+  [[nodiscard]] const Place& sharing_group(const Place& place, const Equivalence& equivalence) const {
+    std::vector<const Place*> places;
+    std::vector<Rules::Cursor> cursors;
+    for (const Place* above = &place; above != nullptr; above = above->parent) {
+      places.insert(places.begin(), above);
+      cursors.insert(cursors.begin(), above->cursor);
+    }
+    return *places[rules_.sharing_group(equivalence, cursors)];
+  }
+
+  /// Another name for a group gives no repeated result if its arrays carry the factor of a group above it.
+  void refuse_shared_alias(const Place& place) {
+    const Equivalence equivalence = rules_.policy(place.cursor).equivalence;
+    const Place child{.cursor = Rules::Cursor(place.cursor.size()), .parent = &place};
+    if (!equivalence.shared || &sharing_group(child, equivalence) == &place) return;
+    report_unreadable(
+        place, ObjectKind::Group,
+        Error(fmt::format(
+            R"(is one of more than {} links to one group, which is the limit under fit = "group")",
+            kMaxAliases)));
   }
 
   void warn_of_other_axes(const Sides& sides, const Place& place) {
@@ -203,9 +234,8 @@ class Walk {
   void visit_parents(const Sides& sides, const Place& place, bool selected) {
     const Pair<std::string> identities{sides[0] != nullptr ? sides[0]->identity() : "",
                                        sides[1] != nullptr ? sides[1]->identity() : ""};
-    if (ancestors_.contains({identities, selected}) ||
-        ++visits_[{identities, place.cursor, place.common}] > kMaxAliases)
-      return;
+    if (ancestors_.contains({identities, selected})) return;
+    if (++visits_[{identities, place.cursor, place.common}] > kMaxAliases) return refuse_shared_alias(place);
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
     const ObjectKind kind = object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]);
     const std::uint64_t entries_before = entries_made_;
@@ -267,14 +297,17 @@ class Walk {
     }
     const Sides sides{children[0].get(), children[1].get()};
     const bool is_file = in_folder && any_side(sides, opens_as_arrays);
-    const Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
-                    is_file || (in_folder && failure), parent.in_golden};
+    Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
+              is_file || (in_folder && failure), parent.in_golden};
+    if (const Halves* pair = failure ? nullptr : halves_of(sides[0] != nullptr ? *sides[0] : *sides[1]))
+      step.halves = pair->names;
     const Place place{child_path(parent.name, child.name, is_file && !failure),
                       rules_.enter(parent.cursor, step, in_folder),
                       parent.depth + 1,
                       parent.absent_with,
                       parent.common,
-                      parent.in_golden};
+                      parent.in_golden,
+                      &parent};
     if (in_folder && rules_.rules_out(place.cursor)) {
       report_.ignored += takes(place) ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || is_file;

@@ -15,7 +15,7 @@ struct Walked {
   LinkedFiles linked_files;
   /// One for each entry of the report.
   std::vector<Position> positions;
-  /// Empty on a single rank, which compares them as it goes.
+  /// A single rank leaves only those that share a factor.
   std::vector<LargeArrays> large_arrays;
   std::uint64_t trail = 0;
 };

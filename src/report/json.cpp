@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
 
@@ -127,6 +128,11 @@ Json to_json(const ArrayReport& entry) {
   if (entry.origin) {
     object.update(to_json(*entry.origin));
     if (!entry.origin->layout_fault.empty()) object["layout"] = entry.origin->layout_fault;
+  }
+  if (entry.fit) {
+    object["fit"] = {{"up_to", name_of(entry.fit->up_to)},
+                     {"factor", Json::array({entry.fit->factor.real(), entry.fit->factor.imag()})},
+                     {"arrays", entry.fit->arrays}};
   }
   if (!entry.hints.empty()) object["hints"] = to_json(entry.hints);
   return object;

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
 
@@ -25,12 +26,12 @@ std::string xml(std::string_view text) {
   return result;
 }
 
-/// A case with no `element` passes.
+/// A case with no `element` passes, and its one line, if it has one, is its output.
 void write_case(std::ostream& out, std::string_view suite, std::string_view name,
                 std::string_view element = {}, const std::vector<std::string>& lines = {}) {
   out << fmt::format(R"(    <testcase classname="{}" name="{}")", suite, xml(name));
   if (element.empty()) {
-    out << "/>\n";
+    out << (lines.empty() ? "/>\n" : "><system-out>" + xml(lines[0]) + "</system-out></testcase>\n");
     return;
   }
   out << fmt::format(">\n      <{} message=\"{}\">", element, xml(lines.at(0)));
@@ -59,7 +60,8 @@ void write_junit(std::ostream& out, const Report& report) {
   if (only_attributes) write_case(out, suite, "attributes");
   for (const ArrayReport& entry : report.arrays) {
     if (entry.verdict == Verdict::Same) {
-      write_case(out, suite, entry.name);
+      write_case(out, suite, entry.name, {},
+                 was_divided(entry) ? std::vector{fit_text(*entry.fit)} : std::vector<std::string>());
       continue;
     }
     std::vector<std::string> lines = details(entry, /*all=*/true);

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
 
@@ -174,6 +175,10 @@ void write_results(std::ostream& out, const Report& report, const TextStyle& sty
     EntryWriter(out, style).write_histories(failure_histories(report));
   } else {
     EntryWriter(out, style).write(report.arrays, style.verbose ? Verdict::Same : Verdict::Different);
+  }
+  if (!style.verbose) {
+    for (const std::string& line : passing_fits(report))
+      out << painted("ok  ", Colour::Green, style) << ' ' << line << '\n';
   }
   if (!report.provenance.empty() && (style.verbose || !report.same()))
     out << "the golden was " << short_message(report.provenance) << '\n';

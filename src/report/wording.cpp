@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "report/fits.hpp"
 
 namespace assay {
 namespace {
@@ -250,6 +251,7 @@ std::string headline(const ArrayReport& entry) {
 std::vector<std::string> details(const ArrayReport& entry, bool all) {
   Words lines;
   if (entry.verdict == Verdict::Error && entry.mismatches > 0) lines.push_back(mismatch_count(entry));
+  if (was_divided(entry)) lines.push_back("compared " + fit_text(*entry.fit));
   if (values_fail(entry) && !is_by_member(entry)) add_worst(lines, entry);
   add_parts(lines, entry.members, all);
   if (entry.verdict != Verdict::Error || entry.attributes.size() > 1) add_parts(lines, entry.attributes, all);
@@ -283,6 +285,7 @@ std::string closing_line(const Report& report) {
   }
   if (report.arrays.empty())
     words.push_back("no arrays; " + counted(report.attributes_compared, "attribute") + " compared");
+  if (std::string fits = fit_count_text(report); !fits.empty()) words.push_back(std::move(fits));
   if (unreadable > 0) words.push_back(with_commas(unreadable) + " could not be compared");
   if (report.ignored > 0) words.push_back(with_commas(report.ignored) + " ignored");
   return fmt::format("{}{}; {}{} compared in {:.2f} s",
