@@ -1,6 +1,7 @@
 add_executable(assay_cli
   accept.cpp
   bench_io.cpp
+  calibrate.cpp
   child.cpp
   crash_guard.cpp
   devices.cpp

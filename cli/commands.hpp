@@ -15,6 +15,7 @@ struct Command {
 
 [[nodiscard]] Command add_accept(CLI::App& program);
 [[nodiscard]] Command add_bench_io(CLI::App& program);
+[[nodiscard]] Command add_calibrate(CLI::App& program);
 [[nodiscard]] Command add_devices(CLI::App& program);
 [[nodiscard]] Command add_diff(CLI::App& program);
 [[nodiscard]] Command add_kernels(CLI::App& program);

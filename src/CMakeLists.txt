@@ -10,6 +10,12 @@ add_library(assay_objects OBJECT
   blocks/plan.cpp
   blocks/sweep.cpp
   blocks/workers.cpp
+  calibrate/calibrate.cpp
+  calibrate/names.cpp
+  calibrate/noise.cpp
+  calibrate/rules_text.cpp
+  calibrate/schedule.cpp
+  calibrate/series.cpp
   capture/accept.cpp
   capture/call.cpp
   capture/claims.cpp
@@ -62,6 +68,7 @@ add_library(assay_objects OBJECT
   diff/fitting.cpp
   diff/large_arrays.cpp
   diff/locations.cpp
+  diff/loose_limits.cpp
   diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp

@@ -1,10 +1,14 @@
 // A 2-D heat equation on any number of ranks, with halo exchange. heat.f90 computes the same bits.
-// Usage: heat [STEP]   From that step on, a seeded bug skips the exchange of the west and east halos.
+// Usage: heat [--perturb SEED] [STEP]
+//   SEED  Changes each initial temperature by up to a part in 10^13, as trusted runs for `assay calibrate`.
+//   STEP  From that step on, a seeded bug skips the exchange of the west and east halos.
 
 #include <algorithm>
 #include <array>
 #include <assay/mpi.hpp>
 #include <cstdlib>
+#include <random>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -13,6 +17,7 @@ constexpr int kHeight = 96;
 constexpr int kWidth = 128;
 constexpr int kSteps = 40;
 constexpr double kRate = 0.2;
+constexpr double kPerturbation = 1e-13;
 
 /// This rank's cells, with one layer of ghosts. Ghosts outside the plate stay at 0.
 class Plate {
@@ -38,6 +43,17 @@ class Plate {
     cells.resize(index(ny + 2, 0));
     for (int y = 1; y <= ny; ++y) {
       for (int x = 1; x <= nx; ++x) cells[index(y, x)] = 300 + ((x0 + x) * (x0 + x) + 3 * (y0 + y)) % 41;
+    }
+  }
+
+  /// Every rank draws the numbers of the whole plate, so the result does not depend on the ranks.
+  void perturb(std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    for (int y = 1 - y0; y <= kHeight - y0; ++y) {
+      for (int x = 1 - x0; x <= kWidth - x0; ++x) {
+        const double noise = static_cast<double>(random()) * 0x1p-63 - 1;
+        if (y >= 1 && y <= ny && x >= 1 && x <= nx) cells[index(y, x)] *= 1 + kPerturbation * noise;
+      }
     }
   }
 
@@ -92,8 +108,10 @@ class Plate {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   assay::use_communicator(MPI_COMM_WORLD);
-  const int bug_step = argc > 1 ? std::atoi(argv[1]) : kSteps + 1;
+  const bool perturbed = argc > 2 && argv[1] == std::string_view("--perturb");
+  const int bug_step = argc > (perturbed ? 3 : 1) ? std::atoi(argv[argc - 1]) : kSteps + 1;
   Plate plate;
+  if (perturbed) plate.perturb(std::strtoull(argv[2], nullptr, 10));
   const assay::Layout cells{.global = {kHeight, kWidth},
                             .offset = {plate.y0, plate.x0},
                             .extent = {plate.ny, plate.nx},

@@ -6,6 +6,7 @@
 #include "compare/tolerance.hpp"
 #include "core/golden_names.hpp"
 #include "diff/entries.hpp"
+#include "diff/loose_limits.hpp"
 #include "diff/report_wire.hpp"
 #include "store/names.hpp"
 
@@ -258,6 +259,7 @@ Outcome Session::finish(const std::string& failure) {
     for (ArrayReport& entry : report_.arrays) entry.hints.clear();
   }
   report_.seconds = std::chrono::duration<double>(time_used_).count();
+  warn_of_loose_limits(report_);
   settle_verdict(report_);
   outcome.report = std::move(report_);
   return outcome;

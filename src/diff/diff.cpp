@@ -11,6 +11,7 @@
 #include "device/resident_array.hpp"
 #include "diff/entries.hpp"
 #include "diff/large_arrays.hpp"
+#include "diff/loose_limits.hpp"
 #include "diff/merge.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
@@ -82,10 +83,10 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, Report& r
 }  // namespace
 
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options) {
+                     const DiffOptions& options, const RuleTables* tables) {
   return reporting(reference, candidate, [&](Report& report) {
     const Pair<Operand> operands{Operand(reference), Operand(candidate)};
-    Rules rules = rules_on_all(ranks, options);
+    Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
     Pair<std::shared_ptr<Source>> opened;
     Pair<Source*> roots{};
     Walked walked;
@@ -102,6 +103,7 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
       merge_walks(ranks, rules, walked, report);
     }
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
+    warn_of_loose_limits(report);
     report_linked_files(walked.linked_files, report);
     for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
     check_something_compared(rules, walked.skipped_arrays, report);

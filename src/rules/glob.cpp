@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <charconv>
+
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "core/text.hpp"
@@ -10,6 +12,21 @@ namespace assay {
 namespace {
 
 constexpr std::size_t kMaxComponents = 60;
+
+/// Turns \x80 to \xff into those bytes, which a rules file cannot hold where they are not UTF-8.
+std::string with_bytes(std::string_view pattern) {
+  std::string result;
+  while (!pattern.empty()) {
+    const std::string_view escape = pattern.substr(0, 4);
+    unsigned byte = 0;
+    if (escape.starts_with("\\x"))
+      std::from_chars(escape.data() + 2, escape.data() + escape.size(), byte, 16);
+    const std::string_view taken = byte >= 0x80 ? escape : pattern.substr(0, pattern[0] == '\\' ? 2 : 1);
+    result += byte >= 0x80 ? std::string(1, static_cast<char>(byte)) : std::string(taken);
+    pattern.remove_prefix(taken.size());
+  }
+  return result;
+}
 
 bool matches(const std::string& component, const std::string& name) {
   return fnmatch(component.c_str(), name.c_str(), 0) == 0;
@@ -23,7 +40,8 @@ bool matches(const std::string& component, const Step& step) {
 
 }  // namespace
 
-Glob::Glob(std::string pattern) : pattern_(std::move(pattern)), components_(path_components(pattern_)) {
+Glob::Glob(std::string pattern)
+    : pattern_(std::move(pattern)), components_(path_components(with_bytes(pattern_))) {
   if (pattern_.empty()) fail("a glob cannot be empty");
   if (pattern_.starts_with('!'))
     fail(R"(the glob "{}" cannot be negated: use a rule with ignore = false, or \! for the character)",

@@ -247,6 +247,8 @@ std::vector<std::string> renamed_path(const std::string& match, const std::strin
 }
 
 RuleTables parse_rules(std::string_view text, const std::string& path, const std::string& profile) {
+  if (text.size() > kMaxFileBytes)
+    fail_in(path, "is larger than the limit of {} for rules", size_text(kMaxFileBytes));
   std::ptrdiff_t dots = 0;
   for (const char letter : text) {
     dots = letter == '\n' ? 0 : dots + (letter == '.' ? 1 : 0);
@@ -268,8 +270,6 @@ RuleTables read_rules(const std::string& path, const std::string& profile) {
   if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!file && !file.eof()) fail_with_errno(path);
   text.resize(static_cast<std::size_t>(file.gcount()));
-  if (text.size() > kMaxFileBytes)
-    fail_in(path, "is larger than the limit of {} for rules", size_text(kMaxFileBytes));
   return parse_rules(text, path, profile);
 }
 

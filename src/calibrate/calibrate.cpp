@@ -1,0 +1,127 @@
+#include "calibrate/calibrate.hpp"
+
+#include <algorithm>
+
+#include "calibrate/rules_text.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "diff/diff.hpp"
+#include "report/wording.hpp"
+#include "rules/rules_file.hpp"
+
+namespace assay::calibrate {
+namespace {
+
+constexpr const char* kOutputName = "the calibrated rules";
+/// Past this no limit means anything, and a count of ULPs could overflow.
+constexpr double kMaxMargin = 1e12;
+
+/// Calls `take(report)` for each run against each other, until that returns false.
+template <class Take>
+bool compare_all(const Request& request, const std::string& rules, const Limits& limits, Take take) {
+  const DiffOptions& given = request.options;
+  const DiffOptions options{.limits = limits,
+                            .only = given.only,
+                            .threads = given.threads,
+                            .memory_bytes = given.memory_bytes,
+                            .explain = false,
+                            .on_progress = given.on_progress};
+  const RuleTables tables = parse_rules(rules, kOutputName, "");
+  for (const std::string& reference : request.runs) {
+    for (const std::string& candidate : request.runs) {
+      if (&reference != &candidate && !take(diff_together(*alone(), reference, candidate, options, &tables)))
+        return false;
+    }
+  }
+  return true;
+}
+
+std::string pair_text(const Report& report) {
+  return fmt::format("{} (the reference) and {} (the candidate)", short_name(report.reference),
+                     short_name(report.candidate));
+}
+
+bool measure(const Request& request, const std::string& rules, NoiseByName& noise, Calibration& result) {
+  return compare_all(request, rules, {.rtol = kProbeRtol}, [&](const Report& report) {
+    for (const std::string& warning : report.warnings) {
+      if (std::find(result.warnings.begin(), result.warnings.end(), warning) == result.warnings.end())
+        result.warnings.push_back(warning);
+    }
+    result.errors = report.errors;
+    const std::vector<std::string> obstacles = add_noise(report, noise);
+    if (!obstacles.empty()) result.errors.push_back(fmt::format("cannot reconcile {}:", pair_text(report)));
+    result.errors.insert(result.errors.end(), obstacles.begin(), obstacles.end());
+    return result.errors.empty();
+  });
+}
+
+void warn_of(const std::vector<Schedule>& schedules, bool Band::*flaw, std::string_view text,
+             Calibration& result) {
+  const auto has_flaw = [=](const Schedule& schedule) {
+    return std::any_of(schedule.bands.begin(), schedule.bands.end(),
+                       [=](const Band& band) { return band.*flaw; });
+  };
+  const auto first = std::find_if(schedules.begin(), schedules.end(), has_flaw);
+  if (first == schedules.end()) return;
+  const auto others = static_cast<std::uint64_t>(std::count_if(first + 1, schedules.end(), has_flaw));
+  result.warnings.push_back(fmt::format("{} {}{}; see WARNING in the rules", text,
+                                        short_name(first->series->label()),
+                                        others > 0 ? " and " + counted(others, "other field") : ""));
+}
+
+bool are_alike(const Limits& first, const Limits& second) {
+  return first.atol == second.atol && first.rtol == second.rtol && first.scaled == second.scaled &&
+         first.ulp == second.ulp;
+}
+
+/// Throws unless the rules accept all the runs, and give each array the limit that was meant for it.
+void check(const Request& request, const std::string& rules, const std::vector<Schedule>& schedules) {
+  std::map<std::string_view, Limits> meant;
+  for (const Schedule& schedule : schedules) {
+    for (const Band& band : schedule.bands) {
+      for (const Sample& sample : band.samples) meant[sample.name] = schedule.limits(band);
+    }
+  }
+  compare_all(request, rules, {}, [&](const Report& report) {
+    if (!report.errors.empty()) throw Error(report.errors[0]);
+    for (const ArrayReport& entry : report.arrays) {
+      if (entry.verdict != Verdict::Same)
+        fail("{} reject {}: {}  {}", kOutputName, pair_text(report), short_name(entry.name), headline(entry));
+      const auto found = meant.find(entry.name);
+      if (!entry.errors || (found == meant.end() && !request.options.rules_file.empty())) continue;
+      if (!are_alike(entry.limits, found == meant.end() ? Limits{.atol = 0} : found->second))
+        fail("no glob tells {} from the other arrays; --ignore leaves it out", short_name(entry.name));
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+Calibration calibrate(const Request& request) {
+  if (request.runs.size() < 2) fail("calibrating needs at least two runs, to see how they differ");
+  if (!(request.margin >= 1 && request.margin <= kMaxMargin))
+    fail("--margin must be from 1 to {:g}, but is {}", kMaxMargin, request.margin);
+  Calibration result;
+  std::string rules = opening_text(request);
+  NoiseByName noise;
+  if (!measure(request, rules, noise, result)) return result;
+
+  const std::vector<Series> all = gather_series(noise);
+  std::vector<Schedule> schedules;
+  for (const Series& series : all) {
+    if (series.varies() || series.is_shadowed) schedules.push_back(schedule_for(series, request.margin));
+  }
+  rules += limits_text(schedules, all);
+  check(request, rules, schedules);
+
+  if (schedules.empty())
+    result.warnings.emplace_back("no field needs a limit; a run with a perturbed input would show the noise");
+  warn_of(schedules, &Band::accepts_zeros, "the limit is so loose that an all-zero array would pass for",
+          result);
+  warn_of(schedules, &Band::loosens_integers, "the limit may loosen the integer members of", result);
+  result.rules = std::move(rules);
+  return result;
+}
+
+}  // namespace assay::calibrate

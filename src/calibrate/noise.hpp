@@ -1,0 +1,44 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace assay::calibrate {
+
+/// The default limit under which runs are measured. It excuses nothing, and a default `rtol` reaches only
+/// floating-point values, so a report shows which values are such and have no limit of their own.
+inline constexpr double kProbeRtol = 0x1p-200;
+
+/// The least value of each kind of limit that accepts some differences.
+struct Needs {
+  long double atol = 0;
+  long double rtol = 0;
+  long double scaled = 0;
+  long double ulp = 0;
+
+  [[nodiscard]] bool any() const { return atol > 0; }
+  void merge(const Needs& other);
+};
+
+/// How one array, or the attributes of one group, vary among the runs.
+struct Noise {
+  Needs needs;
+  std::string type;
+  bool is_group = false;
+  /// False for integers, and for an array that the given rules have a limit for.
+  bool is_open = false;
+  /// Of the runs' largest magnitudes: the least that is not 0, and the greatest.
+  long double least_scale = 0;
+  long double greatest_scale = 0;
+};
+
+/// By name, for every array of numbers.
+using NoiseByName = std::map<std::string, Noise>;
+
+/// Adds what a comparison under `kProbeRtol` found. Returns the differences that no limit should excuse, in
+/// words, and each for only the first step that shows it.
+[[nodiscard]] std::vector<std::string> add_noise(const Report& report, NoiseByName& noise);
+
+}  // namespace assay::calibrate

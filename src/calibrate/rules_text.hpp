@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "calibrate/calibrate.hpp"
+#include "calibrate/schedule.hpp"
+
+// The rules file that calibration prints, in two parts.
+namespace assay::calibrate {
+
+/// Its origin, the given rules, and the flags that a later comparison needs too.
+[[nodiscard]] std::string opening_text(const Request& request);
+
+/// The calibrated limits, and the names of the fields that need none.
+[[nodiscard]] std::string limits_text(const std::vector<Schedule>& schedules, const std::vector<Series>& all);
+
+}  // namespace assay::calibrate

@@ -1,0 +1,163 @@
+#include "calibrate/schedule.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <charconv>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "diff/loose_limits.hpp"
+
+namespace assay::calibrate {
+namespace {
+
+/// A band ends before its error has grown by more than this.
+constexpr long double kGrowthInBand = 10;
+/// A kind gives way to one that asks less of the field's shape only if that is so much tighter.
+constexpr long double kPreference = 4;
+/// Errors up to this are rounding, which runs can escape by chance.
+constexpr long double kRoundingUlps = 16;
+/// `ulp` is taken up to this even where `rtol` does not fit, as among subnormal values.
+constexpr long double kLastPlaceUlps = 4;
+
+long double need_of(const Sample& sample, LimitKind kind) {
+  const Needs& needs = sample.noise.needs;
+  return std::array{needs.atol, needs.rtol, needs.scaled, needs.ulp}.at(static_cast<std::size_t>(kind));
+}
+
+/// The least number of two digits that is not below `value`. Infinite past a double's range.
+double rounded_up(long double value) {
+  if (!(value < DBL_MAX / 2)) return HUGE_VAL;
+  value = std::max<long double>(value, DBL_MIN);
+  const auto exponent = static_cast<int>(std::floor(std::log10(value))) - 1;
+  for (auto digits = static_cast<int>(value / std::pow(10.0L, exponent));; ++digits) {
+    const std::string text = fmt::format("{}e{}", digits, exponent);
+    double limit = 0;
+    std::from_chars(text.data(), text.data() + text.size(), limit);
+    if (limit >= value) return limit;
+  }
+}
+
+double limit_for(long double need, LimitKind kind, double margin) {
+  if (need == 0) return 0;
+  if (kind == LimitKind::Ulp) return static_cast<double>(std::ceil(need * margin));
+  // A relative limit is multiplied back, and that product is rounded.
+  return rounded_up(need * margin * (kind == LimitKind::Atol ? 1 : 1 + 4 * DBL_EPSILON));
+}
+
+/// Whether the name of a type, such as "{id: i64, x: f64}", may have an integer among its parts.
+bool has_integer_parts(std::string_view type) {
+  for (std::size_t i = 2; i < type.size(); ++i) {
+    if ((type[i - 2] == ' ' || type[i - 2] == '<') && (type[i - 1] == 'i' || type[i - 1] == 'u') &&
+        type[i] >= '0' && type[i] <= '9')
+      return true;
+  }
+  return false;
+}
+
+void note_flaws(const Schedule& schedule, Band& band) {
+  const Limits limits = schedule.limits(band);
+  for (const Sample& sample : band.samples) {
+    const Noise& noise = sample.noise;
+    const bool is_relative = schedule.kind == LimitKind::Rtol || schedule.kind == LimitKind::Scaled;
+    band.accepts_zeros = band.accepts_zeros || accepts_zeros(limits, noise.type, noise.least_scale);
+    band.loosens_integers =
+        band.loosens_integers ||
+        (band.limit * (is_relative ? noise.greatest_scale : 1) >= 1 && has_integer_parts(noise.type));
+  }
+}
+
+Schedule schedule_of_kind(const Series& series, LimitKind kind, std::string_view reason, double margin) {
+  Schedule schedule{&series, kind, reason, {}};
+  const std::span samples(series.samples);
+  long double need = 0;
+  for (std::size_t start = 0, end = 0; start < samples.size(); start = end) {
+    long double first_need = std::max(need, need_of(samples[start], kind));
+    for (; end < samples.size(); ++end) {
+      const long double next = std::max(need, need_of(samples[end], kind));
+      if (first_need == 0 && samples[end].noise.needs.ulp <= kRoundingUlps) first_need = next;
+      if (next > kGrowthInBand * first_need) break;
+      need = next;
+    }
+    note_flaws(schedule, schedule.bands.emplace_back(
+                             Band{samples.subspan(start, end - start), need, limit_for(need, kind, margin)}));
+  }
+  return schedule;
+}
+
+/// By what factor the limit is above the error at a step's largest value, as a geometric mean over the steps.
+long double slack(const Series& series, LimitKind kind) {
+  long double need = 0;
+  long double sum = 0;
+  long double count = 0;
+  for (const Sample& sample : series.samples) {
+    need = std::max(need, need_of(sample, kind));
+    if (!sample.noise.needs.any()) continue;
+    sum += std::log(need / need_of(sample, kind == LimitKind::Atol ? kind : LimitKind::Scaled));
+    ++count;
+  }
+  return std::exp(sum / count);
+}
+
+bool loosens_integers(const Schedule& schedule) {
+  return std::any_of(schedule.bands.begin(), schedule.bands.end(),
+                     [](const Band& band) { return band.loosens_integers; });
+}
+
+Schedule fitting_schedule(const Series& series, double margin) {
+  const auto of_kind = [&](LimitKind kind, std::string_view reason) {
+    return schedule_of_kind(series, kind, reason, margin);
+  };
+  if (!series.varies())
+    return of_kind(LimitKind::Atol, "equal in all runs, unlike the field that it repeats");
+  if (series.is_group()) return of_kind(LimitKind::Rtol, "its attributes differ a little");
+  Needs most;
+  for (const Sample& sample : series.samples) most.merge(sample.noise.needs);
+  if (most.scaled * margin >= 1)
+    return of_kind(LimitKind::Atol, "errors come close to the size of the values themselves");
+
+  const long double scaled_slack = slack(series, LimitKind::Scaled);
+  const long double absolute_slack = slack(series, LimitKind::Atol);
+  const Schedule scaled = of_kind(LimitKind::Scaled, "small values have errors like large ones");
+  Schedule absolute = of_kind(LimitKind::Atol, "errors keep their size as the values change theirs");
+  const bool is_steadier =
+      absolute.bands.size() + 1 < scaled.bands.size() && absolute_slack <= kPreference * scaled_slack;
+  // One absolute limit would hide the members that have smaller values.
+  const bool has_members = series.samples[0].noise.type.starts_with('{');
+  if (!has_members && (is_steadier || kPreference * absolute_slack < scaled_slack)) return absolute;
+
+  const bool follows_values =
+      most.rtol * margin < 1 && slack(series, LimitKind::Rtol) <= kPreference * scaled_slack;
+  if (most.ulp <= (follows_values ? kRoundingUlps : kLastPlaceUlps)) {
+    Schedule in_ulps = of_kind(LimitKind::Ulp, "values differ only in their last bits");
+    if (!loosens_integers(in_ulps)) return in_ulps;
+  }
+  Schedule relative =
+      follows_values ? of_kind(LimitKind::Rtol, "errors are in proportion to each value") : scaled;
+  if (!loosens_integers(relative)) return relative;
+  absolute.reason = "a relative limit would loosen its integer members";
+  return loosens_integers(absolute) ? relative : absolute;
+}
+
+}  // namespace
+
+std::string_view key_of(LimitKind kind) {
+  return std::array{"atol", "rtol", "scaled", "ulp"}.at(static_cast<std::size_t>(kind));
+}
+
+Limits Schedule::limits(const Band& band) const {
+  if (band.limit == 0 || kind == LimitKind::Atol) return {.atol = band.limit};
+  if (kind == LimitKind::Ulp) return {.ulp = static_cast<std::uint64_t>(band.limit)};
+  return kind == LimitKind::Rtol ? Limits{.rtol = band.limit} : Limits{.scaled = band.limit};
+}
+
+Schedule schedule_for(const Series& series, double margin) {
+  Schedule schedule = fitting_schedule(series, margin);
+  if (std::isinf(schedule.bands.back().limit))
+    fail("the limit for {} would be too large for a double", printable(series.label(), 160));
+  return schedule;
+}
+
+}  // namespace assay::calibrate

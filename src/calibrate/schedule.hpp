@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "calibrate/series.hpp"
+
+namespace assay::calibrate {
+
+enum class LimitKind { Atol, Rtol, Scaled, Ulp };
+
+[[nodiscard]] std::string_view key_of(LimitKind kind);
+
+/// Consecutive steps that share a limit.
+struct Band {
+  std::span<const Sample> samples;
+  /// The largest error of these steps and of all before them, in the limit's own measure.
+  long double need = 0;
+  /// `need` times the margin, rounded up to two digits or a whole number of ULPs. 0 asks for equality.
+  double limit = 0;
+  bool accepts_zeros = false;
+  bool loosens_integers = false;
+};
+
+/// The limits for one series, into which it points.
+struct Schedule {
+  const Series* series = nullptr;
+  LimitKind kind = LimitKind::Atol;
+  /// Why that kind fits, as a phrase.
+  std::string_view reason;
+  std::vector<Band> bands;
+
+  [[nodiscard]] Limits limits(const Band& band) const;
+};
+
+/// Throws if a limit would be too large for a rules file.
+[[nodiscard]] Schedule schedule_for(const Series& series, double margin);
+
+}  // namespace assay::calibrate
