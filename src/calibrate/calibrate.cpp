@@ -119,6 +119,7 @@ Calibration calibrate(const Request& request) {
     result.warnings.emplace_back("no field needs a limit; a run with a perturbed input would show the noise");
   warn_of(schedules, &Band::accepts_zeros, "the limit is so loose that an all-zero array would pass for",
           result);
+  warn_of(schedules, &Band::may_hide_members, "one absolute limit may hide the smaller members of", result);
   warn_of(schedules, &Band::loosens_integers, "the limit may loosen the integer members of", result);
   result.rules = std::move(rules);
   return result;

@@ -54,7 +54,7 @@ std::string raw_keys(const RawFormat& raw) {
 
 std::string given_rules(const std::string& path) {
   if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
-    fail_in(path, "is not a regular file, which could be copied into the calibrated rules");
+    fail_in(path, "is not a regular file, so it cannot be copied into the calibrated rules");
   static_cast<void>(read_rules(path, ""));  // Its errors must give its own lines.
   std::string text = File::open(path)->read_text(0, SIZE_MAX);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -66,7 +66,8 @@ std::vector<std::string> globs_for(const Series& series, const Band& band) {
   std::vector<std::uint64_t> steps;
   for (const Sample& sample : band.samples) steps.push_back(sample.step);
   std::vector<std::string> globs = number_globs(steps, series.width);
-  for (std::string& glob : globs) glob = literal_glob(series.before) + glob + literal_glob(series.after);
+  for (std::string& glob : globs)
+    glob = fmt::format("{}{}{}", literal_glob(series.before), glob, literal_glob(series.after));
   return globs;
 }
 
@@ -89,6 +90,7 @@ std::string band_text(const Schedule& schedule, const Band& band) {
         fmt::format("{} = {:.1e}  # the runs need {:.2e}\n", key_of(schedule.kind), band.limit, band.need);
   }
   if (band.accepts_zeros) text += "# WARNING: an all-zero array would pass this limit.\n";
+  if (band.may_hide_members) text += "# WARNING: a member whose values are below this limit is not tested.\n";
   if (band.loosens_integers) text += "# WARNING: this limit may loosen the integer members too.\n";
   if (!series.is_group()) return text;
   for (std::string& glob : globs) glob += glob.ends_with('/') ? "*" : "/*";

@@ -57,12 +57,15 @@ bool has_integer_parts(std::string_view type) {
   return false;
 }
 
+bool has_members(const Noise& noise) { return noise.type.find('{') != std::string::npos; }
+
 void note_flaws(const Schedule& schedule, Band& band) {
   const Limits limits = schedule.limits(band);
   for (const Sample& sample : band.samples) {
     const Noise& noise = sample.noise;
     const bool is_relative = schedule.kind == LimitKind::Rtol || schedule.kind == LimitKind::Scaled;
     band.accepts_zeros = band.accepts_zeros || accepts_zeros(limits, noise.type, noise.least_scale);
+    band.may_hide_members = limits.atol > 0 && has_members(noise);
     band.loosens_integers =
         band.loosens_integers ||
         (band.limit * (is_relative ? noise.greatest_scale : 1) >= 1 && has_integer_parts(noise.type));
@@ -124,9 +127,8 @@ Schedule fitting_schedule(const Series& series, double margin) {
   Schedule absolute = of_kind(LimitKind::Atol, "errors keep their size as the values change theirs");
   const bool is_steadier =
       absolute.bands.size() + 1 < scaled.bands.size() && absolute_slack <= kPreference * scaled_slack;
-  // One absolute limit would hide the members that have smaller values.
-  const bool has_members = series.samples[0].noise.type.starts_with('{');
-  if (!has_members && (is_steadier || kPreference * absolute_slack < scaled_slack)) return absolute;
+  if (!has_members(series.samples[0].noise) && (is_steadier || kPreference * absolute_slack < scaled_slack))
+    return absolute;
 
   const bool follows_values =
       most.rtol * margin < 1 && slack(series, LimitKind::Rtol) <= kPreference * scaled_slack;

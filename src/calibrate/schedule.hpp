@@ -21,6 +21,8 @@ struct Band {
   double limit = 0;
   bool accepts_zeros = false;
   bool loosens_integers = false;
+  /// One `atol` covers all the members of a compound, whose own sizes are not known.
+  bool may_hide_members = false;
 };
 
 /// The limits for one series, into which it points.

@@ -189,6 +189,7 @@ def particles(seed, first_id=0):
 def test_each_member_has_its_scale_and_ids_stay_exact(calibrate, diff, first_id, kind):
     done = calibrate([particles(0, first_id), particles(1, first_id)])
     assert list(limits(diff, done)["/x"]) == [kind]
+    assert ("may hide the smaller members of /x" in done.stderr) == (kind == "atol")
     assert diff(particles(0, first_id), particles(0, first_id + 1), rules=done.stdout).status == DIFFERENT
 
 
@@ -283,6 +284,14 @@ def test_given_rules_line_the_runs_up_and_keep_their_limits(calibrate, diff, tmp
     assert (list(found["/p"]), list(found["/step_3/u"])) == (["scaled"], ["rtol"])
     refused = calibrate([content(0), content(0) | {"count": 20}], "--rules", given, status=ERROR)
     assert "has a limit in --rules" in refused.stderr
+
+
+def test_pairs_are_calibrated_after_their_phase_is_fitted(calibrate, diff, tmp_path):
+    given = tmp_path / "given.toml"
+    given.write_text('[[rule]]\nmatch = "z.[ri]"\npair = [".r", ".i"]\nup_to = "phase"\n')
+    fields = [(WAVE + 1e-8 * noise(seed)) * np.exp(1j * seed) for seed in range(3)]
+    done = calibrate([{"z.r": z.real, "z.i": z.imag} for z in fields], "--rules", given)
+    assert limits(diff, done)["/z"]["scaled"] < 1e-7
 
 
 @needs_mpi
