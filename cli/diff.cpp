@@ -17,6 +17,7 @@ Only --atol loosens integers. Globs work as in .gitignore.
 Examples:
   assay diff ref.h5 new.h5                          every array and attribute must be equal
   assay diff ref.h5 new.h5 --rtol 1e-10 --scaled 1e-14
+  assay diff ref.h5 new.h5 --html report.html       a page with heat maps of what fails
   assay diff ref.h5:/fields/rho rho.npy --ulp 4     one array against a .npy file
   assay diff ref/ new/ --ignore '*.log' --ignore-attr date
   assay diff ref/ new/ --rules rules.toml --profile gpu --junit report.xml
@@ -35,6 +36,7 @@ struct Arguments {
 Report compare_with_progress(const Arguments& arguments, const Ranks& ranks) {
   ProgressBar bar(!arguments.reports.quiet);
   DiffOptions options = arguments.options;
+  options.pictures = static_cast<unsigned>(greatest(ranks, pictures_wanted(options, arguments.reports)));
   options.on_progress = [&](const Progress& progress) {
     note_object(progress.name);
     bar.show(progress);
@@ -57,7 +59,7 @@ int run(const Arguments& arguments, Launch& launch) {
   if (launch.lacks_mpi())
     report.warnings.push_back(fmt::format("each rank compares everything: {}", kHowToGetMpi));
 
-  show(report, *files);
+  show(report, *files, arguments.options);
   return report.exit_status();
 }
 

@@ -12,6 +12,7 @@
 #include "formats/open.hpp"
 #include "launch.hpp"
 #include "store/new_file.hpp"
+#include "terminal.hpp"
 
 namespace assay::cli {
 namespace {
@@ -81,6 +82,14 @@ Outcome outcome_of(std::vector<std::optional<Outcome>> outcomes, const Ending& e
   return worst;
 }
 
+/// Reports are written here, so the program is told only how many pictures they need.
+std::string flags_for_program(const RunArguments& arguments, bool verifying) {
+  const unsigned pictures = verifying ? pictures_wanted(arguments.flags.options, arguments.flags.reports) : 0;
+  return flags_as_text(*arguments.app,
+                       {"--rules", "--profile", "--json", "--junit", "--html", "--quiet", "--verbose"}) +
+         (pictures > 0 ? fmt::format(" --pictures={}", pictures) : "");
+}
+
 Outcome run(const RunArguments& arguments, const std::vector<std::string>& command, bool verifying,
             const std::string& output, bool output_to_errors) {
   if (command.empty())
@@ -94,8 +103,7 @@ Outcome run(const RunArguments& arguments, const std::vector<std::string>& comma
                        .golden = fs::absolute(arguments.golden),
                        .rules = options.rules_file.empty() ? "" : fs::absolute(options.rules_file),
                        .profile = options.profile,
-                       .options = flags_as_text(*arguments.app, {"--rules", "--profile", "--json", "--junit",
-                                                                 "--quiet", "--verbose"}),
+                       .options = flags_for_program(arguments, verifying),
                        .run_folder = folder.path(),
                        .pending = new_file ? new_file->partial_path() : ""}
       .write();

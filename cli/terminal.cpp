@@ -9,6 +9,7 @@
 
 #include "core/launcher.hpp"
 #include "core/text.hpp"
+#include "report/error_map.hpp"
 
 namespace assay::cli {
 namespace {
@@ -33,10 +34,20 @@ bool wants_colour(int descriptor) {
   return is_terminal(descriptor) && environment_variable("NO_COLOR").empty();
 }
 
+bool wants_maps(const DiffOptions& options) { return options.explain && is_terminal(STDOUT_FILENO); }
+
 }  // namespace
 
-void show(const Report& report, const ReportFiles& files) {
-  files.write(report, std::cout, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO));
+unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports) {
+  const bool silent =
+      reports.quiet || std::any_of(reports.targets.begin(), reports.targets.end(),
+                                   [](const ReportTarget& target) { return target.path == "-"; });
+  return std::max(options.pictures, !silent && wants_maps(options) ? kMapsInText : 0);
+}
+
+void show(const Report& report, const ReportFiles& files, const DiffOptions& options) {
+  files.write(report, std::cout, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO),
+              wants_maps(options));
 }
 
 ProgressBar::ProgressBar(bool wanted)

@@ -7,8 +7,12 @@
 
 namespace assay::cli {
 
-/// Writes the reports, with the text on standard output: in colour on a terminal, unless NO_COLOR is set.
-void show(const Report& report, const ReportFiles& files);
+/// How many failures need pictures, for a page or for maps on a terminal.
+[[nodiscard]] unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports);
+
+/// Writes the reports, with the text on standard output. A terminal gets maps, and colour unless NO_COLOR is
+/// set.
+void show(const Report& report, const ReportFiles& files, const DiffOptions& options);
 
 /// One line on standard error, if that is a terminal and the work takes long enough to need it.
 class ProgressBar {

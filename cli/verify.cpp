@@ -28,7 +28,7 @@ int run(const RunArguments& arguments, const std::vector<std::string>& command) 
   const ReportFiles files(flags.reports, inputs);
   const capture::Outcome outcome =
       supervise(arguments, command, /*verifying=*/true, candidate, files.uses_standard_output());
-  show(outcome.report, files);
+  show(outcome.report, files, flags.options);
   if (outcome.arrays_written > 0 && !flags.reports.quiet && !files.uses_standard_output())
     std::cout << outcome.written_text(/*verifying=*/true, candidate) << "; `assay accept` promotes them\n";
   return outcome.report.exit_status();

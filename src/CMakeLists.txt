@@ -22,6 +22,7 @@ add_library(assay_objects OBJECT
   capture/entries.cpp
   capture/golden.cpp
   capture/guest.cpp
+  capture/illustrator.cpp
   capture/outcome.cpp
   capture/recorder.cpp
   capture/rows.cpp
@@ -50,6 +51,7 @@ add_library(assay_objects OBJECT
   core/launcher.cpp
   core/memory_array.cpp
   core/number.cpp
+  core/pictures.cpp
   core/placement.cpp
   core/ranks.cpp
   core/raw_format.cpp
@@ -66,6 +68,7 @@ add_library(assay_objects OBJECT
   diff/divided_array.cpp
   diff/entries.cpp
   diff/fitting.cpp
+  diff/gallery.cpp
   diff/large_arrays.cpp
   diff/locations.cpp
   diff/loose_limits.cpp
@@ -76,6 +79,10 @@ add_library(assay_objects OBJECT
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
+  explain/pictures.cpp
+  explain/pictures_canvas.cpp
+  explain/pictures_grader.cpp
+  explain/pictures_tally.cpp
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
@@ -110,7 +117,11 @@ add_library(assay_objects OBJECT
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp
+  report/error_map.cpp
   report/fits.cpp
+  report/html.cpp
+  report/html_data.cpp
+  report/html_pictures.cpp
   report/json.cpp
   report/junit.cpp
   report/run.cpp
@@ -174,6 +185,11 @@ set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_DEVICE_DESCRIPTION="${device_description}"
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
+
+set(page_parts page.css dom.js colours.js plots.js maps.js charts.js failure.js table.js page.js)
+list(TRANSFORM page_parts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
+set_source_files_properties(report/html.cpp PROPERTIES
+  COMPILE_DEFINITIONS ASSAY_PAGE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/report/page" OBJECT_DEPENDS "${page_parts}")
 
 if(netcdf_FOUND)
   target_sources(assay_objects PRIVATE formats/netcdf/classic.cpp)

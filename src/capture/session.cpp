@@ -172,7 +172,9 @@ void Session::end_step(const std::string& request) {
   std::vector<Claim> claims = settle_claims(*ranks_, std::exchange(claims_, {}));
   settle(claims);
   if (verifier_) {
+    const std::size_t earlier = report_.arrays.size();
     verifier_->end_step(step_, claims, report_);
+    verifier_->illustrate(step_, claims, std::span(report_.arrays).subspan(earlier));
   } else {
     note_problems(claims);
   }

@@ -44,7 +44,8 @@ Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& sel
       selection_(selection),
       golden_(golden, ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
-      memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)) {
+      memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)),
+      illustrator_(ranks, golden_, options) {
   if (!ranks.is_root()) return;
   for (const auto& [path, entry] : golden_.entries()) {
     auto [step, field] = step_and_field(path);
@@ -98,6 +99,7 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
     values.take_tallies();
     compare(values, reference, candidate, piece);
   }
+  illustrator_.note(claim.field, piece, values, &stage);
   merge_into(piece.is_copy ? progress.tallies.copies : progress.tallies.owned, values.take_tallies());
 }
 
@@ -153,6 +155,7 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
       Tallies& tallies = found->second.tallies;
       for (const Piece& piece : found->second.unsettled) {
         compare(values, reference, piece.values, piece);
+        illustrator_.note(claim.field, piece, values, nullptr);
         merge_into(piece.is_copy ? tallies.copies : tallies.owned, values.take_tallies());
       }
     }

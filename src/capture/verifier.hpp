@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "capture/claims.hpp"
+#include "capture/illustrator.hpp"
 #include "capture/selection.hpp"
 #include "capture/stage.hpp"
 #include "diff/value_comparison.hpp"
@@ -32,6 +33,10 @@ class Verifier {
 
   /// Collective. Rank 0 adds an entry for each array of the step: those of `claims`, and those never checked.
   void end_step(StepNumber step, const std::vector<Claim>& claims, Report& report);
+  /// Collective, after `end_step`: gives pictures to the entries that it added.
+  void illustrate(StepNumber step, const std::vector<Claim>& claims, std::span<ArrayReport> entries) {
+    illustrator_.end_step(step, claims, {workers_, memory_bytes_}, entries);
+  }
   /// For rank 0: adds the golden's arrays that were never checked, of the steps before `next`, or of all.
   void add_missing(StepNumber next, Report& report);
 
@@ -60,6 +65,7 @@ class Verifier {
   Golden golden_;
   Workers workers_;
   std::uint64_t memory_bytes_;
+  Illustrator illustrator_;
   /// By field.
   std::unordered_map<std::string, Progress> progress_;
   /// On rank 0: the golden's arrays that have not been checked yet, by step.

@@ -26,6 +26,7 @@ struct PictureCell {
   State state = State::Unseen;
 
   [[nodiscard]] bool fails() const { return state > State::Passing; }
+  [[nodiscard]] bool is_worse_than(const PictureCell& other) const;
 };
 
 /// What the lowest and the top level stand for.
@@ -58,13 +59,22 @@ struct Raster {
   std::vector<PictureCell> cells;
   PictureScale reference;
   PictureScale candidate;
-  /// Logarithmic.
-  PictureScale error;
+  /// The errors of cells that fail, and of those that pass. Logarithmic.
+  PictureScale failing;
+  PictureScale passing;
 
   [[nodiscard]] std::uint64_t cells_along(std::size_t axis) const {
     return divide_up(box.extent[axis], cell[axis]);
   }
+  /// For each axis.
+  [[nodiscard]] Shape counts() const;
 };
+
+/// A cell that cuts `extent` into at most `max_cells`, and at most `max_along` on any axis.
+[[nodiscard]] Shape cell_for(const Shape& extent, std::uint64_t max_cells, std::uint64_t max_along);
+
+/// Joins so many cells along each axis into one, which shows the worst of them.
+[[nodiscard]] Raster coarsened(const Raster& raster, const Shape& factors);
 
 struct Pictures {
   Raster overview;

@@ -19,7 +19,8 @@ std::uint64_t values_in(const DataType& type) {
 }
 
 void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
-                    const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
+                    const Resources& resources, const Ranks& ranks, const GalleryPlace& pictures,
+                    ArrayReport& entry) {
   const ArrayInfo& info = arrays[0]->info();
   const bool needs_values =
       policy.limits.forbid_nan &&
@@ -47,6 +48,8 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
     if (!values.settle_scales()) pass();
   }
   values.report(entry);
+  if (pictures.gallery != nullptr)
+    pictures.gallery->paint(arrays, pairing, region, resources, ranks, pictures.place, entry);
   locate_worst(arrays, entry);
 }
 
@@ -68,7 +71,8 @@ bool is_divisible(const Pair<const Array*>& arrays) {
 }
 
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
-                             const Resources& resources, ArrayReport& entry, const Ranks& ranks) {
+                             const Resources& resources, ArrayReport& entry, const Ranks& ranks,
+                             const GalleryPlace& pictures) {
   const ArrayInfo& reference = arrays[0]->info();
   const ArrayInfo& candidate = arrays[1]->info();
   const TypePairing pairing(reference.type, candidate.type);
@@ -82,9 +86,10 @@ std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& pol
       // Dividing takes buffers of its own.
       compare_values({arrays[0], fitted.candidate.get()},
                      TypePairing(reference.type, fitted.candidate->info().type), policy,
-                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, entry);
+                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, pictures,
+                     entry);
     } else {
-      compare_values(arrays, pairing, policy, resources, ranks, entry);
+      compare_values(arrays, pairing, policy, resources, ranks, pictures, entry);
     }
     note_fit(fitted.fit, policy, entry);
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 #include "compare/overlap.hpp"
 #include "core/ranks.hpp"
 #include "diff/entries.hpp"
+#include "diff/gallery.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -20,7 +21,8 @@ namespace assay {
 /// A failure to read them goes there too. Returns the bytes of the reference that were compared.
 /// Each of `ranks` reads a part, and all get the result. Several ranks need arrays that are divisible.
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
-                             const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone());
+                             const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone(),
+                             const GalleryPlace& pictures = {});
 
 /// What two arrays that take a factor add to that of their group. Unset if their values cannot be paired.
 /// Throws if they cannot be read. The ranks are as above.

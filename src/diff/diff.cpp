@@ -98,10 +98,10 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
       walked = walk(roots, path, rules, options, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
-    if (ranks.size() > 1 || !walked.large_arrays.empty()) {
-      compare_large_arrays(roots, options, ranks, walked, report);
-      merge_walks(ranks, rules, walked, report);
-    }
+    const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();
+    if (in_parts) compare_large_arrays(roots, options, ranks, walked, report);
+    keep_first_pictures(ranks, options.pictures, walked.positions, report);
+    if (in_parts) merge_walks(ranks, rules, walked, report);
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
     warn_of_loose_limits(report);
     report_linked_files(walked.linked_files, report);

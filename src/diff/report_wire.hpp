@@ -28,7 +28,7 @@ ASSAY_SEND_BYTES(PictureCell)
 ASSAY_SEND_BYTES(PictureScale)
 ASSAY_SEND_MEMBERS(ErrorHistogram, of_limit, first_exponent, passing, failing, equal, unsized, unmatched,
                    unseen)
-ASSAY_SEND_MEMBERS(Raster, box, cell, cells, reference, candidate, error)
+ASSAY_SEND_MEMBERS(Raster, box, cell, cells, reference, candidate, failing, passing)
 ASSAY_SEND_MEMBERS(Pictures, overview, close_up, focus, member, complex, histogram, worst)
 ASSAY_SEND_BYTES(Fit)
 ASSAY_SEND_BYTES(Estimate)

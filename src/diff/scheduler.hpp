@@ -8,6 +8,7 @@
 
 #include "blocks/sweep.hpp"
 #include "core/ranks.hpp"
+#include "diff/gallery.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -52,6 +53,7 @@ class Scheduler {
   Report& report_;
   Workers workers_;
   std::uint64_t buffer_bytes_;
+  mutable Gallery gallery_{options_};
   std::vector<Job> waiting_;
   std::set<std::string, std::less<>> waiting_files_;
   /// It and the workers belong to `batch_done_`'s thread while that is valid.

@@ -10,6 +10,7 @@
 #include "core/fail.hpp"
 #include "core/raw_format.hpp"
 #include "flags/arguments.hpp"
+#include "report/html.hpp"
 
 namespace assay {
 namespace {
@@ -73,6 +74,11 @@ void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
             written_by(write_json));
   add_value(app, group, "--junit", "FILE", "Write a JUnit XML report; - is standard output",
             written_by(write_junit));
+  add_value(app, group, "--html", "FILE", "Write a page with pictures of the failures; - is standard output",
+            [&options, add = written_by(write_html)](const std::string& flag, const std::string& path) {
+              options.pictures = kPicturesInPage;
+              add(flag, path);
+            });
   app.add_flag_callback(
          "--no-explain", [&] { options.explain = false; }, "Leave out hints")
       ->group(group);
@@ -173,6 +179,8 @@ RunFlags run_flags_from(const std::string& text) {
   CLI::App app;
   app.set_help_flag();
   add_run_flags(app, flags, /*verifying=*/true);
+  // From `assay verify`, which writes the reports itself.
+  app.add_option("--pictures", flags.options.pictures);
   try {
     app.parse(words);
   } catch (const std::runtime_error& error) {

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "formats/open.hpp"
+#include "report/html.hpp"
 #include "report/text.hpp"
 
 namespace assay {
@@ -45,7 +46,8 @@ void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& i
 bool is_earlier_report(const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
   const std::string start = File::open(path)->read_text(0, 100);
-  return start.starts_with("{\"schema\":") || start.find("<testsuites name=\"assay\"") != std::string::npos;
+  return start.starts_with("{\"schema\":") || start.starts_with(kPageStart) ||
+         start.find("<testsuites name=\"assay\"") != std::string::npos;
 }
 
 }  // namespace
@@ -76,10 +78,11 @@ bool ReportFiles::uses_standard_output() const {
                      [](const ReportTarget& target) { return target.path == "-"; });
 }
 
-void ReportFiles::write(const Report& report, std::ostream& out, bool colour_out, bool colour_errors) const {
+void ReportFiles::write(const Report& report, std::ostream& out, bool colour_out, bool colour_errors,
+                        bool maps) const {
   const bool silent = quiet_ || uses_standard_output();
   write_diagnostics(std::cerr, report, {colour_errors, verbose_}, /*with_entries=*/silent);
-  if (!silent) write_results(out, report, {colour_out, verbose_});
+  if (!silent) write_results(out, report, {colour_out, verbose_, maps});
   for (const ReportTarget& target : targets_) {
     if (target.path == "-") {
       target.write(std::cout, report);

@@ -28,8 +28,8 @@ class ReportFiles {
 
   [[nodiscard]] bool uses_standard_output() const;
   /// Warnings and errors go to standard error, and the rest of the text to `out`.
-  void write(const Report& report, std::ostream& out, bool colour_out = false,
-             bool colour_errors = false) const;
+  void write(const Report& report, std::ostream& out, bool colour_out = false, bool colour_errors = false,
+             bool maps = false) const;
 
  private:
   std::vector<ReportTarget> targets_;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "report/error_map.hpp"
 #include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
@@ -106,7 +107,7 @@ class EntryWriter {
         length = style_.verbose ? 1 : run_length(entries);
         const std::string text = length > 1 ? run_text(entries.first(length), style_) : entry_text(entry);
         written += text.size();
-        out_ << text;
+        out_ << text << map_text(entry);
       }
       entries = entries.subspan(length);
     }
@@ -125,7 +126,7 @@ class EntryWriter {
       std::string text = entry_text(*histories[i][0]);
       if (histories[i].size() > 1) text += fmt::format("{}{}\n", kIndent, growth_text(histories[i]));
       failure_bytes_ += text.size();
-      out_ << text;
+      out_ << text << map_text(*histories[i][0]);
     }
   }
 
@@ -141,10 +142,20 @@ class EntryWriter {
     return text;
   }
 
+  std::string map_text(const ArrayReport& entry) {
+    if (!style_.maps || maps_ == kMapsInText) return "";
+    std::string text;
+    for (const std::string& line : error_map(entry, style_.colour))
+      text += fmt::format("{}{}\n", kIndent, line);
+    if (!text.empty()) ++maps_;
+    return text;
+  }
+
   std::ostream& out_;
   const TextStyle& style_;
   std::size_t failure_bytes_ = 0;
   std::size_t error_bytes_ = 0;
+  unsigned maps_ = 0;
   std::set<std::string> hints_given_;
 };
 

@@ -4,6 +4,7 @@
 #include <assay/error.hpp>
 #include <map>
 
+#include "core/embed.hpp"
 #include "device/kernels_on_host.hpp"
 #include "device/runtime.hpp"
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <assay/diff.hpp>
+#include <span>
+#include <unordered_map>
+
+#include "capture/claims.hpp"
+#include "capture/golden.hpp"
+#include "capture/stage.hpp"
+#include "diff/value_comparison.hpp"
+#include "explain/pictures.hpp"
+
+namespace assay::capture {
+
+/// Gives pictures to each field's first failure, and while there is room to its 2nd, 4th, 8th and so on. The
+/// pieces that fail are kept until the end of their step, and the rest is painted from the golden. What goes
+/// wrong here costs a picture, and no more.
+class Illustrator {
+ public:
+  /// The ranks and the golden must outlive it.
+  Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options);
+
+  /// `values` has compared this piece, and no other. With no stage, the piece lasts to the end of the step.
+  void note(const std::string& field, const Piece& piece, const ValueComparison& values, Stage* stage);
+
+  /// Collective. On rank 0, `entries` are those of the step.
+  void end_step(StepNumber step, const std::vector<Claim>& claims, const Resources& resources,
+                std::span<ArrayReport> entries);
+
+ private:
+  /// Rank 0's word on an entry that fails.
+  struct Commission {
+    std::size_t claim;
+    std::size_t entry;
+    Motif motif;
+    /// The rank whose copy of a whole array is shown.
+    unsigned rank;
+  };
+
+  struct Kept {
+    std::vector<Piece> pieces;
+    bool incomplete = false;
+  };
+
+  [[nodiscard]] bool wants(const std::string& field) const;
+  [[nodiscard]] std::vector<Commission> commissions(const std::vector<Claim>& claims,
+                                                    std::span<const ArrayReport> entries) const;
+  [[nodiscard]] std::shared_ptr<Pictures> paint(StepNumber step, const Claim& claim,
+                                                const Commission& commission, const Resources& resources);
+
+  const Ranks& ranks_;
+  const Golden& golden_;
+  std::uint64_t memory_bytes_;
+  /// These three are the same on every rank.
+  unsigned room_;
+  unsigned room_for_repeats_;
+  std::unordered_map<std::string, std::uint64_t> failures_;
+  std::unordered_map<std::string, Kept> kept_;
+};
+
+}  // namespace assay::capture

@@ -1,0 +1,142 @@
+#include "explain/pictures_canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace assay::painting {
+namespace {
+
+using Level = Grade::Level;
+using State = PictureCell::State;
+
+/// The two sides share a scale, unless that would squeeze the reference into less than this share of it.
+constexpr double kLeastShareOfScale = 0.25;
+
+/// Of the finite values that it has seen.
+class Extremes {
+ public:
+  void see(double value) {
+    if (!std::isfinite(value)) return;
+    low_ = std::min(low_, value);
+    high_ = std::max(high_, value);
+  }
+  [[nodiscard]] PictureScale scale() const {
+    return low_ <= high_ ? PictureScale{low_, high_} : PictureScale{};
+  }
+
+ private:
+  double low_ = std::numeric_limits<double>::infinity();
+  double high_ = -std::numeric_limits<double>::infinity();
+};
+
+/// It cannot overflow.
+double half_width(const PictureScale& scale) { return scale.high / 2 - scale.low / 2; }
+
+std::uint8_t level_on(const PictureScale& scale, double value) {
+  if (std::isnan(value)) return is_gap(value) ? PictureCell::kNone : PictureCell::kNan;
+  if (std::isinf(value)) return value > 0 ? PictureCell::kPlusInfinity : PictureCell::kMinusInfinity;
+  const double share = half_width(scale) > 0 ? half_width({scale.low, value}) / half_width(scale) : 1;
+  return static_cast<std::uint8_t>(std::lround(share * PictureCell::kTopLevel));
+}
+
+std::uint8_t error_level_on(const PictureScale& scale, double error) {
+  return error > 0 ? level_on({std::log2(scale.low), std::log2(scale.high)}, std::log2(error))
+                   : PictureCell::kNone;
+}
+
+State state_of(const Speck& speck) {
+  switch (speck.level()) {
+    case Level::Unseen: return State::Unseen;
+    case Level::Equal: return State::Equal;
+    case Level::Passing: return State::Passing;
+    case Level::Unmatched: return State::Unmatched;
+    case Level::Failing: break;
+  }
+  return speck.candidate < speck.reference   ? State::TooLow
+         : speck.candidate > speck.reference ? State::TooHigh
+                                             : State::Differs;
+}
+
+}  // namespace
+
+Level Speck::level() const {
+  return (badness & kUnmatched) == kUnmatched ? Level::Unmatched : static_cast<Level>(badness >> kSizeBits);
+}
+
+double Speck::error() const {
+  const bool has_error = level() == Level::Passing || level() == Level::Failing;
+  return has_error ? std::bit_cast<double>(((badness & kUnmatched) - 1) << 1) : 0;
+}
+
+Canvas::Canvas(Box box, Shape cell)
+    : box_(std::move(box)),
+      cell_(std::move(cell)),
+      counts_(Raster{box_, cell_}.counts()),
+      specks_(element_count(counts_)) {}
+
+void Canvas::sketch(const SpeckRun& run, Strokes& strokes) const {
+  const std::size_t last = cell_.size() - 1;
+  std::size_t row = 0;
+  for (std::size_t axis = 0; axis < last; ++axis) {
+    const std::uint64_t within = run.coordinates[axis] - box_.start[axis];
+    if (within >= box_.extent[axis]) return;
+    row = (row + within / cell_[axis]) * counts_[axis + 1];
+  }
+  const std::uint64_t origin = run.coordinates[last];
+  const std::uint64_t end = std::min(origin + run.badness.size(), end_of(box_, last));
+  std::uint64_t first = std::max(origin, box_.start[last]);
+  for (std::uint64_t column = (first - box_.start[last]) / cell_[last]; first < end; ++column) {
+    const std::uint64_t next = std::min(end, box_.start[last] + (column + 1) * cell_[last]);
+    const std::uint64_t* badness = run.badness.data();
+    const auto i = static_cast<std::size_t>(
+        std::max_element(badness + (first - origin), badness + (next - origin)) - badness);
+    const Speck speck{badness[i], run.index + i, run.values[0][i], run.values[1][i]};
+    if (strokes.empty() || strokes.back().first != row + column) strokes.emplace_back(row + column, speck);
+    strokes.back().second.keep_worse(speck);
+    first = next;
+  }
+}
+
+void Canvas::apply(const Strokes& strokes) {
+  for (const auto& [cell, speck] : strokes) specks_[cell].keep_worse(speck);
+}
+
+void Canvas::fill_blanks(const Box& region, const Speck& speck) {
+  const Grid cells = Grid::within(box_, cell_);
+  for (std::size_t i = 0; i < specks_.size(); ++i) {
+    if (specks_[i].badness == 0 && overlap(cells[i], region)) specks_[i] = speck;
+  }
+}
+
+Raster Canvas::raster() const {
+  Extremes references;
+  Extremes candidates;
+  Extremes both;
+  Extremes failing;
+  Extremes passing;
+  for (const Speck& speck : specks_) {
+    if (speck.badness == 0) continue;
+    references.see(speck.reference);
+    candidates.see(speck.candidate);
+    both.see(speck.reference);
+    both.see(speck.candidate);
+    if (speck.error() > 0) (speck.level() == Level::Failing ? failing : passing).see(speck.error());
+  }
+  Raster raster{box_, cell_, {}, references.scale(), candidates.scale(), failing.scale(), passing.scale()};
+  const double own_width = half_width(raster.reference);
+  if (own_width == 0 || own_width >= kLeastShareOfScale * half_width(both.scale()))
+    raster.reference = raster.candidate = both.scale();
+  raster.cells.resize(specks_.size());
+  for (std::size_t i = 0; i < specks_.size(); ++i) {
+    const Speck& speck = specks_[i];
+    if (speck.badness == 0) continue;
+    raster.cells[i] = {
+        level_on(raster.reference, speck.reference), level_on(raster.candidate, speck.candidate),
+        error_level_on(speck.level() == Level::Failing ? raster.failing : raster.passing, speck.error()),
+        state_of(speck)};
+  }
+  return raster;
+}
+
+}  // namespace assay::painting

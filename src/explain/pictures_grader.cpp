@@ -1,0 +1,175 @@
+#include "explain/pictures_grader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace assay::painting {
+namespace {
+
+using Level = Grade::Level;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kLargest = std::numeric_limits<double>::max();
+
+/// What each pair of bytes stands for.
+std::vector<float> table_of(const NumberFormat& format) {
+  std::vector<float> table(1 << 16);
+  for (std::uint32_t bits = 0; bits < table.size(); ++bits)
+    table[bits] = static_cast<float>(decode_real(format, reinterpret_cast<const std::byte*>(&bits)));
+  return table;
+}
+
+/// Fills `out` from the real parts, or from the imaginary ones.
+void to_doubles(const Numbers& numbers, bool imaginary, std::vector<double>& out) {
+  if (imaginary && !numbers.complex) return std::fill(out.begin(), out.end(), 0);
+  const NumberFormat& format = numbers.format;
+  const std::byte* first = numbers.data + (imaginary ? format.size : 0);
+  const std::size_t stride = numbers.element_bytes();
+  const auto each = [&](auto convert) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<double>(convert(first + i * stride));
+  };
+  const auto as = [&]<class T>(T /*type*/, const NumberFormat& its_format) {
+    if (format == its_format) each([](const std::byte* bytes) { return load<T>(bytes); });
+    return format == its_format;
+  };
+  const auto as_integer = [&]<class... T>(T... types) {
+    return (as(types, integer_format(std::is_signed_v<T>, sizeof(T))) || ...);
+  };
+  if (as(double{}, kF64) || as(float{}, kF32) ||
+      as_integer(std::int8_t{}, std::uint8_t{}, std::int16_t{}, std::uint16_t{}, std::int32_t{},
+                 std::uint32_t{}, std::int64_t{}, std::uint64_t{}))
+    return;
+  if (format == kF16 || format == kBF16) {
+    static const Pair<std::vector<float>> tables{table_of(kF16), table_of(kBF16)};
+    const std::vector<float>& table = tables[format == kF16 ? 0 : 1];
+    return each([&](const std::byte* bytes) { return table[load<std::uint16_t>(bytes)]; });
+  }
+  if (format.is_float() && format.size == 1) {
+    const std::array<double, 256>& table = values_of_bytes(format);
+    return each([&](const std::byte* bytes) { return table[load<std::uint8_t>(bytes)]; });
+  }
+  each([&](const std::byte* bytes) { return decode_real(format, bytes); });
+}
+
+std::uint64_t ulps_between(double first, double second, bool as_floats) {
+  const auto steps = [=](double value) -> std::uint64_t {
+    return as_floats ? std::bit_cast<std::uint32_t>(static_cast<float>(std::abs(value)))
+                     : std::bit_cast<std::uint64_t>(std::abs(value));
+  };
+  if ((first < 0) != (second < 0)) return steps(first) + steps(second);
+  return std::max(steps(first), steps(second)) - std::min(steps(first), steps(second));
+}
+
+/// A size that is neither rounded to 0 nor to infinity.
+double narrowed(Quad size) {
+  return size == 0 ? 0 : std::clamp(static_cast<double>(size), std::numeric_limits<double>::min(), kLargest);
+}
+
+double exact_bound(const NumberFormat& first, const NumberFormat& second) {
+  if (first.fits_double() && second.fits_double()) return kInfinity;
+  return !first.is_float() && !second.is_float() ? 0x1p52 : 0;
+}
+
+}  // namespace
+
+Grader::Grader(const Pair<const DataType*>& types, const Tolerance& tolerance)
+    : types_(types),
+      tolerance_(tolerance),
+      floor_(static_cast<double>(tolerance.floor)),
+      complex_(types[0]->kind == DataType::Kind::Complex || types[1]->kind == DataType::Kind::Complex),
+      exact_below_(exact_bound(types[0]->number, types[1]->number)),
+      native_grid_(types[0]->number == types[1]->number &&
+                   (types[0]->number == kF32 || types[0]->number == kF64)) {}
+
+void Grader::grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides, std::size_t count) {
+  data_ = data;
+  strides_ = strides;
+  for (std::size_t side = 0; side < 2; ++side) {
+    Decoder& decoder = decoders_[side];
+    decoder.decode(*types_[side], data[side], strides[side], count, tolerance_.forbid_nan);
+    real_[side].resize(count);
+    imaginary_[side].resize(count);
+    to_doubles(decoder.numbers(), false, real_[side]);
+    if (complex_) to_doubles(decoder.numbers(), true, imaginary_[side]);
+    for (std::size_t i = 0; decoder.has_gaps() && i < count; ++i) {
+      if (decoder.is_gap(i)) real_[side][i] = std::bit_cast<double>(kGapBits);
+    }
+  }
+  grades_.resize(count);
+  const double equal_below = complex_ || tolerance_.bits ? 0 : exact_below_;
+  const double* references = real_[0].data();
+  const double* candidates = real_[1].data();
+  Grade* grades = grades_.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    const double magnitude = std::abs(references[i]);
+    grades[i] = references[i] == candidates[i] && magnitude < equal_below ? Grade{.magnitude = magnitude}
+                                                                          : grade_one(i);
+  }
+}
+
+Grade Grader::grade_one(std::size_t i) {
+  if (decoders_[0].is_gap(i) || decoders_[1].is_gap(i))
+    return {gaps_match(i) ? Level::Equal : Level::Unmatched};
+  const double reference = real_[0][i];
+  const double candidate = real_[1][i];
+  const auto length = [&](double real, double imaginary) {
+    return complex_ ? rule::modulus_of(real, imaginary) : std::abs(real);
+  };
+  const double error = length(candidate - reference, imaginary_[1][i] - imaginary_[0][i]);
+  const double magnitude = length(reference, imaginary_[0][i]);
+  const bool exact = magnitude < exact_below_ && std::abs(candidate) < exact_below_ && error < kInfinity;
+  if (exact && error > 0 && (!tolerance_.ulp || native_grid_)) {
+    const bool as_floats = types_[0]->number.size == sizeof(float);
+    return by_rule(error, magnitude,
+                   !tolerance_.ulp ? 0
+                                   : std::max(ulps_between(reference, candidate, as_floats),
+                                              ulps_between(imaginary_[0][i], imaginary_[1][i], as_floats)));
+  }
+  const bool finite = magnitude < kInfinity;
+  if ((exact && error == 0 && !tolerance_.bits) ||
+      ((finite || !tolerance_.forbid_nan) && have_equal_bytes(i)))
+    return {.magnitude = finite ? magnitude : 0};
+  return by_kernel(i);
+}
+
+Grade Grader::by_rule(double error, double magnitude, std::uint64_t ulps) const {
+  const double bound = rule::error_bound(floor_, tolerance_.rtol, magnitude);
+  const bool has_ulp = tolerance_.ulp.has_value();
+  const std::uint64_t ulp = tolerance_.ulp.value_or(0);
+  const double share = rule::share_of_limit(error, bound, ulps, has_ulp, ulp);
+  if (!rule::element_fails(error, bound, ulps, has_ulp, ulp, false))
+    return {Level::Passing, error, magnitude, share, error};
+  const bool only_ulp = has_ulp && floor_ == 0 && tolerance_.rtol == 0;
+  return {Level::Failing, error, magnitude, share, only_ulp ? static_cast<double>(ulps) : error - bound};
+}
+
+Grade Grader::by_kernel(std::size_t i) const {
+  const Summary summary =
+      plain::summarize(decoders_[0].numbers().from(i), decoders_[1].numbers().from(i), 1, tolerance_);
+  if (summary.nonfinite_mismatches > 0) return {Level::Unmatched};
+  const double magnitude = narrowed(summary.largest_reference);
+  if (summary.worst.rank == WorstElement::Rank::None) return {.magnitude = magnitude};
+  Grade grade = by_rule(narrowed(summary.max_abs), magnitude, summary.max_ulp);
+  grade.level = summary.mismatches > 0 ? Level::Failing : Level::Passing;
+  grade.score = narrowed(summary.worst.score);
+  return grade;
+}
+
+bool Grader::gaps_match(std::size_t i) {
+  if (decoders_[0].is_gap(i) && decoders_[1].is_gap(i)) return true;
+  for (std::size_t side = 0; side < 2; ++side) {
+    gap_decoders_[side].decode(*types_[side], data_[side] + i * strides_[side], strides_[side], 1,
+                               tolerance_.forbid_nan);
+  }
+  return Decoder::close_gaps(gap_decoders_[0], gap_decoders_[1]).mismatches == 0;
+}
+
+bool Grader::have_equal_bytes(std::size_t i) const {
+  const Numbers& reference = decoders_[0].numbers();
+  const Numbers& candidate = decoders_[1].numbers();
+  return reference.format == candidate.format && reference.complex == candidate.complex &&
+         std::memcmp(reference.from(i).data, candidate.from(i).data, reference.element_bytes()) == 0;
+}
+
+}  // namespace assay::painting

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// The most failures that get a map in one text.
+inline constexpr unsigned kMapsInText = 3;
+
+/// A few lines of ASCII that show where an array fails. None if it has no pictures, or is too small to need
+/// them.
+[[nodiscard]] std::vector<std::string> error_map(const ArrayReport& entry, bool colour);
+
+}  // namespace assay
