@@ -9,6 +9,7 @@
 #include "align/reshape.hpp"
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/text.hpp"
 #include "formats/tree.hpp"
@@ -82,7 +83,8 @@ class Place : public std::enable_shared_from_this<Place> {
 
   /// By itself, each half could take a sign of its own, and a conjugate would pass.
   void refuse_lone_half() const {
-    if (halves_ || stored_->kind() != Source::Kind::Array || !is_half(name_, reading_)) return;
+    if (halves_ || stored_->kind() != Source::Kind::Array) return;
+    if (!is_half(name_, reading_) && !repeats_a_half()) return;
     fail_in(stored_->file(),
             "{} is half of a pair, but the other half is missing or not under the same rule; to compare it "
             "alone, give it pair = false",
@@ -110,6 +112,14 @@ class Place : public std::enable_shared_from_this<Place> {
 
  private:
   using HalfNames = std::array<std::string, 2>;
+
+  /// In a golden, the rules for "z.r" also cover "z.r#2", which has no ending to be paired by.
+  [[nodiscard]] bool repeats_a_half() const {
+    const std::string given(golden::given_name(name_));
+    return given != name_ && stored_->info().type.number.is_float() &&
+           is_half(given,
+                   rules_.reading(rules_.after(parent_->cursor_, {.name = name_, .in_golden = true}), side_));
+  }
 
   [[nodiscard]] Rules::Cursor pair_cursor(const std::string& name, const HalfNames& parts) const {
     return rules_.after(cursor_,

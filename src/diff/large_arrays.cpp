@@ -59,7 +59,7 @@ class Reopener {
 std::vector<LargeArrays> of_all_ranks(const Ranks& ranks, std::vector<LargeArrays> own) {
   std::vector<LargeArrays> all;
   for (std::vector<LargeArrays>& some : gather_on_all(ranks, std::move(own)))
-    std::move(some.begin(), some.end(), std::back_inserter(all));
+    all.insert(all.end(), std::make_move_iterator(some.begin()), std::make_move_iterator(some.end()));
   std::sort(all.begin(), all.end(), [](const LargeArrays& first, const LargeArrays& second) {
     return first.position < second.position;
   });
@@ -98,7 +98,7 @@ std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, c
   };
   if (team.size() > 1 && !all_agree(team, form(arrays[0]->info()) + form(arrays[1]->info())))
     fail("the ranks do not see the same arrays under this name");
-  return {std::move(arrays), {sides[0]->file(), sides[1]->file()}};
+  return {std::move(arrays), Pair<std::string>{sides[0]->file(), sides[1]->file()}};
 }
 
 bool shares_a_factor(const LargeArrays& arrays) { return arrays.policy.equivalence.shared; }

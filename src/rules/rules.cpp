@@ -151,7 +151,7 @@ std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
   std::vector<Suffixes> all;
   for (const Layer& layer : layers_) {
     const std::optional<Suffixes>& pair = layer.settings.readings.at(side).pair;
-    if (pair && *pair != Suffixes() && std::find(all.begin(), all.end(), *pair) == all.end())
+    if (pair && !pair->front().empty() && std::find(all.begin(), all.end(), *pair) == all.end())
       all.push_back(*pair);
   }
   return all;

@@ -419,6 +419,18 @@ def test_the_example_for_mpb(diff, tmp_path, options, profile, status):
     assert (result.status, result.report["warnings"]) == (status, [])
 
 
+def test_two_goldens_are_compared_in_pairs_but_for_repeated_names(runs, diff):
+    def golden(name, actions):
+        runs.record(actions)
+        return runs.golden.rename(runs.folder / name)
+
+    rules = up_to("phase", PAIR, match="z.[ri]")
+    sides = golden("a.h5", "scalar=z.r:3 scalar=z.i:4"), golden("b.h5", "scalar=z.r:5 scalar=z.i:0")
+    assert diff(*sides, rules=rules).verdicts == {"/z": "same"}
+    twice = golden("c.h5", "scalar=z.r:3 scalar=z.i:4 scalar=z.r:3 scalar=z.i:4")
+    assert diff(twice, twice, rules=rules).verdicts == {"/z": "same", "/z.i#2": "error", "/z.r#2": "error"}
+
+
 @pytest.mark.parametrize("ranks", [None, pytest.param(2, marks=needs_mpi)])
 def test_verify_fits_a_check_that_has_no_layout(runs, ranks):
     (runs.folder / "rules.toml").write_text(up_to("sign"))
