@@ -31,6 +31,7 @@ add_library(assay_objects OBJECT
   capture/settings.cpp
   capture/stage.cpp
   capture/verifier.cpp
+  capture/witness.cpp
   compare/comparer.cpp
   compare/decoder.cpp
   compare/floats.cpp
@@ -67,6 +68,7 @@ add_library(assay_objects OBJECT
   diff/diff.cpp
   diff/divided_array.cpp
   diff/entries.cpp
+  diff/explanation.cpp
   diff/fitting.cpp
   diff/gallery.cpp
   diff/large_arrays.cpp
@@ -79,10 +81,27 @@ add_library(assay_objects OBJECT
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
+  explain/advice.cpp
+  explain/bands.cpp
+  explain/conclude.cpp
+  explain/evidence.cpp
+  explain/examiner.cpp
+  explain/investigate.cpp
+  explain/lanes.cpp
+  explain/moves.cpp
+  explain/periods.cpp
+  explain/phrases.cpp
   explain/pictures.cpp
   explain/pictures_canvas.cpp
   explain/pictures_grader.cpp
   explain/pictures_tally.cpp
+  explain/place_phrases.cpp
+  explain/places.cpp
+  explain/relations.cpp
+  explain/rolled.cpp
+  explain/sample.cpp
+  explain/scatter.cpp
+  explain/tile.cpp
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
@@ -118,6 +137,7 @@ add_library(assay_objects OBJECT
   paged_data/dataset.cpp
   paged_data/elements.cpp
   report/error_map.cpp
+  report/findings.cpp
   report/fits.cpp
   report/html.cpp
   report/html_data.cpp

@@ -9,10 +9,12 @@
 #include "diff/entries.hpp"
 #include "diff/fitting.hpp"
 #include "diff/report_wire.hpp"
+#include "explain/evidence_wire.hpp"
 
 namespace assay::capture {
 
-ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask, fit)
+ASSAY_SEND_MEMBERS(Testimony, blocks, evidence, is_incomplete)
+ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask, fit, testimony)
 
 namespace {
 
@@ -45,7 +47,8 @@ Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& sel
       golden_(golden, ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
       memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)),
-      illustrator_(ranks, golden_, options) {
+      illustrator_(ranks, golden_, options),
+      witness_(options.explain, ranks.size()) {
   if (!ranks.is_root()) return;
   for (const auto& [path, entry] : golden_.entries()) {
     auto [step, field] = step_and_field(path);
@@ -74,13 +77,16 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
                    Stage& stage) {
   const std::string path = path_of(step, claim.field);
   const ArrayPtr reference = golden_.open(path);
-  if (!reference || reference->info().shape != claim.info.shape) return;
+  if (!reference) return;
   Progress& progress = progress_[claim.field];
+  const Resources resources{workers_, memory_bytes_};
+  if (reference->info().shape != claim.info.shape)
+    return witness_.examine_shape(reference, claim, piece, policy, resources, progress.tallies.testimony);
+  witness_.see(claim, progress.tallies.testimony);
   compare_mask(path, claim, piece, progress.tallies);
 
   refuse_unfittable(step, claim, policy, reference->info().type);
-  const Fitted fitted =
-      fit_candidate({reference.get(), piece.values.get()}, policy, {workers_, memory_bytes_});
+  const Fitted fitted = fit_candidate({reference.get(), piece.values.get()}, policy, resources);
   progress.tallies.fit = fitted.fit;
   const ArrayPtr& candidate = fitted.candidate ? fitted.candidate : piece.values;
 
@@ -100,6 +106,7 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
     compare(values, reference, candidate, piece);
   }
   illustrator_.note(claim.field, piece, values, &stage);
+  witness_.examine(reference, candidate, piece, values, resources, progress.tallies.testimony);
   merge_into(piece.is_copy ? progress.tallies.copies : progress.tallies.owned, values.take_tallies());
 }
 
@@ -156,6 +163,8 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
       for (const Piece& piece : found->second.unsettled) {
         compare(values, reference, piece.values, piece);
         illustrator_.note(claim.field, piece, values, nullptr);
+        witness_.examine(reference, piece.values, piece, values, {workers_, memory_bytes_},
+                         tallies.testimony);
         merge_into(piece.is_copy ? tallies.copies : tallies.owned, values.take_tallies());
       }
     }
@@ -168,6 +177,13 @@ ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
   const Policy policy = selection_.policy(step, claim.field, claim.limits).value_or(Policy());
   ArrayReport entry = judge(claim, golden_.info(path), policy, by_rank);
   note_fit(fit_to_show(entry, by_rank), policy, entry);
+  if (const std::optional<ArrayInfo> reference =
+          entry.verdict == Verdict::Different ? golden_.info(path) : std::nullopt) {
+    std::vector<const Testimony*> testimonies(by_rank.size());
+    for (std::size_t rank = 0; rank < by_rank.size(); ++rank)
+      testimonies[rank] = by_rank[rank] != nullptr ? &by_rank[rank]->testimony : nullptr;
+    conclude(claim, reference->type, testimonies, memory_bytes_, entry);
+  }
   entry.name = path;
   entry.origin->step = step;
   if (ranks_.size() == 1) entry.origin->rank.reset();
@@ -176,6 +192,7 @@ ArrayReport Verifier::entry_for(StepNumber step, const Claim& claim,
 
 void Verifier::end_step(StepNumber step, const std::vector<Claim>& claims, Report& report) {
   settle(step, claims);
+  witness_.end_step();
   std::map<std::string, Tallies> own;
   for (auto& [field, progress] : std::exchange(progress_, {}))
     own.emplace(field, std::move(progress.tallies));

@@ -8,6 +8,7 @@
 #include "capture/illustrator.hpp"
 #include "capture/selection.hpp"
 #include "capture/stage.hpp"
+#include "capture/witness.hpp"
 #include "diff/value_comparison.hpp"
 
 namespace assay::capture {
@@ -18,6 +19,7 @@ struct Tallies {
   std::vector<Tally> copies;
   std::vector<Tally> mask;
   std::optional<Fit> fit = std::nullopt;
+  Testimony testimony = {};
 };
 
 /// Compares each piece with its part of the golden as it comes, and merges the ranks' tallies after each
@@ -66,6 +68,7 @@ class Verifier {
   Workers workers_;
   std::uint64_t memory_bytes_;
   Illustrator illustrator_;
+  Witness witness_;
   /// By field.
   std::unordered_map<std::string, Progress> progress_;
   /// On rank 0: the golden's arrays that have not been checked yet, by step.

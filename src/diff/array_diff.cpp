@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/explanation.hpp"
 #include "diff/fitting.hpp"
 #include "diff/locations.hpp"
 #include "diff/report_wire.hpp"
@@ -19,7 +20,7 @@ std::uint64_t values_in(const DataType& type) {
 }
 
 void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
-                    const Resources& resources, const Ranks& ranks, const GalleryPlace& pictures,
+                    const Resources& resources, const Ranks& ranks, const Extras& extras,
                     ArrayReport& entry) {
   const ArrayInfo& info = arrays[0]->info();
   const bool needs_values =
@@ -48,7 +49,8 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
     if (!values.settle_scales()) pass();
   }
   values.report(entry);
-  if (pictures.gallery != nullptr)
+  if (extras.findings) explain_values(arrays, values, resources, ranks, entry);
+  if (const GalleryPlace& pictures = extras.pictures; pictures.gallery != nullptr)
     pictures.gallery->paint(arrays, pairing, region, resources, ranks, pictures.place, entry);
   locate_worst(arrays, entry);
 }
@@ -72,24 +74,28 @@ bool is_divisible(const Pair<const Array*>& arrays) {
 
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks,
-                             const GalleryPlace& pictures) {
+                             const Extras& extras) {
   const ArrayInfo& reference = arrays[0]->info();
   const ArrayInfo& candidate = arrays[1]->info();
   const TypePairing pairing(reference.type, candidate.type);
   const bool comparable = compare_forms(reference, candidate, pairing, policy.limits, entry);
-  if (!comparable && !arrays[0]->row_ids()) return 0;
+  if (!comparable && !arrays[0]->row_ids()) {
+    if (extras.findings) explain_shapes(arrays, pairing, policy, resources, ranks, entry);
+    return 0;
+  }
   try {
     prepare_both(arrays, resources);
     if (!check_row_ids(arrays, entry) || !comparable) return 0;
     const Fitted fitted = fit_candidate(arrays, policy, resources, ranks);
+    entry.fit = fitted.fit;
     if (fitted.candidate) {
       // Dividing takes buffers of its own.
       compare_values({arrays[0], fitted.candidate.get()},
                      TypePairing(reference.type, fitted.candidate->info().type), policy,
-                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, pictures,
+                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, extras,
                      entry);
     } else {
-      compare_values(arrays, pairing, policy, resources, ranks, pictures, entry);
+      compare_values(arrays, pairing, policy, resources, ranks, extras, entry);
     }
     note_fit(fitted.fit, policy, entry);
   } catch (const std::exception& error) {

@@ -85,7 +85,7 @@ void Scheduler::finish() {
 
 void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) const {
   job.bytes_compared = compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources,
-                                      job.result, ranks, {&gallery_, job.entry});
+                                      job.result, ranks, {options_.explain, {&gallery_, job.entry}});
   if (!options_.explain) job.result.hints.clear();
   // libhdf5 has cached the chunks of variable-length data, and prepared arrays hold a copy of themselves.
   if (job.arrays[0]->info().type.has_pointers() ||

@@ -30,11 +30,14 @@ class ValueComparison {
 
   void report(ArrayReport& entry) const;
 
- private:
   [[nodiscard]] const std::vector<Field>& fields() const { return pairing_.fields(); }
+  [[nodiscard]] ArrayReport report_field(std::size_t i) const;
+  [[nodiscard]] const Summary& summary(std::size_t i) const { return tallies_[i].summary; }
+  [[nodiscard]] const Tolerance& tolerance(std::size_t i) const { return tolerances_[i]; }
+
+ private:
   /// False unless a kernel on the device that holds both has compared them.
   bool add_in_place(const Pair<const Array*>& arrays);
-  [[nodiscard]] ArrayReport report_field(std::size_t i) const;
   void add_hints(std::size_t i, ArrayReport& entry) const;
 
   const TypePairing& pairing_;

@@ -80,7 +80,7 @@ void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
               add(flag, path);
             });
   app.add_flag_callback(
-         "--no-explain", [&] { options.explain = false; }, "Leave out hints")
+         "--no-explain", [&] { options.explain = false; }, "Leave out findings and hints")
       ->group(group);
   CLI::Option* quiet =
       app.add_flag("-q,--quiet", reports.quiet, "Print errors and warnings only")->group(group);

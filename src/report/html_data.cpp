@@ -1,4 +1,5 @@
 #include "report/html_data.hpp"
+#include "report/findings.hpp"
 
 #include <fmt/format.h>
 
@@ -74,13 +75,6 @@ double size_of(long double error) {
   return std::stod(fmt::format("{:.3e}", std::clamp(error, 1e-307L, 1e308L)));
 }
 
-std::string_view kind_name(FindingKind kind) {
-  return std::array{"edges", "grid",        "seams",     "region",  "isolated",   "nonfinite",
-                    "zeros", "scaled",      "offset",    "shifted", "transposed", "permuted",
-                    "phase", "byteswapped", "precision", "rounding"}
-      .at(static_cast<std::size_t>(kind));
-}
-
 /// The kinds of its findings, or else its reasons.
 std::string causes_of(const ArrayReport& entry) {
   std::vector<std::string_view> words;
@@ -88,8 +82,8 @@ std::string causes_of(const ArrayReport& entry) {
     if (reason != Reason::Values || entry.findings.empty()) words.push_back(name_of(reason));
   }
   for (const Finding& finding : entry.findings) {
-    if (std::find(words.begin(), words.end(), kind_name(finding.kind)) == words.end())
-      words.push_back(kind_name(finding.kind));
+    if (std::find(words.begin(), words.end(), name_of(finding.kind)) == words.end())
+      words.push_back(name_of(finding.kind));
   }
   std::string text;
   for (const std::string_view word : words) text += fmt::format("{}{}", text.empty() ? "" : ", ", word);
@@ -124,7 +118,7 @@ Json finding_json(const Finding& finding) {
     end = std::min(finding.rule.find('\n', start), finding.rule.size());
     rule.push_back(finding.rule.substr(start, end - start));
   }
-  return {{"kind", kind_name(finding.kind)},
+  return {{"kind", name_of(finding.kind)},
           {"member", short_name(finding.member)},
           {"text", short_message(finding.text)},
           {"nextStep", short_message(finding.next_step)},

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/findings.hpp"
 #include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
@@ -91,6 +92,27 @@ Json to_json(const Origin& origin) {
           {"rank", origin.rank ? Json(*origin.rank) : Json()}};
 }
 
+Json to_json(const Finding& finding) {
+  Json object{{"kind", name_of(finding.kind)},
+              {"text", valid_utf8(finding.text)},
+              {"count", finding.count},
+              {"sign", finding.sign},
+              {"remaining", finding.remaining},
+              {"remaining_error", number(finding.remaining_error)},
+              {"estimated", finding.estimated},
+              {"next_step", valid_utf8(finding.next_step)},
+              {"rule", finding.rule.empty() ? Json() : Json(valid_utf8(finding.rule))},
+              {"details", Json::object()}};
+  for (const auto& [key, values] : finding.details) {
+    for (const double value : values) {
+      const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+      object["details"][key].push_back(is_whole ? Json(static_cast<std::int64_t>(value)) : number(value));
+    }
+  }
+  if (!finding.member.empty()) object["member"] = valid_utf8(finding.member);
+  return object;
+}
+
 Json divergence_json(const ArrayReport* entry) {
   if (entry == nullptr) return nullptr;
   Json object = to_json(entry->origin.value_or(Origin()));
@@ -122,6 +144,7 @@ Json to_json(const ArrayReport& entry) {
   object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
   object["worst"] = to_json(entry.worst);
   object["findings"] = Json::array();
+  for (const Finding& finding : entry.findings) object["findings"].push_back(to_json(finding));
   for (const ArrayReport& member : entry.members) object["members"].push_back(to_json(member));
   for (const ArrayReport& attribute : entry.attributes) object["attributes"].push_back(to_json(attribute));
   if (!entry.message.empty()) object["message"] = valid_utf8(entry.message);

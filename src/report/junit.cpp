@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/findings.hpp"
 #include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
@@ -66,6 +67,7 @@ void write_junit(std::ostream& out, const Report& report) {
     }
     std::vector<std::string> lines = details(entry, /*all=*/true);
     lines.insert(lines.begin(), headline(entry));
+    for (std::string& line : finding_lines(entry)) lines.push_back(std::move(line));
     if (entry.origin) lines.push_back(divergence_text(entry));
     for (const std::string& hint : entry.hints) lines.push_back("hint: " + hint);
     write_case(out, suite, entry.name, entry.verdict == Verdict::Error ? "error" : "failure", lines);

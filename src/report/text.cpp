@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "report/error_map.hpp"
+#include "report/findings.hpp"
 #include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
@@ -136,6 +137,11 @@ class EntryWriter {
         first_line(entry, style_.verbose ? printable(entry.name) : short_name(entry.name), style_);
     for (const std::string& line : details(entry, style_.verbose))
       text += fmt::format("{}{}\n", kIndent, line);
+    for (const std::string& line : finding_lines(entry)) text += fmt::format("{}{}\n", kIndent, line);
+    for (const Finding& finding : entry.findings) {
+      if (!finding.next_step.empty() && hints_given_.insert(finding.next_step).second)
+        text += fmt::format("{}next: {}\n", kIndent, short_message(finding.next_step));
+    }
     for (const std::string& hint : entry.hints) {
       if (hints_given_.insert(hint).second) text += fmt::format("{}hint: {}\n", kIndent, short_message(hint));
     }

@@ -1,0 +1,159 @@
+#include "diff/explanation.hpp"
+
+#include <algorithm>
+
+#include "align/keyed.hpp"
+#include "diff/report_wire.hpp"
+#include "explain/conclude.hpp"
+#include "explain/investigate.hpp"
+
+namespace assay {
+namespace {
+
+/// Each costs a pass of its own.
+constexpr std::size_t kMaxMembers = 3;
+
+bool is_complex(const DataType* type) { return type->kind == DataType::Kind::Complex; }
+
+bool holds_numbers(const Field& field) {
+  return (field.takes_limits() || field.method == Field::Method::Codes) &&
+         is_complex(field.reference) == is_complex(field.candidate);
+}
+
+explain::Criterion criterion_for(const Field& field, const Tolerance& tolerance, Quad scale) {
+  const bool has_floats = field.method == Field::Method::Floats;
+  return {.bound = {static_cast<double>(tolerance.floor) +
+                        (has_floats ? 0 : static_cast<double>(tolerance.ulp.value_or(0))),
+                    tolerance.rtol},
+          .ulp = has_floats ? tolerance.ulp : std::nullopt,
+          .forbid_nan = tolerance.forbid_nan,
+          .grid = has_floats ? narrower_grid(field.reference->number, field.candidate->number) : FloatGrid(),
+          .scale = static_cast<double>(scale)};
+}
+
+bool fails_by(const ArrayReport& result, Reason reason) {
+  return std::find(result.reasons.begin(), result.reasons.end(), reason) != result.reasons.end();
+}
+
+bool has_only_a_norm(const Limits& limits) {
+  return limits.rel_l2 && !limits.atol && !limits.rtol && !limits.scaled && !limits.ulp;
+}
+
+/// The array of one leaf of a compound type, or null if arrays or sequences lead to it.
+ArrayPtr leaf_of(const ArrayPtr& array, const DataType& type, const DataType* leaf) {
+  if (&type == leaf) return array;
+  if (type.kind != DataType::Kind::Compound || type.has_pointers()) return nullptr;
+  for (const DataType& member : type.children) {
+    if (ArrayPtr found = leaf_of(member_of(array, member.member_name), member, leaf)) return found;
+  }
+  return nullptr;
+}
+
+bool set_arrays(explain::Subject& subject, const Pair<const Array*>& arrays, const Field& field) {
+  const auto side = [](const Array* array, const DataType* leaf) {
+    return leaf_of(ArrayPtr(ArrayPtr(), array), array->info().type, leaf);
+  };
+  subject.reference = side(arrays[0], field.reference);
+  subject.candidate = side(arrays[1], field.candidate);
+  subject.box = whole(arrays[1]->info().shape);
+  return subject.reference && subject.candidate;
+}
+
+void explain_field(explain::Subject subject, const Array& reference, const Field& field,
+                   const ArrayReport& result, const Resources& resources, const Ranks& ranks,
+                   ArrayReport& entry) try {
+  explain::Setting setting = setting_for(field, subject.box.extent, result);
+  setting.is_keyed = reference.row_ids() != nullptr;
+  if (setting.shape == reference.info().shape)
+    setting.locate = [&](Shape index) { return reference.locate(std::move(index)).index; };
+  subject.parts = ranks.size();
+  explain::Evidence evidence = explain::investigate(std::move(subject), resources, ranks);
+  together(ranks, [&] {
+    if (ranks.is_root()) add_findings(std::move(evidence), setting, field.name, entry);
+  });
+  entry.findings = broadcast(ranks, std::move(entry.findings));
+  entry.hints = broadcast(ranks, std::move(entry.hints));
+} catch (const std::exception&) {
+  // The verdict stands without them.
+}
+
+}  // namespace
+
+std::optional<explain::Subject> failure_in(const ValueComparison& values, std::size_t field, bool is_whole) {
+  const Summary& summary = values.summary(field);
+  if (!holds_numbers(values.fields()[field]) || (summary.mismatches == 0 && summary.max_abs == 0))
+    return std::nullopt;
+  const ArrayReport result = values.report_field(field);
+  const bool by_norm = fails_by(result, Reason::Norm) &&
+                       (has_only_a_norm(result.limits) || (is_whole && summary.mismatches == 0));
+  if (summary.mismatches == 0 && !by_norm) return std::nullopt;
+  explain::Subject subject{
+      .criterion = criterion_for(values.fields()[field], values.tolerance(field), summary.largest_reference),
+      .mismatches = by_norm ? 0 : summary.mismatches,
+      .worst = result.worst ? result.worst->index : Shape()};
+  if (by_norm) {
+    // If no error were above this share of the RMS, the norm would pass.
+    SumOfSquares ones;
+    ones.add_sum(static_cast<Quad>(summary.compared));
+    subject.criterion.bound = {
+        static_cast<double>(result.limits.rel_l2.value_or(0) * summary.reference_squares.norm_over(ones)), 0};
+    subject.criterion.ulp.reset();
+  }
+  return subject;
+}
+
+explain::Setting setting_for(const Field& field, const Shape& shape, const ArrayReport& result) {
+  return {.shape = shape,
+          .result = result,
+          .is_complex = is_complex(field.reference),
+          .epsilon = criterion_for(field, {}, 0).epsilon(),
+          .by_norm =
+              fails_by(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0)};
+}
+
+void add_findings(explain::Evidence evidence, const explain::Setting& setting, const std::string& member,
+                  ArrayReport& entry) {
+  explain::Conclusion conclusion = explain::conclude(std::move(evidence), setting);
+  for (Finding& finding : conclusion.findings) {
+    finding.member = member;
+    entry.findings.push_back(std::move(finding));
+  }
+  if (!conclusion.hint.empty() && member.empty()) entry.hints.push_back(std::move(conclusion.hint));
+}
+
+void explain_values(const Pair<const Array*>& arrays, const ValueComparison& values,
+                    const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
+  if (entry.verdict != Verdict::Different) return;
+  for (std::size_t i = 0, explained = 0; i < values.fields().size() && explained < kMaxMembers; ++i) {
+    std::optional<explain::Subject> subject = failure_in(values, i, /*is_whole=*/true);
+    if (!subject || !set_arrays(*subject, arrays, values.fields()[i])) continue;
+    ArrayReport result = values.report_field(i);
+    result.fit = entry.fit;
+    explain_field(*std::move(subject), *arrays[0], values.fields()[i], result, resources, ranks, entry);
+    ++explained;
+  }
+}
+
+std::optional<explain::Subject> shapes_in(const TypePairing& pairing, const Policy& policy,
+                                          const Shape& reference, const Shape& candidate) {
+  if (pairing.fields().size() != 1 || !holds_numbers(pairing.fields()[0]) || reference == candidate ||
+      element_count(reference) == 0 ||
+      !std::is_permutation(reference.begin(), reference.end(), candidate.begin(), candidate.end()))
+    return std::nullopt;
+  // With no comparison to measure the scale or the norm, their limits count as 0.
+  Limits limits = ValueComparison(pairing, candidate, policy).report_field(0).limits;
+  limits.rel_l2.reset();
+  return explain::Subject{.criterion = criterion_for(pairing.fields()[0], tolerance_for(limits, 0), 0),
+                          .other_shape = candidate};
+}
+
+void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
+                    const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
+  std::optional<explain::Subject> subject =
+      shapes_in(pairing, policy, arrays[0]->info().shape, arrays[1]->info().shape);
+  if (subject && set_arrays(*subject, arrays, pairing.fields()[0]))
+    explain_field(*std::move(subject), *arrays[0], pairing.fields()[0], ArrayReport(), resources, ranks,
+                  entry);
+}
+
+}  // namespace assay

@@ -1,0 +1,156 @@
+#include "explain/bands.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "explain/sample.hpp"
+
+namespace assay::explain {
+namespace {
+
+constexpr std::uint64_t kMaxDepth = 32;
+/// A band that is deeper than a stencil must run along nearly all of its plane, or it is just a region.
+constexpr std::uint64_t kStencilDepth = 4;
+
+Stripes stripes_of(std::size_t axis, const Shape& planes, Depths depths, std::uint64_t length) {
+  Stripes stripes{axis, {}};
+  for (const std::uint64_t plane : planes) {
+    const std::uint64_t start = std::max(plane - std::min(plane, depths.below),
+                                         stripes.spans.empty() ? 0 : stripes.spans.back().end());
+    const std::uint64_t end = std::min(plane + depths.above, length);
+    if (end > start) stripes.spans.push_back({start, end - start});
+  }
+  return stripes;
+}
+
+/// Whether the cells are spread along the other axes, as those of a spot that touches a plane are not.
+bool runs_along(const Scatter& band, std::size_t axis, std::uint64_t depth) {
+  const Box hull = band.hull();
+  std::size_t long_axes = 0;
+  std::size_t spanned = 0;
+  for (std::size_t other = 0; other < hull.extent.size(); ++other) {
+    if (other == axis || band.shape()[other] < 8) continue;
+    ++long_axes;
+    spanned +=
+        ratio(hull.extent[other], band.shape()[other]) >= (depth > kStencilDepth ? 0.9 : 0.4) ? 1U : 0U;
+  }
+  return spanned == long_axes;
+}
+
+/// How many layers from the planes stand out against the layers further in.
+std::uint64_t depth_on_side(const Scatter& scatter, const Profile& profile, std::size_t axis,
+                            const Shape& planes, bool above, std::uint64_t deepest) {
+  const std::uint64_t length = scatter.shape()[axis];
+  std::vector<double> layers(2 * deepest + 1);
+  double sides = 0;
+  for (const std::uint64_t plane : planes) {
+    sides += plane == (above ? length : 0) ? 0 : 1;
+    // A coordinate outside the axis has no mismatches.
+    for (std::uint64_t i = 0; i < layers.size(); ++i)
+      layers[i] += static_cast<double>(profile.at(above ? plane + i : plane - 1 - i));
+  }
+  const double grain = scatter.grain(axis);
+  const double background =
+      quantile({layers.begin() + static_cast<std::ptrdiff_t>(deepest), layers.end()}, 0.4);
+  const auto stands_out = [&](double height) {
+    return height > 1.5 * background + 3 * std::sqrt(background * grain);
+  };
+  // The outermost layer may be held fixed.
+  const auto first = layers.begin() + (stands_out(layers[0]) || planes.front() > 0 ? 0 : 1);
+  const auto last = std::find_if_not(first, layers.end(), stands_out);
+  const auto depth = static_cast<std::uint64_t>(last - layers.begin());
+  if (last == first || depth > deepest) return 0;
+
+  const Scatter band =
+      scatter.split({{stripes_of(axis, planes, above ? Depths{0, depth} : Depths{depth, 0}, length)}}).first;
+  const double share = sides * ratio(depth, length);
+  const auto cells = static_cast<double>(band.cells());
+  const double by_chance =
+      std::max(background * static_cast<double>(depth), share * static_cast<double>(scatter.cells()) / 2);
+  const bool is_solid =
+      cells * scatter.weight() >= share * static_cast<double>(element_count(scatter.shape())) - 0.5;
+  return (is_solid || surprise(cells / grain, by_chance / grain) > 9) && runs_along(band, axis, depth) ? depth
+                                                                                                       : 0;
+}
+
+/// The share of the array that a pattern of any one of its stripes covers.
+double share_covered(const Pattern& pattern, const Shape& shape) {
+  double outside = 1;
+  for (const Stripes& stripes : pattern.stripes) {
+    std::uint64_t covered = 0;
+    for (const Span span : stripes.spans) covered += span.length;
+    outside *= 1 - ratio(covered, shape[stripes.axis]);
+  }
+  return 1 - outside;
+}
+
+std::optional<Bands> find_bands(const Scatter& scatter, std::vector<Shape> planes, const Shape& deepest) {
+  const Shape& shape = scatter.shape();
+  Bands bands{std::move(planes), std::vector<Depths>(shape.size()), {}};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Shape& own = bands.planes[axis];
+    if (own.empty() || deepest[axis] == 0) continue;
+    const Profile profile = scatter.profile(axis);
+    const Depths depths{depth_on_side(scatter, profile, axis, own, false, deepest[axis]),
+                        depth_on_side(scatter, profile, axis, own, true, deepest[axis])};
+    bands.depths[axis] = depths;
+    if (depths.below + depths.above > 0)
+      bands.pattern.stripes.push_back(stripes_of(axis, own, depths, shape[axis]));
+  }
+  if (bands.pattern.stripes.empty()) return std::nullopt;
+  const std::uint64_t inside = scatter.count_in(bands.pattern);
+  const double share = ratio(inside, scatter.cells());
+  const double covered = share_covered(bands.pattern, shape);
+  // Few cells show a pattern only if they are most of the mismatches.
+  if (inside < 2 || share < (inside < 8 ? 0.5 : 0.02) || share / covered < 4 * (1 - share) / (1 - covered))
+    return std::nullopt;
+  return bands;
+}
+
+/// A halo's corners are exchanged apart from its sides, and are easily forgotten.
+std::optional<Bands> find_crossings(const Scatter& scatter, const std::vector<Shape>& planes,
+                                    const Shape& deepest) {
+  for (std::uint64_t depth = 1; depth <= kStencilDepth; ++depth) {
+    Bands bands{planes, std::vector<Depths>(planes.size()), {.needed = 2}};
+    for (std::size_t axis = 0; axis < planes.size(); ++axis) {
+      if (planes[axis].empty() || depth > deepest[axis]) continue;
+      bands.depths[axis] = {depth, depth};
+      bands.pattern.stripes.push_back(stripes_of(axis, planes[axis], {depth, depth}, scatter.shape()[axis]));
+    }
+    if (bands.pattern.stripes.size() < 2) break;
+    if (scatter.cells() >= 2 && scatter.count_in(bands.pattern) == scatter.cells()) return bands;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Bands> find_edges(const Scatter& scatter) {
+  std::vector<Shape> planes;
+  Shape deepest;
+  for (const std::uint64_t length : scatter.shape()) {
+    planes.push_back({0, length});
+    deepest.push_back(
+        length < 8 ? 0 : std::min(length / 4, std::clamp<std::uint64_t>(length / 16, 8, kMaxDepth)));
+  }
+  return find_bands(scatter, std::move(planes), deepest);
+}
+
+std::optional<Bands> find_seams(const Scatter& scatter, const std::vector<Box>& blocks) {
+  const Shape& shape = scatter.shape();
+  std::vector<Shape> planes(shape.size());
+  Shape deepest(shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    Shape& own = planes[axis];
+    for (const Box& block : blocks) {
+      if (block.start[axis] > 0) own.push_back(block.start[axis]);
+    }
+    std::sort(own.begin(), own.end());
+    own.erase(std::unique(own.begin(), own.end()), own.end());
+    deepest[axis] = std::min(shape[axis] / (own.size() + 1) / 3, kMaxDepth);
+  }
+  std::optional<Bands> crossings = find_crossings(scatter, planes, deepest);
+  return crossings ? std::move(crossings) : find_bands(scatter, std::move(planes), deepest);
+}
+
+}  // namespace assay::explain

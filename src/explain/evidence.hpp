@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/shape.hpp"
+#include "explain/lanes.hpp"
+
+// What a pass over a failed array has seen. Evidence about disjoint parts merges in any order.
+namespace assay::explain {
+
+/// Mismatches that lie end to end in one row.
+struct Run {
+  /// Flat, in the whole array.
+  std::uint64_t index = 0;
+  /// The largest finite one.
+  double error = 0;
+  /// At most 64.
+  std::uint8_t length = 0;
+  /// 1 if the candidate is too high in all, -1 if too low in all, and else 0.
+  std::int8_t sign = 0;
+  /// A random number that is at least n for one run in 2^n.
+  std::uint8_t luck = 0;
+  /// Which relation holds in it, counted from 1, once groups have been pooled.
+  std::uint8_t relation = 0;
+};
+
+/// The mismatches that have something in common. The counts are exact, and the runs may be a sample.
+struct Group {
+  std::uint64_t count = 0;
+  std::uint64_t too_high = 0;
+  double largest_error = 0;
+  std::vector<Run> runs = {};
+  /// Runs with less luck have been dropped.
+  std::uint8_t least_luck = 0;
+  /// Whether some of the mismatches were never stored, and have no runs.
+  bool has_unplaced = false;
+
+  void merge(const Group& other);
+  /// Samples the runs until no more than so many are left.
+  void thin(std::size_t max_runs);
+};
+
+/// How a candidate value may follow from its reference value.
+struct Relation {
+  /// Unless `digits` is set: candidate = factor * reference + offset.
+  Number factor = 1;
+  Number offset = 0;
+  /// Above 0: one side has been rounded to so many significant bits.
+  int digits = 0;
+  bool reference_is_rounded = false;
+  /// How far from that a value may be, by the magnitude of its reference.
+  Bound slack = {};
+  /// Whether no cell has been seen to pass that the relation would have made fail.
+  bool is_universal = false;
+};
+
+struct Related {
+  Relation relation;
+  Group group = {};
+  /// The largest error that is left once the relation is allowed for.
+  double residual = 0;
+  std::uint64_t tested_cells = 0;
+
+  void merge(const Related& other, std::size_t max_runs);
+};
+
+/// A way to read the same data differently. One member is set.
+struct Move {
+  /// candidate[i] = reference[i - shift], around the ends.
+  std::vector<std::int64_t> shift = {};
+  /// Axis i of the candidate is axis `axes[i]` of the reference.
+  std::vector<std::size_t> axes = {};
+  bool swaps_bytes = false;
+
+  bool operator==(const Move&) const = default;
+};
+
+struct Moved {
+  Move move;
+  /// The mismatches that undoing it removes, or reduces to a small part of what they were.
+  std::uint64_t count = 0;
+};
+
+/// Mismatches that no relation accounts for. `Unwritten` is a fill value in the candidate, and `SmallZero` is
+/// a 0 there whose error is as small as rounding.
+enum class Sort : std::uint8_t { Other, Nonfinite, Unwritten, Zero, SmallZero, Rounding };
+
+/// Where a move was found, all else is about the arrays with that move undone.
+struct Evidence {
+  std::uint64_t cells = 0;
+  std::vector<Moved> moves;
+  std::vector<Related> relations;
+  std::array<Group, 6> sorts;
+  /// Among the mismatches: those with a reference of 0, those whose reference is not finite, and those whose
+  /// error is a little too large for rounding.
+  std::uint64_t zero_references = 0;
+  std::uint64_t nonfinite_references = 0;
+  std::uint64_t nearly_rounding = 0;
+  /// The mismatches that are too large for a move to account for them.
+  std::uint64_t gross = 0;
+  /// The candidate's hash less the reference's, over `hashed_cells`. It is 0 for a permutation.
+  std::uint64_t hash_difference = 0;
+  std::uint64_t hashed_cells = 0;
+
+  [[nodiscard]] Group& operator[](Sort sort) { return sorts.at(static_cast<std::size_t>(sort)); }
+  [[nodiscard]] std::uint64_t mismatches() const;
+  void merge(const Evidence& other, std::size_t max_runs);
+
+  [[nodiscard]] std::size_t runs() const;
+  /// Keeps the counts alone.
+  void forget_runs();
+};
+
+/// How many runs of one group to keep, for an array of so many cells, in one of `parts` processes.
+[[nodiscard]] std::size_t runs_to_keep(std::uint64_t cells, std::uint64_t memory_bytes, unsigned parts = 1);
+
+}  // namespace assay::explain

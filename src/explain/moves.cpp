@@ -1,0 +1,290 @@
+#include "explain/moves.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/derived_array.hpp"
+#include "explain/rolled.hpp"
+
+namespace assay::explain {
+namespace {
+
+using Shift = std::vector<std::int64_t>;
+using Order = std::vector<std::size_t>;
+
+/// A move must leave at most this share of an error.
+constexpr double kLeftOver = 0.01;
+constexpr std::int64_t kMaxShift = 16;
+constexpr std::size_t kFewestMismatches = 4;
+
+bool is_most(std::size_t part, std::size_t all) { return all > 0 && 3 * part >= 2 * all; }
+
+bool are_within(Number first, Number second, double allowed) {
+  return first == second || size_of(first - second) <= allowed || (!is_finite(first) && !is_finite(second));
+}
+
+double allowed_error(const Sample& sample, const Sample::Cell& cell) {
+  const double error = size_of(cell.candidate - cell.reference);
+  return kLeftOver * (error < sample.spread ? error : sample.spread);
+}
+
+/// Single values of an array, in the order that they are asked for.
+class Probe {
+ public:
+  Probe(const Array& array, Reader& reader)
+      : reader_(reader), tile_({&array.info().type, &array.info().type}, criterion_) {}
+
+  Number operator()(const Shape& index) {
+    const Box box{index, Shape(index.size(), 1)};
+    reader_.expect(box);
+    const std::byte* element = reader_.read(box);
+    tile_.load({element, element}, 1);
+    return tile_.side(0)[0];
+  }
+
+ private:
+  Reader& reader_;
+  Criterion criterion_;
+  Tile tile_;
+};
+
+/// The other orders of the axes that turn one shape into the other. Past four axes, only the reversed one.
+std::vector<Order> orders_between(const Shape& from, const Shape& to) {
+  std::vector<Order> orders;
+  Order order(from.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto add_if_it_fits = [&] {
+    Order long_axes;
+    for (std::size_t axis = 0; axis < order.size(); ++axis) {
+      if (from[order[axis]] != to[axis]) return;
+      if (to[axis] > 1) long_axes.push_back(order[axis]);
+    }
+    if (from != to || !std::is_sorted(long_axes.begin(), long_axes.end())) orders.push_back(order);
+  };
+  if (from.size() > 4) {
+    std::reverse(order.begin(), order.end());
+    add_if_it_fits();
+  }
+  while (from.size() <= 4 && std::next_permutation(order.begin(), order.end())) add_if_it_fits();
+  std::reverse(orders.begin(), orders.end());
+  return orders;
+}
+
+/// A cell of the candidate, and how near the reference's value must come.
+struct Wanted {
+  Shape index;
+  Number value;
+  double allowed;
+};
+
+/// The order under which the most cells agree, if most do.
+std::optional<Order> best_order(const std::vector<Order>& orders, const std::vector<Wanted>& cells,
+                                Probe& reference) {
+  std::optional<Order> best;
+  std::size_t most = 0;
+  for (const Order& order : orders) {
+    std::size_t hits = 0;
+    // A probe may decode a chunk, so a wrong order is given up early.
+    for (std::size_t i = 0; i < cells.size() && i < 2 * hits + 2; ++i) {
+      Shape source(order.size());
+      for (std::size_t axis = 0; axis < order.size(); ++axis) source[order[axis]] = cells[i].index[axis];
+      hits += are_within(reference(source), cells[i].value, cells[i].allowed) ? 1U : 0U;
+    }
+    if (hits > most && is_most(hits, cells.size())) std::tie(best, most) = std::pair(order, hits);
+  }
+  return best;
+}
+
+std::optional<Order> guess_axes(const Subject& subject, const Sample& sample, Probe& reference) {
+  constexpr std::size_t kProbes = 12;
+  const Shape& shape = subject.reference->info().shape;
+  const std::vector<Order> orders = orders_between(shape, shape);
+  if (orders.empty()) return std::nullopt;
+  std::vector<Wanted> cells;
+  const std::size_t count = std::min(kProbes, sample.mismatches.size());
+  // From the end, since the first window lies at the worst cell, which may have another cause.
+  for (std::size_t i = 0; i < count; ++i) {
+    const Sample::Cell& cell =
+        sample.mismatches.rbegin()[static_cast<std::ptrdiff_t>(i * sample.mismatches.size() / count)];
+    const Box& box = sample.windows[cell.window].box;
+    Shape index = coordinates_of(cell.position, box.extent);
+    for (std::size_t axis = 0; axis < index.size(); ++axis)
+      index[axis] += box.start[axis] + subject.box.start[axis];
+    cells.push_back({std::move(index), cell.candidate, allowed_error(sample, cell)});
+  }
+  return best_order(orders, cells, reference);
+}
+
+/// Tries shifts on the cells whose sources lie in their own windows.
+class ShiftSearch {
+ public:
+  ShiftSearch(const Sample& sample, const Shape& shape, double gross_error)
+      : sample_(sample), shape_(shape), extent_(sample.windows[0].box.extent), gross_error_(gross_error) {}
+
+  [[nodiscard]] std::optional<Shift> best() const {
+    std::optional<Shift> found;
+    double least = 0.5;
+    for (const Shift& shift : candidates()) {
+      if (const double left = share_left(shift); left < least)
+        std::tie(found, least) = std::pair(shift, left);
+    }
+    return found;
+  }
+
+ private:
+  /// Those that bring the right value to one of a few mismatches, the shortest first.
+  [[nodiscard]] std::vector<Shift> candidates() const {
+    constexpr std::size_t kProbes = 5;
+    constexpr std::size_t kMaxCandidates = 48;
+    std::vector<std::pair<std::int64_t, Shift>> found;
+    for (std::size_t probe = 0; probe < kProbes; ++probe) {
+      const Sample::Cell& cell =
+          sample_.mismatches[(2 * probe + 1) * sample_.mismatches.size() / (2 * kProbes)];
+      const std::vector<Number>& references = sample_.windows[cell.window].values[0];
+      const double allowed = allowed_error(sample_, cell);
+      for (std::size_t source = 0; source < references.size(); ++source) {
+        if (!(size_of(references[source] - cell.candidate) <= allowed)) continue;
+        const Shift shift = between(source, cell.position);
+        std::int64_t length = 0;
+        for (const std::int64_t step : shift) length += std::abs(step);
+        if (length > 0 && length <= kMaxShift) found.emplace_back(length, shift);
+      }
+    }
+    std::sort(found.begin(), found.end());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    std::vector<Shift> shifts;
+    for (std::size_t i = 0; i < std::min(found.size(), kMaxCandidates); ++i)
+      shifts.push_back(found[i].second);
+    return shifts;
+  }
+
+  [[nodiscard]] Shift between(std::uint64_t source, std::uint64_t target) const {
+    Shift shift(extent_.size());
+    for (std::size_t axis = extent_.size(); axis-- > 0; source /= extent_[axis], target /= extent_[axis]) {
+      const auto length = static_cast<std::int64_t>(shape_[axis]);
+      const auto step = static_cast<std::int64_t>(target % extent_[axis] - source % extent_[axis]);
+      shift[axis] = 2 * step > length ? step - length : 2 * step <= -length ? step + length : step;
+    }
+    return shift;
+  }
+
+  /// Null if it lies outside the window.
+  [[nodiscard]] const Number* source_of(const Sample::Cell& cell, const Shift& shift) const {
+    std::int64_t source = 0;
+    std::int64_t stride = 1;
+    for (std::size_t axis = extent_.size(); axis-- > 0;) {
+      const auto length = static_cast<std::int64_t>(extent_[axis]);
+      const std::int64_t at = static_cast<std::int64_t>(cell.position) / stride % length - shift[axis];
+      if (at < 0 || at >= length) return nullptr;
+      source += at * std::exchange(stride, stride * length);
+    }
+    return &sample_.windows[cell.window].values[0][static_cast<std::size_t>(source)];
+  }
+
+  /// The mismatches that there would be with the shift undone, as a share of those that there are.
+  [[nodiscard]] double share_left(const Shift& shift) const {
+    const auto share_wrong = [&](const std::vector<Sample::Cell>& cells, bool of_mismatches) {
+      std::size_t tried = 0;
+      std::size_t wrong = 0;
+      for (const Sample::Cell& cell : cells) {
+        const Number* source = source_of(cell, shift);
+        if (source == nullptr) continue;
+        ++tried;
+        const double own = of_mismatches ? 0 : size_of(cell.candidate - cell.reference);
+        wrong += are_within(*source, cell.candidate,
+                            of_mismatches ? allowed_error(sample_, cell) : gross_error_ + own)
+                     ? 0U
+                     : 1U;
+        if (3 * wrong > cells.size()) return 1.0;
+      }
+      if (of_mismatches && (tried < kFewestMismatches || !is_most(tried - wrong, tried))) return 1.0;
+      return tried == 0 ? 0 : static_cast<double>(wrong) / static_cast<double>(tried);
+    };
+    const double still = share_wrong(sample_.mismatches, true);
+    if (still == 1) return still;
+    return still + share_wrong(sample_.passes, false) * (1 - sample_.mismatch_share) / sample_.mismatch_share;
+  }
+
+  const Sample& sample_;
+  const Shape& shape_;
+  const Shape& extent_;
+  double gross_error_;
+};
+
+/// On a ramp, a shift is also an offset. Only the cells that come round the end tell them apart.
+bool wraps_despite(const Relation& rival, const Shift& shift, const Subject& subject, Probe& reference) {
+  const Shape& shape = subject.reference->info().shape;
+  if (subject.box.extent != shape) return false;
+  Shape index(shape.size());
+  Shape source(shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    index[axis] = shift[axis] < 0 ? shape[axis] - 1 : 0;
+    source[axis] = (index[axis] + shape[axis] - static_cast<std::uint64_t>(shift[axis])) % shape[axis];
+  }
+  const std::unique_ptr<Reader> reader = subject.candidate->reader(0);
+  const Number value = Probe(*subject.candidate, *reader)(index);
+  return value == reference(source) && !holds(rival, reference(index), value);
+}
+
+bool has_swapped_bytes(const Sample& sample) {
+  const auto hits = std::count_if(sample.swapped.begin(), sample.swapped.end(), [](const Sample::Cell& cell) {
+    return size_of(cell.candidate - cell.reference) <= 1e-4 * size_of(cell.reference) &&
+           is_finite(cell.reference);
+  });
+  return is_most(static_cast<std::size_t>(hits), sample.swapped.size());
+}
+
+}  // namespace
+
+std::optional<MoveGuess> guess_move(const Subject& subject, Reader& reference, const Sample& sample,
+                                    const Relation* rival) {
+  if (sample.mismatches.empty()) return std::nullopt;
+  std::vector<double> allowed;
+  for (const Sample::Cell& cell : sample.mismatches) allowed.push_back(allowed_error(sample, cell));
+  const double gross_error = quantile(std::move(allowed), 0.5);
+  if (has_swapped_bytes(sample)) return MoveGuess{{.swaps_bytes = true}, kLeftOver * sample.spread};
+  if (subject.index_in_whole || sample.mismatches.size() < kFewestMismatches) return std::nullopt;
+
+  Probe probe(*subject.reference, reference);
+  const std::optional<Shift> shift = ShiftSearch(sample, subject.reference->info().shape, gross_error).best();
+  if (shift && (rival == nullptr || wraps_despite(*rival, *shift, subject, probe)))
+    return MoveGuess{{.shift = *shift}, gross_error};
+  const std::optional<Order> axes = rival == nullptr ? guess_axes(subject, sample, probe) : std::nullopt;
+  return axes ? std::optional(MoveGuess{{.axes = *axes}, gross_error}) : std::nullopt;
+}
+
+std::optional<MoveGuess> guess_new_axes(const Subject& subject) {
+  constexpr std::size_t kProbes = 24;
+  const Shape& shape = subject.candidate->info().shape;
+  const std::vector<Order> orders = orders_between(subject.reference->info().shape, subject.other_shape);
+  if (orders.empty()) return std::nullopt;
+  const Pair<std::unique_ptr<Reader>> readers{subject.reference->reader(0), subject.candidate->reader(0)};
+  Probe reference(*subject.reference, *readers[0]);
+  Probe candidate(*subject.candidate, *readers[1]);
+  std::vector<Wanted> cells;
+  std::vector<Number> finite{0};
+  const std::uint64_t count = element_count(shape);
+  const std::uint64_t stride = divide_up(count, kProbes);
+  for (std::uint64_t first = 0; first < count; first += stride) {
+    const Shape index = coordinates_of(first + scrambled(first) % std::min(stride, count - first), shape);
+    Wanted& cell = cells.emplace_back(Wanted{index, candidate(index), 0});
+    for (std::size_t axis = 0; axis < index.size(); ++axis) cell.index[axis] += subject.box.start[axis];
+    if (is_finite(cell.value)) finite.push_back(cell.value);
+  }
+  const double gross_error = kLeftOver * spread_of(finite);
+  for (Wanted& cell : cells) cell.allowed = gross_error;
+  const std::optional<Order> axes = best_order(orders, cells, reference);
+  return axes ? std::optional(MoveGuess{{.axes = *axes}, gross_error}) : std::nullopt;
+}
+
+Pair<ArrayPtr> undo(const Move& move, const Subject& subject) {
+  ArrayInfo info = subject.candidate->info();
+  info.type.big_endian = !info.type.big_endian;
+  const ArrayPtr reference = !move.shift.empty()  ? rolled(subject.reference, move.shift)
+                             : !move.axes.empty() ? transposed(subject.reference, move.axes)
+                                                  : subject.reference;
+  return {cropped(reference, subject.box),
+          move.swaps_bytes ? std::make_shared<ForwardingArray>(info, subject.candidate) : subject.candidate};
+}
+
+}  // namespace assay::explain

@@ -1,0 +1,258 @@
+#include "explain/phrases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "core/text.hpp"
+#include "explain/advice.hpp"
+#include "explain/tile.hpp"
+
+namespace assay::explain {
+namespace {
+
+std::string number_text(Number value) {
+  if (value.imag() == 0) return fmt::format("{:.12g}", value.real());
+  return fmt::format("({:.9g}{:+.9g}i)", value.real(), value.imag());
+}
+
+std::vector<double> parts_of(Number value) {
+  return value.imag() == 0 ? std::vector{value.real()} : std::vector{value.real(), value.imag()};
+}
+
+/// What a claim about values ends with.
+std::string in_text(const Share& share) {
+  return share.of == Share::Of::All
+             ? ""
+             : ", in " + count_text(share) + (share.of == Share::Of::Those ? "" : " of them");
+}
+
+std::string residual_text(double residual) {
+  return residual == 0 ? "" : fmt::format("; that leaves errors up to {:.1e}", residual);
+}
+
+void offer_smallest_limit(Finding& finding, const Share& share, const Setting& setting,
+                          std::string_view lead) {
+  const bool is_all = share.of == Share::Of::All;
+  finding.rule = is_all ? smallest_limit(setting) : limits_that_allow(share.error, setting);
+  finding.next_step = lead;
+  if (finding.rule.empty()) return;
+  finding.next_step +=
+      fmt::format("{}the smallest limit that passes{} is {}", lead.empty() ? "" : "; otherwise ",
+                  is_all ? "" : " these", in_one_line(finding.rule));
+}
+
+Finding tell_precision(const Relation& relation, const Share& share, const Setting& setting) {
+  const char* type = relation.digits == kF32.grid().digits   ? "f32"
+                     : relation.digits == kF16.grid().digits ? "f16"
+                                                             : "bf16";
+  const auto [rounded, other] = relation.reference_is_rounded ? std::pair("reference", "candidate")
+                                                              : std::pair("candidate", "reference");
+  const bool is_one_rounding = relation.slack.floor < std::ldexp(relation.slack.slope, -10);
+  Finding finding{.kind = FindingKind::Precision,
+                  .details = {{"digits", {static_cast<double>(relation.digits)}}}};
+  finding.text = (is_one_rounding ? fmt::format("the {} is the {} rounded to {}", rounded, other, type)
+                                  : fmt::format("the {} holds {} values, and errors of that type's size",
+                                                rounded, type)) +
+                 in_text(share);
+  offer_smallest_limit(finding, share, setting,
+                       fmt::format("look for a variable, constant or file of type {}", type));
+  return finding;
+}
+
+Finding tell_factor(const Related& related, bool is_universal, const Share& share, const Setting& setting) {
+  const Number factor = related.relation.factor;
+  const bool has_offset = related.relation.offset != 0.0;
+  const double noise = std::max(related.relation.slack.slope, 1e-9);
+  const bool is_phase = factor.imag() != 0 && std::abs(std::abs(factor) - 1) <= noise;
+  Finding finding{.kind = is_phase ? FindingKind::Phase : FindingKind::Scaled,
+                  .details = {{"factor", parts_of(factor)}, {"residual", {related.residual}}}};
+  if (is_phase) {
+    finding.details["angle"] = {std::arg(factor)};
+    finding.text =
+        fmt::format("the candidate is the reference turned by a phase of {:.6g} rad", std::arg(factor));
+    finding.next_step = "check how the phase is fixed";
+  } else if (factor == -1.0) {
+    finding.text = "the candidate is the reference with its sign flipped";
+    finding.next_step = "check a sign convention";
+  } else {
+    const double divisor = 1 / factor.real();
+    const bool divides =
+        factor.imag() == 0 && std::abs(divisor) > 2.5 && std::abs(divisor - std::round(divisor)) <= 1e-6;
+    finding.text = divides
+                       ? fmt::format("the candidate is the reference divided by {:.12g}", std::round(divisor))
+                       : "the candidate is the reference times " + number_text(factor);
+    finding.next_step = "check the units and the normalisation";
+  }
+  finding.text += (has_offset ? ", but for an offset" : "") + in_text(share) +
+                  (has_offset ? "" : residual_text(related.residual));
+  if (!is_universal || has_offset || setting.epsilon == 0 || setting.result.fit) return finding;
+  finding.rule = fmt::format("up_to = \"{}\"", is_phase ? "phase" : factor == -1.0 ? "sign" : "factor");
+  // Dividing by the factor rounds, and a fit over all cells need not be the one that was tested here.
+  if (const std::optional<Errors>& errors = setting.result.errors;
+      errors && (factor != -1.0 || related.residual > 0)) {
+    const double left = related.residual / std::abs(factor) / static_cast<double>(errors->max_reference);
+    finding.rule += "\nscaled = " + rounded_up(2 * left + 4 * setting.epsilon);
+  }
+  finding.next_step += "; if it does not matter, a rule with " + in_one_line(finding.rule) + " accepts it";
+  return finding;
+}
+
+Finding tell_offset(const Related& related, const Share& share, const Setting& setting) {
+  const Number offset = related.relation.offset;
+  const bool is_negative = offset.imag() == 0 && offset.real() < 0;
+  const std::string term = (is_negative ? "minus " : "plus ") + number_text(is_negative ? -offset : offset);
+  const bool has_factor = related.relation.factor != 1.0;
+  Finding finding{.kind = FindingKind::Offset,
+                  .details = {{"offset", parts_of(offset)}, {"residual", {related.residual}}}};
+  finding.text = (has_factor ? "after that factor, the offset is " + number_text(offset)
+                             : "the candidate is the reference " + term + in_text(share)) +
+                 residual_text(related.residual);
+  finding.next_step = "check the zero point, or a term that is added twice or not at all";
+  if (!has_factor) offer_limit(finding, share, setting);
+  return finding;
+}
+
+Finding tell_shift(const std::vector<std::int64_t>& shift, bool wraps, const Setting& setting) {
+  Finding finding{.kind = FindingKind::Shifted, .details = {{"wraps", {wraps ? 1.0 : 0.0}}}};
+  std::vector<std::string> steps;
+  std::array<std::vector<std::string>, 2> crops;
+  for (std::size_t axis = 0; axis < shift.size(); ++axis) {
+    const std::int64_t step = shift[axis];
+    finding.details["shift"].push_back(static_cast<double>(step));
+    const auto crop = [](std::int64_t low) {
+      return low == 0
+                 ? "0"
+                 : fmt::format("[{}, {}]", std::max<std::int64_t>(low, 0), std::max<std::int64_t>(-low, 0));
+    };
+    crops[0].push_back(crop(-step));
+    crops[1].push_back(crop(step));
+    if (step != 0)
+      steps.push_back(
+          fmt::format("{:+}{}", step, shift.size() == 1 ? "" : " along " + axis_text(axis, setting)));
+  }
+  finding.text = fmt::format("the candidate is the reference shifted by {}, {}", listed(steps),
+                             wraps ? "wrapping round" : "without wrapping");
+  finding.next_step = "look for an index that is off by that much";
+  if (setting.is_captured) {
+    finding.next_step += ", or for wrong ghosts or offsets in the layout";
+  } else {
+    finding.rule = fmt::format("reference.crop = [{}]\ncandidate.crop = [{}]", fmt::join(crops[0], ", "),
+                               fmt::join(crops[1], ", "));
+    finding.next_step += "; a rule with " + in_one_line(finding.rule) + " compares the overlap";
+  }
+  return finding;
+}
+
+Finding tell_axes(const std::vector<std::size_t>& axes, const Setting& setting) {
+  Finding finding{.kind = FindingKind::Transposed, .details = {{"axes", {axes.begin(), axes.end()}}}};
+  const bool reverses = std::is_sorted(axes.rbegin(), axes.rend());
+  std::vector<std::size_t> back(axes.size());
+  std::vector<std::string> sources;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    back[axes[axis]] = axis;
+    sources.push_back(axis_text(axes[setting.style.reversed ? axes.size() - 1 - axis : axis], setting));
+  }
+  finding.text =
+      reverses ? "the candidate is the reference transposed"
+               : "the candidate is the reference transposed: its axes are that one's " + listed(sources);
+  finding.next_step = "check row-major against column-major order";
+  if (!setting.is_captured) {
+    finding.rule = reverses ? "transpose = true" : fmt::format("transpose = [{}]", fmt::join(back, ", "));
+    finding.next_step += "; a rule with " + finding.rule + " lines them up";
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::string count_text(const Share& share) {
+  if (share.of == Share::Of::Some) return (share.is_estimate ? "about " : "") + with_commas(share.count);
+  return share.count == 1 ? "it is" : share.of == Share::Of::All ? "all" : "those";
+}
+
+std::string axis_text(std::size_t axis, const Setting& setting) {
+  return fmt::format("{} {}", setting.style.base == 1 ? "dimension" : "axis",
+                     (setting.style.reversed ? setting.shape.size() - 1 - axis : axis) + setting.style.base);
+}
+
+std::string listed(const std::vector<std::string>& words) {
+  if (words.size() < 2) return words.empty() ? "" : words[0];
+  return fmt::format("{} and {}", fmt::join(words.begin(), words.end() - 1, ", "), words.back());
+}
+
+void offer_limit(Finding& finding, const Share& share, const Setting& setting) {
+  finding.rule = limits_that_allow(share.error, setting);
+  if (!finding.rule.empty())
+    finding.next_step += "; if it is harmless, " + in_one_line(finding.rule) + " accepts it";
+}
+
+std::vector<Finding> tell_relation(const Related& related, bool is_universal, const Share& share,
+                                   const Setting& setting) {
+  if (related.relation.digits > 0) return {tell_precision(related.relation, share, setting)};
+  std::vector<Finding> findings;
+  if (related.relation.factor != 1.0) findings.push_back(tell_factor(related, is_universal, share, setting));
+  if (related.relation.offset != 0.0) findings.push_back(tell_offset(related, share, setting));
+  return findings;
+}
+
+Finding tell_move(const Move& move, bool wraps, const Share& share, const Setting& setting) {
+  Finding finding{.kind = FindingKind::Byteswapped,
+                  .text = "the bytes of each number are reversed",
+                  .next_step = "check the byte order that each side was written or declared with"};
+  if (!move.shift.empty()) finding = tell_shift(move.shift, wraps, setting);
+  if (!move.axes.empty()) finding = tell_axes(move.axes, setting);
+  if (move.swaps_bytes && !setting.is_captured)
+    finding.next_step += "; for a raw file, a rule can set candidate.byte_order";
+  finding.text += in_text(share);
+  return finding;
+}
+
+Finding tell_permutation(const Setting& setting) {
+  Finding finding{.kind = FindingKind::Permuted,
+                  .text = "the candidate holds the reference's values in another order"};
+  if (setting.is_captured) {
+    finding.next_step = "check the layout's order, strides and offsets; if rows may move, give it their ids";
+  } else {
+    finding.rule = "key = \"id\"";
+    finding.next_step =
+        "if rows may move, a rule with " + finding.rule + " matches them by the array of that name";
+  }
+  return finding;
+}
+
+Finding tell_nonfinite(std::uint64_t in_reference, const Share& share, const Setting& setting) {
+  const char* side = in_reference == 0             ? "the candidate"
+                     : in_reference >= share.count ? "the reference"
+                                                   : "one side or the other";
+  return {
+      .kind = FindingKind::Nonfinite,
+      .text = fmt::format("{} NaN or infinite in {}", count_text(share), side),
+      .next_step = std::string(setting.result.limits.forbid_nan ? "find" : "no limit accepts these; find") +
+                   " the first division by 0, overflow or uninitialised value",
+      .details = {{"in_reference", {static_cast<double>(in_reference)}}}};
+}
+
+Finding tell_zeros(bool as_fill_values, const Share& share) {
+  return {.kind = FindingKind::Zeros,
+          .text = fmt::format("{} {} in the candidate, as if never written", count_text(share),
+                              as_fill_values ? "without data" : "0"),
+          .next_step = "look for a loop, launch, copy or write that stops early or is left out"};
+}
+
+Finding tell_rounding(const Share& share, const Setting& setting) {
+  const Errors errors = setting.result.errors.value_or(Errors());
+  const auto scale = static_cast<double>(errors.max_reference);
+  const bool by_ulp = share.of == Share::Of::All && static_cast<double>(errors.max_ulp) <= kRoundingUlps;
+  Finding finding{.kind = FindingKind::Rounding, .details = {{"largest_error", {share.error}}}};
+  finding.text = (by_ulp ? fmt::format("rounding: within {} ULP", errors.max_ulp)
+                         : fmt::format("rounding: within {:.1e} of the largest value, {:.3g}",
+                                       share.error / scale, scale)) +
+                 in_text(share);
+  offer_smallest_limit(finding, share, setting, "");
+  if (finding.next_step.empty()) finding.next_step = "set a limit that allows for rounding";
+  return finding;
+}
+
+}  // namespace assay::explain

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <assay/report.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+[[nodiscard]] std::string_view name_of(FindingKind kind);
+
+/// A line for each finding, and one for the mismatches that none accounts for.
+[[nodiscard]] std::vector<std::string> finding_lines(const ArrayReport& entry);
+
+}  // namespace assay
