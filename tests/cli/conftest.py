@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from pages import Page
 from runs import Runs
 from support import Result, h5, run
 
@@ -40,3 +41,14 @@ def folders(tmp_path):
 @pytest.fixture
 def runs(tmp_path):
     return Runs(tmp_path)
+
+
+@pytest.fixture
+def page(diff, tmp_path):
+    """As `diff`, with --html. The page has the rest as its `result`."""
+
+    def compare(*arguments, **options):
+        result = diff(*arguments, "--html", tmp_path / "report.html", **options)
+        return Page(tmp_path / "report.html", result)
+
+    return compare

@@ -68,7 +68,7 @@ function histogramOf(histogram) {
   const column = (bar, count, colour) => count > 0 && svg("rect", {
     class: "column", x: x(bar.from), width: Math.max(x(bar.to) - x(bar.from) - 1, 2),
     y: area.y(up.at(count)), height: area.y(0) - area.y(up.at(count)), fill: css(colour)},
-    svg("title", {}, `${errorText(2 ** bar.from)} to ${errorText(2 ** bar.to)}: ${commas(bar.failing)} fail, ${commas(bar.passing)} pass`));
+    svg("title", {}, `${errorText(2 ** bar.from)} to ${errorText(Math.min(2 ** bar.to, Number.MAX_VALUE))}: ${commas(bar.failing)} fail, ${commas(bar.passing)} pass`));
   area.add(bars.map((bar) => [column(bar, bar.passing + bar.failing, COLOURS.passes), column(bar, bar.failing, COLOURS.fails)]),
            ofLimit && [svg("line", {x1: x(0), x2: x(0), y1: area.y(0), y2: area.y(1), stroke: "black", "stroke-dasharray": "4 3"}),
                        area.label("middle", x(0), area.y(1) - 3, "limit")]);
