@@ -36,14 +36,16 @@ bool Illustrator::wants(const std::string& field) const {
   return found == failures_.end() || (room_for_repeats_ > 0 && std::has_single_bit(found->second + 1));
 }
 
-void Illustrator::note(const std::string& field, const Piece& piece, const ValueComparison& values,
-                       Stage* stage) {
-  if (piece.is_copy || !wants(field)) return;
+void Illustrator::note(const Claim& claim, const Piece& piece, const ValueComparison& values, Stage* stage) {
+  if (piece.is_copy || !wants(claim.field) || claim.info.count() < 2) return;
   // If every piece is within a limit on the norm, so is the whole.
   ArrayReport alone{.verdict = Verdict::Same};
   values.report(alone);
   if (alone.verdict == Verdict::Same) return;
-  Kept& kept = kept_[field];
+  Kept& kept = kept_[claim.field];
+  // So far down the step's failures, it has no hope of a picture.
+  if (kept.pieces.empty() && kept_.size() > std::size_t{2} * room_) kept.incomplete = true;
+  if (kept.incomplete) return;
   try {
     kept.pieces.push_back(stage == nullptr ? piece
                                            : stage->keep(Piece{piece.box, piece.values, nullptr, piece.ids}));

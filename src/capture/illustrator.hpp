@@ -21,7 +21,7 @@ class Illustrator {
   Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options);
 
   /// `values` has compared this piece, and no other. With no stage, the piece lasts to the end of the step.
-  void note(const std::string& field, const Piece& piece, const ValueComparison& values, Stage* stage);
+  void note(const Claim& claim, const Piece& piece, const ValueComparison& values, Stage* stage);
 
   /// Collective. On rank 0, `entries` are those of the step.
   void end_step(StepNumber step, const std::vector<Claim>& claims, const Resources& resources,

@@ -105,7 +105,7 @@ void Verifier::add(StepNumber step, const Claim& claim, const Policy& policy, co
     values.take_tallies();
     compare(values, reference, candidate, piece);
   }
-  illustrator_.note(claim.field, piece, values, &stage);
+  illustrator_.note(claim, piece, values, &stage);
   witness_.examine(reference, candidate, piece, values, resources, progress.tallies.testimony);
   merge_into(piece.is_copy ? progress.tallies.copies : progress.tallies.owned, values.take_tallies());
 }
@@ -162,7 +162,7 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
       Tallies& tallies = found->second.tallies;
       for (const Piece& piece : found->second.unsettled) {
         compare(values, reference, piece.values, piece);
-        illustrator_.note(claim.field, piece, values, nullptr);
+        illustrator_.note(claim, piece, values, nullptr);
         witness_.examine(reference, piece.values, piece, values, {workers_, memory_bytes_},
                          tallies.testimony);
         merge_into(piece.is_copy ? tallies.copies : tallies.owned, values.take_tallies());

@@ -19,9 +19,10 @@ using Level = Grade::Level;
 constexpr std::size_t kElementsAtOnce = 1024;
 /// Of one field in one element.
 constexpr std::size_t kMaxItems = 1024;
-constexpr std::uint64_t kMemoryPerCell = 2048;
+constexpr std::uint64_t kMemoryPerCell = 2560;
 constexpr std::uint64_t kLeastCells = 1024;
-constexpr std::uint64_t kMostCells = 1 << 17;
+/// A page's pictures then fit in what `Scheduler` keeps back from the budget.
+constexpr std::uint64_t kMostCells = 102'400;
 /// No more than the page has pixels for.
 constexpr std::uint64_t kCellsAlongLine = 1000;
 constexpr std::uint64_t kCellsAlongMap = 320;
@@ -249,20 +250,10 @@ class Painting::Work {
     const Pair<std::size_t>& offsets = items_[item].offsets;
     const Pair<const std::byte*> data{block.data[0] + offsets[0] + first * part.strides[0],
                                       block.data[1] + offsets[part.unseen ? 0 : 1] + first * part.strides[1]};
-    brush.grader.grade(data, part.strides, count);
+    const bool graded = brush.grader.grade(data, part.strides, count);
     const Grade* grades = brush.grader.grades().data();
     brush.badness.resize(count);
-    std::uint64_t equal = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Grade& grade = grades[i];
-      brush.badness[i] = Speck::badness_of(part.unseen ? Grade{Level::Unseen, 0, grade.magnitude} : grade);
-      if (grade.level == Level::Equal) {
-        ++equal;
-      } else if (!part.unseen) {
-        brush.counts.add(grade.level, of_limit_ ? grade.share : grade.error, block.copies);
-      }
-    }
-    if (!part.unseen) brush.counts.add(Level::Equal, 0, equal * block.copies);
+    const bool differs = weigh(brush, graded, part.unseen, block.copies);
 
     for (Canvas::Strokes& strokes : brush.strokes) strokes.clear();
     for_each_run(part, block.box, first, count, [&](const Shape& at, std::size_t begin, std::size_t length) {
@@ -271,7 +262,7 @@ class Painting::Work {
                          std::span(brush.badness).subspan(begin, length),
                          {&brush.grader.values(0)[begin], &brush.grader.values(1)[begin]}};
       for (std::size_t i = 0; i < canvases_.size(); ++i) canvases_[i].sketch(run, brush.strokes[i]);
-      for (std::size_t i = begin; equal < count && !part.unseen && i < begin + length; ++i) {
+      for (std::size_t i = begin; differs && i < begin + length; ++i) {
         if (!brush.offenders.might_take(grades[i])) continue;
         Offender offender{grades[i], run.index + (i - begin), item};
         if (!brush.offenders.takes(offender)) continue;
@@ -283,6 +274,28 @@ class Painting::Work {
     });
     const std::lock_guard lock(mutex_);
     for (std::size_t i = 0; i < canvases_.size(); ++i) canvases_[i].apply(brush.strokes[i]);
+  }
+
+  /// Sets the badness of the values that were just graded, and counts them. True if any differs.
+  bool weigh(Brush& brush, bool graded, bool unseen, std::uint64_t copies) const {
+    const std::span badness(brush.badness);
+    const Grade* grades = brush.grader.grades().data();
+    const double* references = brush.grader.values(0).data();
+    std::uint64_t differing = 0;
+    if (!graded || unseen) {
+      const Level level = unseen ? Level::Unseen : Level::Equal;
+      for (std::size_t i = 0; i < badness.size(); ++i)
+        badness[i] = Speck::badness_of({level, 0, graded ? grades[i].magnitude : std::abs(references[i])});
+    } else {
+      for (std::size_t i = 0; i < badness.size(); ++i) {
+        badness[i] = Speck::badness_of(grades[i]);
+        if (grades[i].level == Level::Equal) continue;
+        brush.counts.add(grades[i].level, of_limit_ ? grades[i].share : grades[i].error, copies);
+        ++differing;
+      }
+    }
+    if (!unseen) brush.counts.add(Level::Equal, 0, (badness.size() - differing) * copies);
+    return differing > 0;
   }
 
   /// Cuts some elements of a box into neighbours along the last axis of the whole, and calls

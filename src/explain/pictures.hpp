@@ -31,8 +31,8 @@ struct Motif {
 /// parts are cut, and whichever threads and ranks add them.
 class Painting {
  public:
-  /// `pairing` must outlive it. It takes about a sixtieth of `memory_bytes`, and leaves pictures of an eighth
-  /// of that.
+  /// `pairing` must outlive it. It takes at most an eightieth of `memory_bytes`, and leaves pictures of an
+  /// eighth of that.
   Painting(const TypePairing& pairing, const Shape& shape, const Motif& motif, std::uint64_t memory_bytes);
   ~Painting();
 

@@ -88,10 +88,13 @@ void Canvas::sketch(const SpeckRun& run, Strokes& strokes) const {
   std::uint64_t first = std::max(origin, box_.start[last]);
   for (std::uint64_t column = (first - box_.start[last]) / cell_[last]; first < end; ++column) {
     const std::uint64_t next = std::min(end, box_.start[last] + (column + 1) * cell_[last]);
-    const std::uint64_t* badness = run.badness.data();
-    const auto i = static_cast<std::size_t>(
-        std::max_element(badness + (first - origin), badness + (next - origin)) - badness);
-    const Speck speck{badness[i], run.index + i, run.values[0][i], run.values[1][i]};
+    std::size_t i = first - origin;
+    std::uint64_t most = 0;
+    for (std::size_t other = i; other < next - origin; ++other) {
+      i = run.badness[other] > most ? other : i;
+      most = std::max(most, run.badness[other]);
+    }
+    const Speck speck{most, run.index + i, run.values[0][i], run.values[1][i]};
     if (strokes.empty() || strokes.back().first != row + column) strokes.emplace_back(row + column, speck);
     strokes.back().second.keep_worse(speck);
     first = next;

@@ -82,7 +82,7 @@ Grader::Grader(const Pair<const DataType*>& types, const Tolerance& tolerance)
       native_grid_(types[0]->number == types[1]->number &&
                    (types[0]->number == kF32 || types[0]->number == kF64)) {}
 
-void Grader::grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides, std::size_t count) {
+bool Grader::grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides, std::size_t count) {
   data_ = data;
   strides_ = strides;
   for (std::size_t side = 0; side < 2; ++side) {
@@ -96,16 +96,30 @@ void Grader::grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& 
       if (decoder.is_gap(i)) real_[side][i] = std::bit_cast<double>(kGapBits);
     }
   }
-  grades_.resize(count);
-  const double equal_below = complex_ || tolerance_.bits ? 0 : exact_below_;
   const double* references = real_[0].data();
   const double* candidates = real_[1].data();
+  // Most values need no more than their real parts.
+  const double plain_below = complex_ || tolerance_.bits ? 0 : exact_below_;
+  std::size_t equal = 0;
+  while (equal < count && references[equal] == candidates[equal] && std::abs(references[equal]) < plain_below)
+    ++equal;
+  if (equal == count) return false;
+
+  grades_.resize(count);
   Grade* grades = grades_.data();
+  const bool counts_ulps = tolerance_.ulp.has_value();
   for (std::size_t i = 0; i < count; ++i) {
     const double magnitude = std::abs(references[i]);
-    grades[i] = references[i] == candidates[i] && magnitude < equal_below ? Grade{.magnitude = magnitude}
-                                                                          : grade_one(i);
+    const double error = std::abs(candidates[i] - references[i]);
+    if (!(magnitude + error < plain_below) || (counts_ulps && error > 0)) {
+      grades[i] = grade_one(i);
+    } else if (error > 0) {
+      grades[i] = by_rule(error, magnitude, 0);
+    } else {
+      grades[i] = {.magnitude = magnitude};
+    }
   }
+  return true;
 }
 
 Grade Grader::grade_one(std::size_t i) {
@@ -133,7 +147,7 @@ Grade Grader::grade_one(std::size_t i) {
   return by_kernel(i);
 }
 
-Grade Grader::by_rule(double error, double magnitude, std::uint64_t ulps) const {
+inline Grade Grader::by_rule(double error, double magnitude, std::uint64_t ulps) const {
   const double bound = rule::error_bound(floor_, tolerance_.rtol, magnitude);
   const bool has_ulp = tolerance_.ulp.has_value();
   const std::uint64_t ulp = tolerance_.ulp.value_or(0);

@@ -33,8 +33,9 @@ class Grader {
   /// The types must outlive it.
   Grader(const Pair<const DataType*>& types, const Tolerance& tolerance);
 
-  /// The data must stay valid until the next call.
-  void grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides, std::size_t count);
+  /// False, and `grades` is not set, if all are finite, real and equal.
+  [[nodiscard]] bool grade(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides,
+                           std::size_t count);
 
   [[nodiscard]] const std::vector<Grade>& grades() const { return grades_; }
   /// Real parts, rounded.

@@ -133,6 +133,7 @@ Json detail_json(std::size_t number, const ArrayReport& entry) {
               {"headline", headline(entry)},
               {"lines", listed(lines)},
               {"hints", listed(entry.hints)},
+              {"drawable", entry.errors && entry.compared > 1 && has_reason(entry, Reason::Values)},
               {"findings", Json::array()}};
   for (std::size_t i = 0; i < std::min(entry.findings.size(), kListedLines); ++i)
     object["findings"].push_back(finding_json(entry.findings[i]));

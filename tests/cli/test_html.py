@@ -154,7 +154,7 @@ def test_odd_arrays_are_drawn_without_errors(page):
     )
     assert page(*sides, "--bits").browse("""press("show more failures (8 left)");
         return [all("figure.values").length, all("figure.reference").length,
-                one("main").innerHTML.match(/.{20}(NaN[^,<]|Infinity|undefined|null).{20}/g)]""") == [
+                one("main").innerHTML.match(/.{20}(NaN(?!,|<| or)|Infinity|undefined|null).{20}/g)]""") == [
         12,
         6,
         None,

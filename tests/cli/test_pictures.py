@@ -1,5 +1,6 @@
 """What the pictures of failures hold, against NumPy and against the comparison's own counts."""
 
+import json
 import os
 import pty
 
@@ -8,6 +9,7 @@ import netCDF4
 import numpy as np
 import pytest
 from pages import EQUAL, PASSING, TOO_HIGH, TOO_LOW, UNMATCHED, UNSEEN, Page, cells_of, pooled, states_of
+from runs import probe
 from support import DIFFERENT, ENVIRONMENT, SAME, changed, dataset, example, h5, launcher, needs_mpi, run
 
 LIMITS = [[], ["--bits"], ["--ulp", 3], ["--rtol", 1e-3, "--atol", 1e-3], ["--scaled", 1e-3, "--ulp", 1]]
@@ -19,13 +21,20 @@ def failing_count(pictures):
     return sum(histogram["failing"]) + histogram["unsized"] + histogram["unmatched"]
 
 
+def worst_indices(pictures):
+    """In C order."""
+    return [
+        json.loads(element["index"])[:: -1 if pictures["reversed"] else 1] for element in pictures["worst"]
+    ]
+
+
 def assert_agree(pictures, entry):
     histogram = pictures["histogram"]
     assert failing_count(pictures) == entry["mismatches"]
     assert histogram["unmatched"] == entry["nonfinite_mismatches"] + entry["fill_mismatches"]
     rest = sum(histogram["passing"]) + histogram["equal"] + histogram["unseen"]
     assert rest == entry["compared"] - entry["mismatches"]
-    assert pictures["worst"][0]["index"].startswith(str(entry["worst"]["index"]).replace(" ", ""))
+    assert worst_indices(pictures)[0] == pictures["focus"] == entry["worst"]["index"]
 
 
 def faulty_pair(dtype, rng):
@@ -173,7 +182,7 @@ def test_pieces_of_a_run_make_the_picture_of_the_whole(runs, page, ranks, limits
     assert made.pictures.keys() == whole.pictures.keys() >= {"/particles", "/masked_particles", "/boxes_2"}
     for name, pictures in made.pictures.items():
         assert_agree(pictures, made.result[name])
-        assert pictures["worst"] == whole.pictures[name]["worst"]
+        assert worst_indices(pictures) == worst_indices(whole.pictures[name])
         states, expected = states_of(pictures["overview"]), states_of(whole.pictures[name]["overview"])
         assert np.array_equal(np.where(states == UNSEEN, np.minimum(expected, PASSING), states), expected)
 
@@ -213,6 +222,13 @@ def test_a_run_by_hand_writes_its_page(runs):
     for values, status, painted in (("1:3", DIFFERENT, ["/step_1/n"]), ("1:2", SAME, [])):
         done = runs.by_hand("verify", f"step=1 integers=n:{values}", options="--html report.html")
         assert (done.returncode, list(Page(runs.folder / "report.html").pictures)) == (status, painted)
+
+
+def test_a_piece_that_cannot_be_kept_costs_only_its_picture(runs):
+    runs.record("large=3000000:1 integers=n:1:2")
+    command = ["env", f"TMPDIR={runs.folder / 'absent'}", *probe("large=3000000:2 integers=n:1:3")]
+    made = verified(runs, command)
+    assert (made.result.verdicts, list(made.pictures)) == ({"/large": "different", "/n": "different"}, ["/n"])
 
 
 def on_a_terminal(command):

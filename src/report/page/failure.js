@@ -53,9 +53,10 @@ function picturesOf(pictures) {
 function cardOf(row, detail, pictures) {
   return html("section", {class: `card failure ${row.verdict}`, id: `entry-${row.number}`},
     html("div", {class: "bar"}, html("span", {class: "verdict"}, VERDICTS[row.verdict]), html("h3", {}, row.name),
-         html("span", {}, detail ? detail.headline : `${row.causes}; the page has no room for more, and --json has it all`)),
+         html("span", {class: "headline"}, detail ? detail.headline : `${row.causes}; the page has no room for more, and --json has it all`)),
     detail && [detail.lines.map((line) => html("p", {class: "line"}, line)),
                detail.hints.map((hint) => html("p", {class: "line"}, `hint: ${hint}`)),
                detail.findings.map(findingOf)],
-    pictures && picturesOf(pictures));
+    pictures ? picturesOf(pictures) : detail?.drawable &&
+      html("p", {class: "note"}, "Not every failure gets pictures. To see this one, select it with --only or --steps."));
 }
