@@ -206,7 +206,7 @@ set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
 
-set(page_parts page.css dom.js colours.js plots.js maps.js charts.js failure.js table.js page.js)
+set(page_parts page.css dom.js colours.js plots.js raster.js maps.js views.js charts.js failure.js table.js page.js)
 list(TRANSFORM page_parts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 set_source_files_properties(report/html.cpp PROPERTIES
   COMPILE_DEFINITIONS ASSAY_PAGE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/report/page" OBJECT_DEPENDS "${page_parts}")

@@ -5,6 +5,7 @@
 
 #include "capture/rows.hpp"
 #include "core/fail.hpp"
+#include "diff/divided_array.hpp"
 
 namespace assay::capture {
 namespace {
@@ -68,8 +69,8 @@ std::vector<Illustrator::Commission> Illustrator::commissions(const std::vector<
     if (!reference) continue;
     if (const std::optional<Motif> motif =
             motif_of(entry, TypePairing(reference->type, claim->info.type), claim->info.shape))
-      all.push_back(
-          {static_cast<std::size_t>(claim - claims.begin()), i, *motif, entry.origin->rank.value_or(0)});
+      all.push_back({static_cast<std::size_t>(claim - claims.begin()), i, *motif,
+                     entry.origin->rank.value_or(0), entry.fit ? entry.fit->factor : 1.0});
   }
   return all;
 }
@@ -101,19 +102,24 @@ void Illustrator::end_step(StepNumber step, const std::vector<Claim>& claims, co
 
 std::shared_ptr<Pictures> Illustrator::paint(StepNumber step, const Claim& claim,
                                              const Commission& commission, const Resources& resources) {
+  const auto as_judged = [&](const ArrayPtr& values) {
+    return commission.factor == 1.0 ? values : divided(*values, commission.factor);
+  };
   ArrayPtr reference;
+  DataType candidate;
   std::optional<TypePairing> pairing;
   std::optional<Painting> painting;
   std::uint64_t painted = 0;
   together(ranks_, [&] {
     reference = golden_.open(path_of(step, claim.field));
-    painting.emplace(pairing.emplace(reference->info().type, claim.info.type), claim.info.shape,
-                     commission.motif, memory_bytes_);
+    candidate = as_judged(dense_array(claim.info.type, {0}, nullptr))->info().type;
+    painting.emplace(pairing.emplace(reference->info().type, candidate), claim.info.shape, commission.motif,
+                     memory_bytes_);
     if (claim.kind == Claim::Kind::Whole && ranks_.rank() != commission.rank) return;
     const Kept& kept = kept_[claim.field];
     if (kept.incomplete) fail("a piece that fails could not be kept");
     for (const Piece& piece : kept.pieces) {
-      add_piece(*painting, reference, piece, resources);
+      add_piece(*painting, reference, {piece.box, as_judged(piece.values), nullptr, piece.ids}, resources);
       painted += element_count(piece.box.extent);
     }
   });

@@ -35,6 +35,8 @@ class Illustrator {
     Motif motif;
     /// The rank whose copy of a whole array is shown.
     unsigned rank;
+    /// What the candidate was divided by.
+    std::complex<double> factor;
   };
 
   struct Kept {

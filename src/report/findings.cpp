@@ -8,6 +8,13 @@
 #include "report/wording.hpp"
 
 namespace assay {
+namespace {
+
+std::string member_text(const Finding& finding) {
+  return finding.member.empty() ? "" : "in member " + short_name(finding.member) + ", ";
+}
+
+}  // namespace
 
 std::string_view name_of(FindingKind kind) {
   return std::array{"edges", "grid",        "seams",     "region",  "isolated",   "nonfinite",
@@ -16,19 +23,24 @@ std::string_view name_of(FindingKind kind) {
       .at(static_cast<std::size_t>(kind));
 }
 
+std::string unexplained_text(const ArrayReport& entry, std::size_t i) {
+  const std::vector<Finding>& findings = entry.findings;
+  const Finding& finding = findings[i];
+  if (finding.remaining == 0 || (i + 1 < findings.size() && findings[i + 1].member == finding.member))
+    return "";
+  return fmt::format(
+      "unexplained: {}{}{}{}", member_text(finding), finding.estimated ? "about " : "",
+      with_commas(finding.remaining),
+      finding.remaining_error > 0 ? ", with errors up to " + error_text(finding.remaining_error) : "");
+}
+
 std::vector<std::string> finding_lines(const ArrayReport& entry) {
   std::vector<std::string> lines;
-  const std::vector<Finding>& findings = entry.findings;
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
-    const std::string member = finding.member.empty() ? "" : "in member " + short_name(finding.member) + ", ";
-    lines.push_back(fmt::format("{}: {}{}", finding.kind < FindingKind::Scaled ? "where" : "what", member,
-                                short_message(finding.text)));
-    if (finding.remaining == 0 || (i + 1 < findings.size() && findings[i + 1].member == finding.member))
-      continue;
-    lines.push_back(fmt::format(
-        "unexplained: {}{}{}{}", member, finding.estimated ? "about " : "", with_commas(finding.remaining),
-        finding.remaining_error > 0 ? ", with errors up to " + error_text(finding.remaining_error) : ""));
+  for (std::size_t i = 0; i < entry.findings.size(); ++i) {
+    const Finding& finding = entry.findings[i];
+    lines.push_back(fmt::format("{}: {}{}", finding.kind < FindingKind::Scaled ? "where" : "what",
+                                member_text(finding), short_message(finding.text)));
+    if (std::string rest = unexplained_text(entry, i); !rest.empty()) lines.push_back(std::move(rest));
   }
   return lines;
 }

@@ -1,10 +1,8 @@
 #include "report/html_data.hpp"
-#include "report/findings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -12,6 +10,8 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
+#include "report/findings.hpp"
+#include "report/fits.hpp"
 #include "report/run.hpp"
 #include "report/wording.hpp"
 
@@ -85,7 +85,8 @@ std::string causes_of(const ArrayReport& entry) {
     if (std::find(words.begin(), words.end(), name_of(finding.kind)) == words.end())
       words.push_back(name_of(finding.kind));
   }
-  std::string text;
+  if (entry.estimate) words.emplace_back("L2 estimated");
+  std::string text = was_divided(entry) ? fmt::format("up to a {}", name_of(entry.fit.value().up_to)) : "";
   for (const std::string_view word : words) text += fmt::format("{}{}", text.empty() ? "" : ", ", word);
   return text;
 }
@@ -95,12 +96,15 @@ Json row_json(std::size_t number, const ArrayReport& entry) {
   const std::optional<Description>& form = entry.reference ? entry.reference : entry.candidate;
   const Origin origin = entry.origin.value_or(Origin());
   const std::optional<Errors>& errors = entry.errors;
-  return Json::array(
-      {number, printable(entry.name, kNameBytes), name_of(entry.verdict),
-       form ? type_and_shape(*form, 60, {origin.axes_reversed, origin.index_base}) : "", causes_of(entry),
-       entry.compared > 0 ? Json(entry.mismatches) : Json(), errors ? Json(size_of(errors->max_abs)) : Json(),
-       errors ? Json(size_of(errors->max_rel)) : Json(), errors ? Json(size_of(errors->rel_l2)) : Json(),
-       errors && errors->limit_used ? Json(size_of(*errors->limit_used)) : Json()});
+  return Json::array({number, printable(entry.name, kNameBytes), name_of(entry.verdict),
+                      form ? type_and_shape(*form, 60, {origin.axes_reversed, origin.index_base}) : "",
+                      causes_of(entry), entry.compared > 0 ? Json(entry.mismatches) : Json(),
+                      errors ? Json(size_of(errors->max_abs)) : Json(),
+                      errors ? Json(size_of(errors->max_rel)) : Json(),
+                      entry.estimate ? Json(size_of(entry.estimate->rel_l2))
+                      : errors       ? Json(size_of(errors->rel_l2))
+                                     : Json(),
+                      errors && errors->limit_used ? Json(size_of(*errors->limit_used)) : Json()});
 }
 
 Json listed(const std::vector<std::string>& lines) {
@@ -112,7 +116,8 @@ Json listed(const std::vector<std::string>& lines) {
   return list;
 }
 
-Json finding_json(const Finding& finding) {
+Json finding_json(const ArrayReport& entry, std::size_t i) {
+  const Finding& finding = entry.findings[i];
   std::vector<std::string> rule;
   for (std::size_t start = 0, end = 0; start < finding.rule.size(); start = end + 1) {
     end = std::min(finding.rule.find('\n', start), finding.rule.size());
@@ -121,6 +126,7 @@ Json finding_json(const Finding& finding) {
   return {{"kind", name_of(finding.kind)},
           {"member", short_name(finding.member)},
           {"text", short_message(finding.text)},
+          {"unexplained", unexplained_text(entry, i)},
           {"nextStep", short_message(finding.next_step)},
           {"rule", listed(rule)}};
 }
@@ -136,7 +142,7 @@ Json detail_json(std::size_t number, const ArrayReport& entry) {
               {"drawable", entry.errors && entry.compared > 1 && has_reason(entry, Reason::Values)},
               {"findings", Json::array()}};
   for (std::size_t i = 0; i < std::min(entry.findings.size(), kListedLines); ++i)
-    object["findings"].push_back(finding_json(entry.findings[i]));
+    object["findings"].push_back(finding_json(entry, i));
   return object;
 }
 
@@ -236,7 +242,7 @@ void write_data(std::ostream& out, const Report& report) {
   BoundedList details(out, "details", kDetailBytes);
   for (std::size_t i = 0; i < row_count; ++i) {
     const ArrayReport& entry = report.arrays[numbers[i]];
-    const bool has_detail = fails(&entry) || entry.fit || entry.estimate;
+    const bool has_detail = fails(&entry) || was_divided(entry) || entry.estimate;
     if (has_detail && !details.add(detail_json(numbers[i], entry))) break;
   }
   details.close();

@@ -84,6 +84,20 @@ def test_names_stay_text(page, tmp_path):
 
 
 @needs_browser
+def test_findings_and_fits_are_shown(page):
+    values = np.random.default_rng(3).random((40, 50))
+    rules = '[[rule]]\nmatch = "mode"\nup_to = "sign"\n'
+    made = page({"mode": values, "x": values}, {"mode": -values, "x": -values}, rules=rules)
+    (finding,) = made.result.x["findings"]
+    shown, causes, fit = made.browse("""one("[href='#entry-0']").click();
+        return [texts(".finding :is(.kind, p, pre)"), texts("#arrays td:nth-child(4)"),
+                one("#entry-0 .line").textContent]""")
+    assert shown == ["scaled", finding["text"], f"next: {finding['next_step']}", finding["rule"].strip()]
+    assert causes == ["scaled", "up to a sign"]
+    assert "divided by -1" in fit
+
+
+@needs_browser
 def test_the_table_sorts_and_filters(page):
     reference = {"a": 1.0, "step_9": 1.0, "step_10": 1.0, "gone": 1.0}
     made = page(reference, {"a": 1.0, "step_9": 10.0, "step_10": 11.0})

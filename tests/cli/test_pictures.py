@@ -210,6 +210,15 @@ def test_the_worst_copy_of_a_whole_array_is_drawn(runs):
     assert list(states_of(made.pictures["/n"]["overview"])) == [TOO_LOW, EQUAL, EQUAL]
 
 
+@pytest.mark.parametrize("ranks", [None, pytest.param(2, marks=needs_mpi)])
+def test_a_candidate_is_drawn_as_it_was_fitted(runs, ranks):
+    (runs.folder / "rules.toml").write_text('[[rule]]\nmatch = "large"\nup_to = "sign"\n')
+    runs.record("large=50:2")
+    made = verified(runs, "0@large=50:-2.5 1@large=50:-3", "--rules", "rules.toml", ranks=ranks)
+    raster = made.pictures["/large"]["overview"]
+    assert (raster["candidate"], set(states_of(raster))) == ([2, 3 if ranks else 2.5], {TOO_HIGH})
+
+
 def test_a_norm_that_fails_has_a_picture(runs):
     runs.record("particles=300:1")
     made = verified(runs, "particles=300:2:1e-3", "--rel-l2", 1e-9)

@@ -13,8 +13,10 @@ const html = (tag, attributes = {}, ...children) => filled(document.createElemen
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const note = (text) => html("span", {class: "note"}, text);
-const key = (colour, text) => html("span", {class: "key"}, html("i", {style: `background:${css(colour)}`}), text);
-const figure = (kind, caption, ...content) => html("figure", {class: kind}, html("figcaption", {}, caption), content);
+const key = (colour, text) =>
+  html("span", {class: "key"}, html("i", {style: `background:${css(colour)}`}), text);
+const figure = (kind, caption, ...content) =>
+  html("figure", {class: kind}, html("figcaption", {}, caption), content);
 
 function refill(node, ...children) {
   node.replaceChildren();
@@ -23,10 +25,19 @@ function refill(node, ...children) {
 
 /** Buttons of which one is pressed. `choose` is told its position. */
 function choice(labels, chosen, choose) {
-  const buttons = labels.map((label, i) => html("button", {"aria-pressed": i === chosen, click: () => {
-    buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === i));
-    choose(i);
-  }}, label));
+  const buttons = labels.map((label, i) =>
+    html(
+      "button",
+      {
+        "aria-pressed": i === chosen,
+        click: () => {
+          buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === i));
+          choose(i);
+        },
+      },
+      label,
+    ),
+  );
   return html("span", {class: "choice"}, buttons);
 }
 

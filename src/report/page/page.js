@@ -4,7 +4,7 @@
 function inBatches(items, size, what, show) {
   let shown = 0;
   const next = () => {
-    items.slice(shown, shown += size).forEach(show);
+    items.slice(shown, (shown += size)).forEach(show);
     button.hidden = shown >= items.length;
     button.textContent = `show more ${what} (${commas(items.length - shown)} left)`;
   };
@@ -16,31 +16,52 @@ function inBatches(items, size, what, show) {
 function historiesOf(report, open) {
   const figures = html("div", {class: "figures"});
   const unlisted = report.fieldCount - report.fields.length;
-  return html("section", {class: "card", id: "steps"},
-    html("div", {class: "bar"}, html("h2", {}, "Error by step"),
-         html("span", {}, key(COLOURS.fails, "fails"), key(COLOURS.passes, "passes"),
-              key(COLOURS.unmatched, "NaN, infinity, or no values to compare")),
-         unlisted > 0 && note(`${commas(unlisted)} more fields do not fit this page`)),
-    figures, inBatches(report.fields, 9, "fields", (field) => figures.append(historyOf(field, open))));
+  return html(
+    "section",
+    {class: "card", id: "steps"},
+    html(
+      "div",
+      {class: "bar"},
+      html("h2", {}, "Error by step"),
+      html(
+        "span",
+        {},
+        key(COLOURS.fails, "fails"),
+        key(COLOURS.passes, "passes"),
+        key(COLOURS.unmatched, "NaN, infinity, or no values to compare"),
+      ),
+      unlisted > 0 && note(`${commas(unlisted)} more fields do not fit this page`),
+    ),
+    figures,
+    inBatches(report.fields, 9, "fields", (field) => figures.append(historyOf(field, open))),
+  );
 }
 
 function showReport(report) {
   const byNumber = (items) => new Map(items.map((item) => [item.number, item]));
   const [rows, details, pictures] = [report.rows.map(rowFrom), report.details, report.pictures].map(byNumber);
   const cards = html("div", {id: "failures"});
-  const cardFor = (row) => document.getElementById(`entry-${row.number}`) ??
+  const cardFor = (row) =>
+    document.getElementById(`entry-${row.number}`) ??
     cards.appendChild(cardOf(row, details.get(row.number), pictures.get(row.number)));
   const open = (number) => rows.has(number) && cardFor(rows.get(number)).scrollIntoView();
-  const linkTo = (row) => (row.verdict === "same" && !details.has(row.number) ? row.name
-    : html("a", {href: `#entry-${row.number}`, click: () => open(row.number)}, row.name));
+  const linkTo = (row) =>
+    row.verdict === "same" && !details.has(row.number)
+      ? row.name
+      : html("a", {href: `#entry-${row.number}`, click: () => open(row.number)}, row.name);
 
   const inOrder = [...rows.values()].sort((a, b) => a.number - b.number);
   // The first divergence of a run leads, whether or not it has pictures.
   const [first, ...later] = inOrder.filter((row) => row.verdict !== "same");
-  const failures = first ? [first, ...later.sort((a, b) => pictures.has(b.number) - pictures.has(a.number))] : [];
-  const main = refill(document.querySelector("main"),
+  const failures = first
+    ? [first, ...later.sort((a, b) => pictures.has(b.number) - pictures.has(a.number))]
+    : [];
+  const main = refill(
+    document.querySelector("main"),
     rows.size > 0 && tableOf(inOrder, report.entryCount - rows.size, linkTo),
-    report.fields.length > 0 && historiesOf(report, open), cards);
+    report.fields.length > 0 && historiesOf(report, open),
+    cards,
+  );
   main.append(inBatches(failures, 10, "failures", cardFor));
   const linked = location.hash.match(/^#entry-(\d+)$/);
   if (linked) open(Number(linked[1]));

@@ -7,7 +7,10 @@ function roundNumbers(low, high, count, leastStep = 0) {
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= rough);
   if (!(step > 0 && step < Infinity)) return [[low], 0];
   const first = Math.ceil(low / step);
-  return [[...new Set(range(count + 1).map((i) => (first + i) * step))].filter((value) => value <= high), step];
+  return [
+    [...new Set(range(count + 1).map((i) => (first + i) * step))].filter((value) => value <= high),
+    step,
+  ];
 }
 
 function linearScale(low, high, count, leastStep = 0) {
@@ -20,8 +23,14 @@ function linearScale(low, high, count, leastStep = 0) {
 function logScale(lowPower, highPower, count) {
   const power = linearScale(lowPower, highPower, count).at;
   const text = (exponent) => (Math.abs(exponent) > 3 ? `1e${exponent}` : String(Number(`1e${exponent}`)));
-  return {at: (value) => power(Math.log10(value)), power,
-          ticks: roundNumbers(lowPower, highPower, count, 1)[0].map((exponent) => [power(exponent), text(exponent)])};
+  return {
+    at: (value) => power(Math.log10(value)),
+    power,
+    ticks: roundNumbers(lowPower, highPower, count, 1)[0].map((exponent) => [
+      power(exponent),
+      text(exponent),
+    ]),
+  };
 }
 
 /** Between the powers of ten around some positive sizes. */
@@ -37,20 +46,34 @@ const MARGIN = {left: 56, top: 10, right: 10, bottom: 36};
 function plot({width, height, across, up, acrossTitle, upTitle, grid = true, below = 0}) {
   const x = (share) => MARGIN.left + share * width;
   const y = (share) => MARGIN.top + (1 - share) * height;
-  const line = (x1, y1, x2, y2, stroke) => svg("line", {x1, y1, x2, y2, stroke, "shape-rendering": "crispEdges"});
+  const line = (x1, y1, x2, y2, stroke) =>
+    svg("line", {x1, y1, x2, y2, stroke, "shape-rendering": "crispEdges"});
   const size = [MARGIN.left + width + MARGIN.right, MARGIN.top + height + MARGIN.bottom + below];
   const label = (anchor, left, top, text) => svg("text", {x: left, y: top, "text-anchor": anchor}, text);
   // Long labels would run out of the margin, so they go inside.
   const inside = up.ticks.some(([, text]) => text.length > 8) && grid;
-  const node = svg("svg", {width: size[0], height: size[1], viewBox: `0 0 ${size.join(" ")}`},
+  const node = svg(
+    "svg",
+    {width: size[0], height: size[1], viewBox: `0 0 ${size.join(" ")}`},
     up.ticks.map(([share, text]) => [
       line(x(0) - 4, y(share), x(grid ? 1 : 0), y(share), grid ? "#e9ecf1" : "#9aa3b2"),
-      inside ? label("start", x(0) + 4, y(share) - 3, text) : label("end", x(0) - 6, y(share) + 4, text)]),
+      inside ? label("start", x(0) + 4, y(share) - 3, text) : label("end", x(0) - 6, y(share) + 4, text),
+    ]),
     across.ticks.map(([share, text]) => [
-      line(x(share), y(0), x(share), y(0) + 4, "#9aa3b2"), label("middle", x(share), y(0) + 16, text)]),
-    svg("rect", {x: x(0) - 0.5, y: y(1) - 0.5, width: width + 1, height: height + 1, fill: "none", stroke: "#c9cfd9"}),
+      line(x(share), y(0), x(share), y(0) + 4, "#9aa3b2"),
+      label("middle", x(share), y(0) + 16, text),
+    ]),
+    svg("rect", {
+      x: x(0) - 0.5,
+      y: y(1) - 0.5,
+      width: width + 1,
+      height: height + 1,
+      fill: "none",
+      stroke: "#c9cfd9",
+    }),
     label("middle", x(0.5), y(0) + 30, acrossTitle),
-    svg("text", {transform: `translate(10 ${y(0.5)}) rotate(-90)`, "text-anchor": "middle"}, upTitle));
+    svg("text", {transform: `translate(10 ${y(0.5)}) rotate(-90)`, "text-anchor": "middle"}, upTitle),
+  );
   return {node, x, y, label, add: (...marks) => filled(node, {}, marks)};
 }
 
@@ -60,6 +83,12 @@ const dot = (cx, cy, r, colour, title) =>
 /** A line through the points, broken at each null. */
 function polyline(points, colour, width) {
   const d = points.map((point, i) => (point ? `${points[i - 1] ? "L" : "M"}${point}h0` : "")).join("");
-  return svg("path", {d, fill: "none", stroke: css(colour), "stroke-width": width,
-                      "stroke-linejoin": "round", "stroke-linecap": "round"});
+  return svg("path", {
+    d,
+    fill: "none",
+    stroke: css(colour),
+    "stroke-width": width,
+    "stroke-linejoin": "round",
+    "stroke-linecap": "round",
+  });
 }
