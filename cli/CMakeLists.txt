@@ -6,6 +6,7 @@ add_executable(assay_cli
   crash_guard.cpp
   devices.cpp
   diff.cpp
+  fingerprint.cpp
   h5diff/elements.cpp
   h5diff/h5diff.cpp
   h5diff/objects.cpp

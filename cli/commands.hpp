@@ -18,6 +18,7 @@ struct Command {
 [[nodiscard]] Command add_calibrate(CLI::App& program);
 [[nodiscard]] Command add_devices(CLI::App& program);
 [[nodiscard]] Command add_diff(CLI::App& program);
+[[nodiscard]] Command add_fingerprint(CLI::App& program);
 [[nodiscard]] Command add_kernels(CLI::App& program);
 /// Only for the list of commands: h5diff's arguments have a grammar of their own, and go to `run_h5diff`.
 [[nodiscard]] Command add_h5diff(CLI::App& program);

@@ -35,10 +35,10 @@ int run(int argc, char** argv, Launch& launch) {
   char** const end = argv + argc;
   char** const dashes = runs_a_program ? std::find(argv, end, std::string_view("--")) : end;
   const std::vector<std::string> to_run(dashes == end ? end : dashes + 1, end);
-  const std::vector commands{add_record(program, to_run), add_verify(program, to_run), add_accept(program),
-                             add_calibrate(program),      add_diff(program),           add_ls(program),
-                             add_kernels(program),        add_h5diff(program),         add_devices(program),
-                             add_bench_io(program)};
+  const std::vector commands{
+      add_record(program, to_run), add_verify(program, to_run), add_accept(program),  add_calibrate(program),
+      add_diff(program),           add_fingerprint(program),    add_ls(program),      add_kernels(program),
+      add_h5diff(program),         add_devices(program),        add_bench_io(program)};
   program.footer(kFooter);
   try {
     program.parse(static_cast<int>(dashes - argv), argv);

@@ -69,6 +69,7 @@ add_library(assay_objects OBJECT
   diff/divided_array.cpp
   diff/entries.cpp
   diff/explanation.cpp
+  diff/fingerprints.cpp
   diff/fitting.cpp
   diff/gallery.cpp
   diff/large_arrays.cpp
@@ -78,6 +79,7 @@ add_library(assay_objects OBJECT
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
+  diff/survey.cpp
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
@@ -102,6 +104,15 @@ add_library(assay_objects OBJECT
   explain/sample.cpp
   explain/scatter.cpp
   explain/tile.cpp
+  fingerprint/accumulator.cpp
+  fingerprint/elements.cpp
+  fingerprint/estimate.cpp
+  fingerprint/file.cpp
+  fingerprint/gatherer.cpp
+  fingerprint/sums.cpp
+  fingerprint/tree.cpp
+  fingerprint/vectors.cpp
+  fingerprint/words.cpp
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
@@ -137,6 +148,7 @@ add_library(assay_objects OBJECT
   paged_data/dataset.cpp
   paged_data/elements.cpp
   report/error_map.cpp
+  report/estimates.cpp
   report/findings.cpp
   report/fits.cpp
   report/html.cpp

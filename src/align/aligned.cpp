@@ -12,6 +12,7 @@
 #include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/text.hpp"
+#include "fingerprint/tree.hpp"
 #include "formats/tree.hpp"
 
 namespace assay {
@@ -67,6 +68,7 @@ class Place : public std::enable_shared_from_this<Place> {
     if (!stored_->has_children()) return nullptr;
     if (const auto pair = pairs().find(name); pair != pairs().end()) {
       const Halves halves = open_halves(name, pair->second);
+      if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
       return std::make_shared<Place>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
                                      shared_from_this(), name, Moves(), halves);
     }
@@ -222,6 +224,8 @@ class Aligned : public Source {
 
   std::unique_ptr<Array> array() override {
     place_->refuse_lone_half();
+    if (const ArrayInfo info = stored_.info(); kind() == Kind::Array && fingerprint::is_stored(info))
+      refuse_for_fingerprint(place_->reading(), info.shape, /*is_pair=*/false);
     return place_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(place_->aligned_array())
                                       : stored_.array();
   }
@@ -257,6 +261,20 @@ std::shared_ptr<Source> open_aligned(const Operand& operand, const Rules& rules,
     ++depth;
     return std::make_shared<Aligned>(place);
   });
+}
+
+void refuse_for_fingerprint(const Reading& reading, const Shape& shape, bool is_pair) {
+  const auto refuse = [](const char* key) {
+    fail("a fingerprint has no cells, so the rule's {} cannot apply to it", key);
+  };
+  if (is_pair) refuse("pair");
+  if (shape.empty()) return;
+  if (reading.transpose && (reading.transpose->reverses || !reading.transpose->axes.empty()))
+    refuse("transpose");
+  for (const auto& [low, high] : reading.crop.value_or(Crop()).widths) {
+    if (low > 0 || high > 0) refuse("crop");
+  }
+  if (!reading.key.value_or("").empty()) refuse("key");
 }
 
 const Halves* halves_of(const Source& source) {

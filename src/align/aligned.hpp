@@ -16,4 +16,8 @@ namespace assay {
 /// Null unless it is a complex array that `open_aligned` made of two real ones.
 [[nodiscard]] const Halves* halves_of(const Source& source);
 
+/// Throws if the rules would move, drop or join the cells of an array that is, or is to become, a
+/// fingerprint.
+void refuse_for_fingerprint(const Reading& reading, const Shape& shape, bool is_pair);
+
 }  // namespace assay

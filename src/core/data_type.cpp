@@ -57,6 +57,7 @@ std::string DataType::name() const {
     case Kind::String: return "string";
     case Kind::Reference: return "reference";
     case Kind::Opaque:
+      if (tag.starts_with('\0')) return tag.substr(1);  // All that a fingerprint has of a type is its name.
       return tag.empty() ? fmt::format("opaque{}", size) : fmt::format("opaque{}({})", size, tag);
     case Kind::Array: return fmt::format("{}[{}]", children[0].name(), fmt::join(shape, ","));
     case Kind::Sequence: return "vlen<" + children[0].name() + ">";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diff/explanation.hpp"
+#include "diff/fingerprints.hpp"
 #include "diff/fitting.hpp"
 #include "diff/locations.hpp"
 #include "diff/report_wire.hpp"
@@ -75,6 +76,7 @@ bool is_divisible(const Pair<const Array*>& arrays) {
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
                              const Resources& resources, ArrayReport& entry, const Ranks& ranks,
                              const Extras& extras) {
+  if (has_fingerprint(arrays)) return compare_by_fingerprints(arrays, policy, resources, entry, ranks);
   const ArrayInfo& reference = arrays[0]->info();
   const ArrayInfo& candidate = arrays[1]->info();
   const TypePairing pairing(reference.type, candidate.type);

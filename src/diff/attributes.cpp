@@ -9,7 +9,9 @@
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
+#include "diff/fingerprints.hpp"
 #include "diff/pairing.hpp"
+#include "fingerprint/tree.hpp"
 
 namespace assay {
 namespace {
@@ -32,6 +34,8 @@ bool plainly_equal(const Array& reference, const Array& candidate) {
 }
 
 ArrayPtr as_scalar(const ArrayPtr& single) {
+  if (const fingerprint::Fingerprint* stored = fingerprint::stored_in(*single))
+    return fingerprint::as_scalar(*stored);
   return derived({single->info().type}, {single},
                  [all = whole(single->info().shape)](const Box& /*box*/, const auto& inputs,
                                                      Buffer& /*buffer*/) { return inputs[0]->read(all); });
@@ -51,7 +55,8 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
       reference = as_scalar(reference);
       candidate = as_scalar(candidate);
     }
-    if (plainly_equal(*reference, *candidate)) return entry;
+    if (!has_fingerprint({reference.get(), candidate.get()}) && plainly_equal(*reference, *candidate))
+      return entry;
     Workers caller_only(1);
     compare_arrays({reference.get(), candidate.get()}, policy, {caller_only, kMemoryBytes}, entry);
   } catch (const std::exception& error) {

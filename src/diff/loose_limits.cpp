@@ -37,8 +37,9 @@ void warn_of_loose_limits(Report& report) {
   std::string first;
   std::uint64_t count = 0;
   for (const ArrayReport& entry : report.arrays) {
-    if (!entry.errors || !entry.reference || entry.compared == 0) continue;
-    const long double largest = entry.errors->max_reference;
+    // A fingerprint gives no errors, and takes only rel_l2.
+    if (!(entry.errors || entry.limits.rel_l2) || !entry.reference || entry.compared == 0) continue;
+    const long double largest = entry.errors ? entry.errors->max_reference : 0;
     if (!accepts_zeros(entry.limits, entry.reference->type, largest) || ++count > 1) continue;
     first = printable(entry.name, 160);
     if (largest > 0) first += fmt::format(" (largest magnitude {:.1e})", largest);

@@ -48,21 +48,6 @@ void add_limits(CLI::App& app, Limits& limits) {
       ->group(group);
 }
 
-void add_selection(CLI::App& app, DiffOptions& options, bool with_attributes) {
-  const std::string group = "Selection and rules";
-  const auto add_globs = [&](const std::string& flag, std::vector<std::string>& globs,
-                             const std::string& help) {
-    add_words(app, flag, globs, help)->type_name("GLOB")->group(group);
-  };
-  add_globs("--only", options.only, "Compare only what matches (repeatable)");
-  add_globs("--ignore", options.ignore, "Skip arrays, groups and files (repeatable)");
-  if (with_attributes) add_globs("--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)");
-  add_value(app, group, "--rules", "FILE", "Limits for each array, in TOML",
-            [&](const std::string& /*flag*/, const std::string& text) { options.rules_file = text; });
-  add_value(app, group, "--profile", "NAME", "Lay this profile of the rules file over the rest",
-            [&](const std::string& /*flag*/, const std::string& text) { options.profile = text; });
-}
-
 void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
   const std::string group = "Reports";
   const auto written_by = [&](decltype(ReportTarget::write) write) {
@@ -89,7 +74,27 @@ void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
       ->group(group);
 }
 
+CLI::Option* add_fingerprint_flag(CLI::App& app, RunFlags& flags) {
+  return app.add_flag("--fingerprint", flags.fingerprint,
+                      "Keep about 2 KiB for each array, and not its values");
+}
+
 }  // namespace
+
+void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attributes) {
+  const std::string group = "Selection and rules";
+  const auto add_globs = [&](const std::string& flag, std::vector<std::string>& globs,
+                             const std::string& help) {
+    add_words(app, flag, globs, help)->type_name("GLOB")->group(group);
+  };
+  add_globs("--only", options.only, "Compare only what matches (repeatable)");
+  add_globs("--ignore", options.ignore, "Skip arrays, groups and files (repeatable)");
+  if (with_attributes) add_globs("--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)");
+  add_value(app, group, "--rules", "FILE", "Limits for each array, in TOML",
+            [&](const std::string& /*flag*/, const std::string& text) { options.rules_file = text; });
+  add_value(app, group, "--profile", "NAME", "Lay this profile of the rules file over the rest",
+            [&](const std::string& /*flag*/, const std::string& text) { options.profile = text; });
+}
 
 void add_resource_flags(CLI::App& app, DiffOptions& options) {
   const std::string group = "Resources";
@@ -114,7 +119,7 @@ CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::
 
 void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
   add_limits(app, options.limits);
-  add_selection(app, options, /*with_attributes=*/true);
+  add_selection_flags(app, options, /*with_attributes=*/true);
   add_output(app, options, reports);
   add_resource_flags(app, options);
 }
@@ -144,7 +149,10 @@ void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {
   const std::string group = "The run";
   add_value(app, group, "--steps", "LIST", "Only these steps, such as 5,10:20,0:1000:100",
             [&](const std::string& /*flag*/, const std::string& text) { flags.steps = text; });
-  if (!verifying) return add_selection(app, flags.options, /*with_attributes=*/false);
+  if (!verifying) {
+    add_fingerprint_flag(app, flags)->group(group);
+    return add_selection_flags(app, flags.options, /*with_attributes=*/false);
+  }
   app.add_flag("--fail-fast", flags.fail_fast, "End the program after the first step that fails")
       ->group(group);
   app.add_flag("--check-copies", flags.check_copies, "Also compare the copies of cells that blocks share")
@@ -181,6 +189,7 @@ RunFlags run_flags_from(const std::string& text) {
   add_run_flags(app, flags, /*verifying=*/true);
   // From `assay verify`, which writes the reports itself.
   app.add_option("--pictures", flags.options.pictures);
+  add_fingerprint_flag(app, flags);
   try {
     app.parse(words);
   } catch (const std::runtime_error& error) {

@@ -22,6 +22,9 @@ CLI::Option* add_words(CLI::App& app, const std::string& name, std::vector<std::
 /// Limits, selection, reports and resources.
 void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& reports);
 
+/// --only, --ignore, --rules and the like.
+void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attributes);
+
 /// --threads and --memory.
 void add_resource_flags(CLI::App& app, DiffOptions& options);
 
@@ -36,6 +39,7 @@ struct RunFlags {
   bool fail_fast = false;
   bool check_copies = false;
   bool keep = false;
+  bool fingerprint = false;
 };
 
 void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying);

@@ -35,14 +35,6 @@ bool lies_in(const std::string& path, const std::string& folder) {
   return false;
 }
 
-void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
-    if (same_file(target.path, input)) fail("{} {} would overwrite an input", target.flag, target.path);
-    if (lies_in(target.path, input))
-      fail("{} {} is inside the input folder {}", target.flag, target.path, input);
-  }
-}
-
 bool is_earlier_report(const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
   const std::string start = File::open(path)->read_text(0, 100);
@@ -51,6 +43,14 @@ bool is_earlier_report(const std::string& path) {
 }
 
 }  // namespace
+
+void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (same_file(target.path, input)) fail("{} {} would overwrite an input", target.flag, target.path);
+    if (lies_in(target.path, input))
+      fail("{} {} is inside the input folder {}", target.flag, target.path, input);
+  }
+}
 
 ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs)
     : targets_(std::move(choice.targets)), quiet_(choice.quiet), verbose_(choice.verbose) {

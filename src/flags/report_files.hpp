@@ -13,6 +13,9 @@ struct ReportTarget {
   void (*write)(std::ostream&, const Report&);
 };
 
+/// Throws if the target is one of these files, or lies in one of these folders.
+void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& inputs);
+
 struct ReportChoice {
   std::vector<ReportTarget> targets;
   bool quiet = false;

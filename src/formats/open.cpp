@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "fingerprint/file.hpp"
 #include "formats/adios/adios.hpp"
 #include "formats/folder/folder.hpp"
 #include "formats/hdf5/hdf5.hpp"
@@ -25,6 +26,7 @@ struct Format {
 
 /// The last two have signatures that need not be at the start.
 constexpr std::array kFormats{Format{npy::recognises, npy::open},
+                              Format{fingerprint::recognises, fingerprint::open},
                               Format{npz::recognises, npz::open},
                               Format{netcdf::recognises_classic, netcdf::open_classic},
                               Format{safetensors::recognises, safetensors::open},

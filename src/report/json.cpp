@@ -143,6 +143,12 @@ Json to_json(const ArrayReport& entry) {
   object["rel_l2"] = errors ? number(errors->rel_l2) : Json();
   object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
   object["worst"] = to_json(entry.worst);
+  if (const std::optional<Estimate>& estimate = entry.estimate) {
+    object["estimate"] = {{"rel_l2", number(estimate->rel_l2)},
+                          {"low", number(estimate->low)},
+                          {"high", number(estimate->high)},
+                          {"resolution", number(estimate->resolution)}};
+  }
   object["findings"] = Json::array();
   for (const Finding& finding : entry.findings) object["findings"].push_back(to_json(finding));
   for (const ArrayReport& member : entry.members) object["members"].push_back(to_json(member));

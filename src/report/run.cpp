@@ -22,6 +22,7 @@ std::string step_text(const ArrayReport& entry) {
 std::string size_of_error(const ArrayReport& entry) {
   if (entry.verdict == Verdict::Error) return "error";
   if (entry.nonfinite_mismatches > 0) return "NaN or infinity";
+  if (entry.estimate) return "about " + error_text(entry.estimate->rel_l2);
   if (entry.errors && (entry.errors->max_abs > 0 || !fails(entry))) return error_text(entry.errors->max_abs);
   return fails(entry) ? std::string(name_of(entry.reasons.at(0))) : "same";
 }

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "report/estimates.hpp"
 #include "report/fits.hpp"
 
 namespace assay {
@@ -99,6 +100,7 @@ std::string worst_text(const ArrayReport& entry) {
 }
 
 std::string passing_text(const ArrayReport& entry) {
+  if (entry.estimate) return estimate_text(entry);
   if (!entry.errors || entry.errors->max_abs == 0) return "equal";
   const Errors& errors = *entry.errors;
   return fmt::format("largest error abs {}, rel {}{}", error_text(errors.max_abs), error_text(errors.max_rel),
@@ -131,8 +133,15 @@ std::string failure_text(const ArrayReport& entry) {
                         : fmt::format("{} in the reference, {} in the candidate",
                                       type_and_shape(*entry.reference), type_and_shape(*entry.candidate)));
   }
-  if (has_reason(entry, Reason::Values)) words.push_back(mismatch_count(entry));
-  if (!is_by_member(entry) && entry.errors && has_reason(entry, Reason::Norm)) {
+  // A fingerprint counts no mismatches. Its message says how the values differ, after how the types do.
+  if (has_reason(entry, Reason::Values) && entry.mismatches > 0) {
+    words.push_back(mismatch_count(entry));
+  } else if (has_reason(entry, Reason::Values) && !has_reason(entry, Reason::Type)) {
+    words.push_back(entry.message.empty() ? "values differ" : short_message(entry.message));
+  }
+  if (!is_by_member(entry) && entry.estimate) {
+    if (entry.kind != ObjectKind::Attribute || entry.compared > 1) words.push_back(estimate_text(entry));
+  } else if (!is_by_member(entry) && entry.errors && has_reason(entry, Reason::Norm)) {
     words.push_back(fmt::format("relative L2 error {:.3g} exceeds {}", entry.errors->rel_l2,
                                 entry.limits.rel_l2.value_or(0)));
   } else if (has_reason(entry, Reason::Norm)) {
@@ -169,7 +178,8 @@ std::string part_text(const ArrayReport& part) {
                             : part.origin     ? part.name
                                           : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
   if (part.verdict == Verdict::Error) return title + ": " + short_message(part.message);
-  if (part.kind == ObjectKind::Attribute && part.compared == 1 && part.reasons == std::vector{Reason::Values})
+  if (part.kind == ObjectKind::Attribute && part.worst && part.compared == 1 &&
+      part.reasons == std::vector{Reason::Values})
     return title + ": " + worst_text(part);
   return title + ": " + failure_text(part) + (values_fail(part) ? "; " + worst_text(part) : "");
 }
@@ -193,12 +203,14 @@ std::string margin_text(const Report& report) {
     if (largest == nullptr || entry.errors->max_abs > largest->errors->max_abs) largest = &entry;
     if (closest == nullptr || entry.errors->limit_used > closest->errors->limit_used) closest = &entry;
   }
-  if (largest == nullptr) return "largest error 0";
+  const std::string estimated = estimated_margin_text(report);
+  if (largest == nullptr) return estimated.empty() ? "largest error 0" : estimated;
   std::string text =
       fmt::format("largest error abs {}, rel {}", error_text(largest->errors->max_abs), error_text(max_rel));
   if (closest->errors->limit_used)
     text += "; " + percent(*closest->errors->limit_used) + " of the limit used";
-  return report.arrays.size() > 1 ? text + " by " + short_name(closest->name) : text;
+  if (report.arrays.size() > 1) text += " by " + short_name(closest->name);
+  return estimated.empty() ? text : text + "; " + estimated;
 }
 
 }  // namespace

@@ -73,6 +73,12 @@ void NewFile::remove_leftovers(const std::string& path) {
   unlink((path + kLockSuffix).c_str());
 }
 
+void NewFile::write(std::string_view content) const {
+  const std::shared_ptr<File> file = File::open_to_write(partial_path_, name_, /*create=*/true);
+  file->write(0, std::as_bytes(std::span(content)));
+  file->flush(/*to_disk=*/true);
+}
+
 void NewFile::publish(bool sync) {
   if (struct stat old{}; stat(final_path_.c_str(), &old) == 0)
     chmod(partial_path_.c_str(), old.st_mode & ACCESSPERMS);

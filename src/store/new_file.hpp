@@ -31,6 +31,9 @@ class NewFile {
   /// Whether another process has tried to create it meanwhile.
   [[nodiscard]] bool is_contested() const { return lock_->current_size() > 0; }
 
+  /// Gives it its whole content, and waits until that is on disk.
+  void write(std::string_view content) const;
+
   /// With `sync`, waits until the name is on disk.
   void publish(bool sync);
 

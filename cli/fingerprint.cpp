@@ -1,0 +1,92 @@
+#include <iostream>
+
+#include "align/aligned.hpp"
+#include "commands.hpp"
+#include "core/fail.hpp"
+#include "core/float_environment.hpp"
+#include "core/text.hpp"
+#include "crash_guard.hpp"
+#include "diff/survey.hpp"
+#include "fingerprint/file.hpp"
+#include "flags/flags.hpp"
+#include "report/text.hpp"
+#include "store/new_file.hpp"
+
+namespace assay::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(A fingerprint is a text file of about 2 KiB for each array, whatever its size. It tells whether
+values are equal, and if they are not, estimates the relative L2 error.
+
+Examples:
+  assay fingerprint ref.h5 -o ref.fp
+  assay diff ref.fp new.h5 --rel-l2 1e-12
+  assay fingerprint output/ --ignore '*.log' -o output.fp
+
+Exit status: 0 written, 2 not.)";
+
+struct Arguments {
+  std::string input;
+  std::string output;
+  DiffOptions options;
+};
+
+void check_output(const std::string& output, const Operand& input) {
+  if (is_one_of_many())
+    fail("`assay fingerprint` runs in one process, on all its cores; leave out the launcher");
+  if (output == "-") return;
+  refuse_inputs({"--output", output}, {input.path});
+  if (!identity_of(output).empty() && File::open(output)->size() > 0 && !fingerprint::is_fingerprint(output))
+    fail_in(output, "is not a fingerprint, so it is not replaced; remove it first");
+}
+
+int run(const Arguments& arguments) {
+  const DefaultFloatEnvironment environment;
+  const DiffOptions& options = arguments.options;
+  const Operand input(arguments.input);
+  check_output(arguments.output, input);
+  std::optional<NewFile> file;
+  if (arguments.output != "-") file.emplace(arguments.output, arguments.output);
+  Rules rules(options);
+  Workers workers(options.threads > 0 ? options.threads : available_cores());
+  const fingerprint::Survey survey = fingerprint::survey(
+      *open_aligned(input, rules, 0, input.inner), input.inner, rules,
+      {workers, options.memory_bytes / 4 * 3}, [](std::string_view name) { note_object(name); });
+  if (const std::vector<std::string> errors = rules.unmatched_only(); !errors.empty()) throw Error(errors[0]);
+  if (survey.arrays == 0)
+    fail_in(arguments.input, "{}",
+            survey.ignored > 0 ? "every array is ignored or not selected" : "holds no arrays");
+  write_diagnostics(std::cerr, {.warnings = rules.unused()}, {}, /*with_entries=*/false);
+  const std::string text = fingerprint::text_of(survey.tree);
+  if (!file) {
+    std::cout << text;
+    return 0;
+  }
+  file->write(text);
+  file->publish(/*sync=*/true);
+  std::cout << fmt::format("{} ({}) stands in for {} ({})\n", printable(arguments.output),
+                           size_text(text.size()), counted(survey.arrays, "array"),
+                           size_text(survey.size_bytes));
+  return 0;
+}
+
+}  // namespace
+
+Command add_fingerprint(CLI::App& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& app = *program.add_subcommand("fingerprint", "Write a few KiB that stand in for a golden");
+  app.add_option("FILE", arguments->input, "A file or folder; FILE:/path picks one array or group")
+      ->required()
+      ->type_name("");
+  app.add_option("-o,--output", arguments->output, "The fingerprint; - is standard output")
+      ->required()
+      ->type_name("OUT");
+  add_selection_flags(app, arguments->options, /*with_attributes=*/true);
+  add_resource_flags(app, arguments->options);
+  add_raw_flags(app, arguments->options.raw);
+  app.footer(kFooter);
+  return {&app, [arguments](Launch& /*launch*/) { return run(*arguments); }};
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,157 @@
+#include "diff/survey.hpp"
+
+#include "align/aligned.hpp"
+#include "core/derived_array.hpp"
+#include "core/fail.hpp"
+#include "core/golden_names.hpp"
+#include "diff/naming.hpp"
+#include "fingerprint/gatherer.hpp"
+
+namespace assay::fingerprint {
+namespace {
+
+using Kind = Source::Kind;
+
+class Surveyor {
+ public:
+  struct Place {
+    std::string name;
+    Rules::Cursor cursor;
+    int depth = 0;
+    bool in_golden = false;
+  };
+
+  Surveyor(Rules& rules, const Resources& resources, const std::function<void(std::string_view)>& on_object)
+      : rules_(rules), resources_(resources), on_object_(on_object) {}
+
+  /// Returns its place in the tree, unless it is left out.
+  std::optional<std::size_t> add(Source& source, const Place& place) {
+    on_object_(place.name);
+    if (source.has_children()) return add_parent(source, place);
+    if (!rules_.selects(place.cursor)) {
+      result.ignored += source.has_values() ? 1U : 0U;
+      return std::nullopt;
+    }
+    Object object{source.kind()};
+    if (source.has_values()) {
+      named(place, [&] { object.values = values_of(source, place); });
+      add_attributes(source, place, object);
+    } else {
+      object.target = source.identity();
+    }
+    result.tree.push_back(std::move(object));
+    return result.tree.size() - 1;
+  }
+
+  Survey result;
+
+ private:
+  template <class Work>
+  static void named(const Place& place, Work work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      fail("{}: {}", place.name, error.what());
+    }
+  }
+
+  Fingerprint values_of(Source& source, const Place& place) {
+    if (source.kind() == Kind::Array)
+      refuse_for_fingerprint(rules_.reading(place.cursor, 0), source.info().shape,
+                             halves_of(source) != nullptr);
+    const std::unique_ptr<Array> array = source.array();
+    ++result.arrays;
+    if (stored_in(*array) == nullptr) result.size_bytes += array->info().count() * array->info().type.size;
+    return fingerprint_of(*array, resources_);
+  }
+
+  void add_attributes(Source& source, const Place& place, Object& object) {
+    if (rules_.ignores_attribute(place.cursor, "")) return;
+    object.shapeless_attributes = source.has_shapeless_attributes();
+    named(place, [&] {
+      const bool is_golden = golden::is_golden(source);
+      for (const std::string& name : source.attribute_names()) {
+        // What made a golden would change the file with every run.
+        const bool skipped = is_golden && name.starts_with(golden::kAttributePrefix)
+                                 ? name != golden::kFormatAttribute
+                                 : rules_.ignores_attribute(place.cursor, name);
+        if (!skipped) object.attributes.emplace(name, fingerprint_of(*source.attribute(name), resources_));
+      }
+    });
+  }
+
+  std::optional<std::size_t> add_parent(Source& source, const Place& place) {
+    const std::size_t own = result.tree.size();
+    const auto [known, is_new] = groups_.try_emplace({source.identity(), place.cursor}, own);
+    if (!is_new) return known->second;
+    if (place.depth >= kMaxDepth) fail_in(source.file(), "is nested deeper than the limit of {}", kMaxDepth);
+    Object object{source.kind()};
+    result.tree.emplace_back();
+    const bool selected = rules_.selects(place.cursor);
+    if (selected) add_attributes(source, place, object);
+    const bool in_folder = source.kind() == Kind::Folder;
+    const bool in_golden = place.name.ends_with('/') ? golden::is_golden(source) : place.in_golden;
+    if (in_golden && !selected && place.name.ends_with('/')) mark_as_golden(object);
+    for (const std::string& name : source.child_names()) {
+      const std::unique_ptr<Source> child = open_child(source, name, place);
+      if (!child) continue;
+      const bool is_file = in_folder && opens_as_arrays(*child);
+      const Place below{
+          child_path(place.name, name, is_file),
+          rules_.enter(place.cursor, {name, child->has_children(), is_file, in_golden}, in_folder),
+          place.depth + 1, in_golden};
+      if (in_folder && rules_.rules_out(below.cursor)) {
+        ++result.ignored;
+      } else if (const std::optional<std::size_t> added = add(*child, below)) {
+        object.children.emplace(name, *added);
+      }
+    }
+    const bool is_kept = selected || own == 0 || !object.children.empty();
+    result.tree[own] = std::move(object);
+    return known->second = is_kept ? std::optional(own) : std::nullopt;
+  }
+
+  /// Null if it cannot be opened, and nothing in it could be selected.
+  std::unique_ptr<Source> open_child(Source& parent, const std::string& name, const Place& place) {
+    const bool in_folder = parent.kind() == Kind::Folder;
+    try {
+      std::unique_ptr<Source> child = parent.child(name);
+      if (!child) fail_in(parent.file(), "lists \"{}\", which is not there", name);
+      return child;
+    } catch (const Error&) {
+      const Rules::Cursor cursor = rules_.enter(place.cursor, {name, true, in_folder}, in_folder);
+      if (rules_.selects(cursor) || rules_.may_select_below(cursor)) throw;
+      ++result.ignored;
+      return nullptr;
+    }
+  }
+
+  Rules& rules_;
+  const Resources& resources_;
+  const std::function<void(std::string_view)>& on_object_;
+  /// Names of one group that the rules treat alike share an object, which also ends cycles.
+  std::map<std::pair<std::string, Rules::Cursor>, std::optional<std::size_t>> groups_;
+};
+
+}  // namespace
+
+Survey survey(Source& root, const std::vector<std::string>& path, Rules& rules, const Resources& resources,
+              const std::function<void(std::string_view)>& on_object) {
+  Surveyor::Place place{root.kind() == Kind::Folder ? "" : "/", rules.root()};
+  for (const std::string& name : path) {
+    place.name = child_path(place.name, name, false);
+    place.cursor = rules.enter(place.cursor, {name, &name != &path.back() || root.has_children()});
+  }
+  Surveyor surveyor(rules, resources, on_object);
+  surveyor.add(root, place);
+  return std::move(surveyor.result);
+}
+
+void mark_as_golden(Object& root) {
+  constexpr std::int64_t kFormat = 1;
+  Workers caller_only(1);
+  root.attributes[golden::kFormatAttribute] =
+      fingerprint_of(*dense_array(data_type_of(ElementType::I64), {}, &kFormat), {caller_only, 1 << 20});
+}
+
+}  // namespace assay::fingerprint
