@@ -5,9 +5,12 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "core/fail.hpp"
 #include "crash_guard.hpp"
+#include "fingerprint/file.hpp"
 #include "flags/arguments.hpp"
 #include "flags/flags.hpp"
+#include "formats/open.hpp"
 #include "report/text.hpp"
 #include "terminal.hpp"
 
@@ -35,6 +38,10 @@ calibrate::Calibration calibrate_with_progress(calibrate::Request request) {
 }
 
 int run(const calibrate::Request& request) {
+  for (const std::string& operand : request.runs) {
+    if (const std::string path = Operand(operand).path; fingerprint::is_fingerprint(path))
+      fail_in(path, "is a fingerprint, and calibrating needs the values");
+  }
   const calibrate::Calibration result = calibrate_with_progress(request);
   std::cout << result.rules << std::flush;
   write_diagnostics(std::cerr, {.errors = result.errors, .warnings = result.warnings}, {},

@@ -13,6 +13,7 @@ The golden is replaced only if the program succeeds.
 Examples:
   assay record heat.h5 -- ./heat
   assay record heat.h5 --steps 0:1000:100 --ignore 'timer*' -- mpirun -n 4 ./heat
+  assay record heat.fp --fingerprint -- ./heat     small enough for git
 
 Exit status: 0 recorded, 2 not.)";
 

@@ -4,11 +4,13 @@
 
 #include <filesystem>
 
+#include "capture/fingerprint_verifier.hpp"
 #include "capture/selection.hpp"
 #include "capture/settings.hpp"
 #include "child.hpp"
 #include "core/fail.hpp"
 #include "diff/entries.hpp"
+#include "fingerprint/file.hpp"
 #include "formats/open.hpp"
 #include "launch.hpp"
 #include "store/new_file.hpp"
@@ -49,8 +51,12 @@ void check_arguments(const RunArguments& arguments, bool verifying, const std::s
   if (std::error_code ignored; fs::exists(rules, ignored) && !fs::is_regular_file(rules, ignored))
     fail_in(rules, "is not a regular file, which the program could read in its turn");
   static_cast<void>(Rules(arguments.flags.options));
-  if (verifying) static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
-  if (!output.empty()) capture::make_way_for(output, /*is_candidate=*/verifying);
+  if (verifying && fingerprint::is_fingerprint(arguments.golden)) {
+    capture::check_fingerprint(arguments.golden, arguments.flags.keep, arguments.flags.check_copies);
+  } else if (verifying) {
+    static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
+  }
+  if (!output.empty()) capture::make_way_for(output, /*is_candidate=*/verifying, arguments.flags.fingerprint);
 }
 
 /// Several processes may verify one golden, each by itself; all must pass.

@@ -14,6 +14,7 @@ Limits work as in `assay diff`, and override those in the program's own checks.
 Examples:
   assay verify heat.h5 -- mpirun -n 4 ./heat
   assay verify heat.h5 --scaled 1e-13 --fail-fast -- ./heat_gpu
+  assay verify heat.fp --rel-l2 1e-12 -- ./heat  against a fingerprint
   assay verify heat.h5 --keep -- ./heat          then `assay diff heat.h5 heat.candidate.h5`
 
 Exit status: 0 same, 1 different, 2 could not compare, or the program failed by itself.)";

@@ -20,6 +20,8 @@ add_library(assay_objects OBJECT
   capture/call.cpp
   capture/claims.cpp
   capture/entries.cpp
+  capture/fingerprint_recorder.cpp
+  capture/fingerprint_verifier.cpp
   capture/golden.cpp
   capture/guest.cpp
   capture/illustrator.cpp
@@ -30,6 +32,8 @@ add_library(assay_objects OBJECT
   capture/session.cpp
   capture/settings.cpp
   capture/stage.cpp
+  capture/step_sums.cpp
+  capture/verification.cpp
   capture/verifier.cpp
   capture/witness.cpp
   compare/comparer.cpp

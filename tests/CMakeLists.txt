@@ -91,6 +91,13 @@ if(assay_has_fortran)
   target_compile_options(fortran_probe PRIVATE -ffpe-trap=invalid,zero,overflow -ffpe-summary=none)
 endif()
 
+if(assay_has_mpi)
+  add_executable(heat_unoptimised ${PROJECT_SOURCE_DIR}/examples/heat/heat.cpp)
+  target_link_libraries(heat_unoptimised PRIVATE as_a_user)
+  target_compile_options(heat_unoptimised PRIVATE -O0)
+  set_target_properties(heat_unoptimised PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endif()
+
 add_subdirectory(device)
 
 # The program from outside, on files that h5py and NumPy write.

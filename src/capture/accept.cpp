@@ -4,6 +4,7 @@
 
 #include "capture/selection.hpp"
 #include "core/text.hpp"
+#include "fingerprint/file.hpp"
 #include "formats/open.hpp"
 #include "store/store_file.hpp"
 
@@ -52,6 +53,8 @@ void write_golden(const std::string& path, const std::map<std::string, const Gol
 }  // namespace
 
 std::string accept(const std::string& golden, const std::vector<std::string>& globs) {
+  if (fingerprint::is_fingerprint(golden))
+    fail_in(golden, "is a fingerprint, which has no candidate; `assay record --fingerprint` renews it");
   const std::string path = candidate_path(golden);
   if (identity_of(path).empty()) fail("there is no candidate {}; `assay verify --keep` saves one", path);
   const Golden candidate(path, *alone());

@@ -32,6 +32,8 @@ struct Claim {
   /// Owned by blocks.
   std::vector<Box> boxes;
   std::uint64_t rows = 0;
+  /// A sum over the ids of those rows, where the ids themselves are not kept.
+  std::uint64_t ids_hash = 0;
   /// Of a whole array that several ranks record, to tell whether their copies differ.
   std::uint64_t hash = 0;
   bool copies_differ = false;

@@ -69,18 +69,21 @@ void add_member(std::string name, Reason reason, const ValueComparison& values, 
 
 }  // namespace
 
-ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference, const Policy& policy,
-                  const std::vector<const Tallies*>& by_rank) {
+ArrayReport entry_of(const Claim& claim) {
   ArrayReport entry{.verdict = Verdict::Same};
   entry.origin = {.field = claim.field,
                   .source_file = claim.source_file,
                   .source_line = claim.source_line,
                   .axes_reversed = claim.style.reversed,
                   .index_base = claim.style.base};
-  if (!claim.error.empty()) {
-    add_error(entry, Error(claim.error));
-    return entry;
-  }
+  if (!claim.error.empty()) add_error(entry, Error(claim.error));
+  return entry;
+}
+
+ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference, const Policy& policy,
+                  const std::vector<const Tallies*>& by_rank) {
+  ArrayReport entry = entry_of(claim);
+  if (!claim.error.empty()) return entry;
   if (!reference) {
     entry.candidate = describe(claim.info);
     add_reason(entry, Reason::Extra);

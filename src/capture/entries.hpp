@@ -4,6 +4,9 @@
 
 namespace assay::capture {
 
+/// What the claim alone tells: where the array was checked, and its error if it has one.
+[[nodiscard]] ArrayReport entry_of(const Claim& claim);
+
 /// The entry for one array, but for its name and step. `reference` is unset if the golden has no such array,
 /// and `by_rank` is null for ranks that compared none of it.
 [[nodiscard]] ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference,

@@ -12,6 +12,7 @@
 #include "core/launcher.hpp"
 #include "core/text.hpp"
 #include "core/wire.hpp"
+#include "fingerprint/file.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/open.hpp"
 #include "store/attributes.hpp"
@@ -105,9 +106,15 @@ std::string Provenance::text() const {
                      counted(static_cast<std::uint64_t>(ranks), "rank"), printable(command, 200));
 }
 
-void make_way_for(const std::string& path, bool is_candidate) {
+void make_way_for(const std::string& path, bool is_candidate, bool is_fingerprint) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return;
+  if (fingerprint::is_fingerprint(path)) {
+    if (is_fingerprint) return;
+    fail_in(path, "is a fingerprint, which only `assay record --fingerprint` replaces");
+  }
+  if (is_fingerprint && File::open(path)->size() > 0)
+    fail_in(path, "is not a fingerprint, so it is not replaced; remove it first");
   if (!is_replaceable(path)) fail_in(path, "is not a golden, so it is not replaced; remove it first");
   if (is_candidate && !std::filesystem::remove(path, error)) fail_in(path, "{}", error.message());
 }

@@ -40,9 +40,9 @@ struct Provenance {
   [[nodiscard]] std::string text() const;
 };
 
-/// Throws if a file at `path` holds something that writing a golden there would destroy. An earlier candidate
-/// is removed at once, lest it be taken for that of a run which fails.
-void make_way_for(const std::string& path, bool is_candidate = false);
+/// Throws if a file at `path` holds something that writing a golden or a fingerprint there would destroy. An
+/// earlier candidate is removed at once, lest it be taken for that of a run which fails.
+void make_way_for(const std::string& path, bool is_candidate = false, bool is_fingerprint = false);
 
 /// Where `verify --keep` leaves its arrays: "run.h5" becomes "run.candidate.h5".
 [[nodiscard]] std::string candidate_path(const std::string& golden);

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "capture/session.hpp"
+#include "core/fail.hpp"
 #include "core/float_environment.hpp"
 #include "core/launcher.hpp"
 #include "core/text.hpp"

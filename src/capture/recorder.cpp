@@ -25,6 +25,20 @@ void Recorder::add(StepNumber step, const Claim& claim, const Piece& piece, Stag
   waiting.written = true;
 }
 
+std::uint64_t Recorder::hash_of_copy(const Claim& /*claim*/, const Piece& piece) const {
+  const Array& array = *piece.values;
+  const std::size_t size = array.info().type.size;
+  const std::unique_ptr<Reader> reader = array.reader(0);
+  const Grid slices = slices_of(whole(array.info().shape), size, 128 << 10);
+  std::uint64_t hash = 0;
+  for (std::uint64_t i = 0; i < slices.size(); ++i) {
+    const std::string_view bytes(reinterpret_cast<const char*>(reader->read(slices[i])),
+                                 byte_count(slices[i].extent, size));
+    hash = 31 * hash + std::hash<std::string_view>()(bytes);
+  }
+  return hash;
+}
+
 void Recorder::write(StepNumber step, const Claim& claim, const StagedRows& rows) {
   Waiting waiting = std::move(waiting_[claim.field]);
   ++arrays_;

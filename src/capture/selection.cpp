@@ -78,6 +78,15 @@ bool Selection::is_paired(StepNumber step, const std::string& field) const {
   return false;
 }
 
+Reading Selection::reading(StepNumber step, const std::string& field, std::size_t side) const {
+  if (!rules_.changes_reading()) return {};
+  Rules::Cursor cursor = rules_.at_root();
+  const std::vector<std::string> names = path_components(path_of(step, field));
+  for (const std::string& name : names)
+    cursor = rules_.after(cursor, {.name = name, .has_children = &name != &names.back(), .in_golden = true});
+  return rules_.reading(cursor, side);
+}
+
 void Selection::report_unused(Report& report) const {
   for (std::string& error : rules_.unmatched_only()) report.errors.push_back(std::move(error));
   if (!steps_.is_all() && !any_step_) report.errors.emplace_back("--steps selects no array");

@@ -41,6 +41,8 @@ class Selection {
   /// Whether a rule would have it read as half of a complex array.
   [[nodiscard]] bool is_paired(StepNumber step, const std::string& field) const;
 
+  [[nodiscard]] Reading reading(StepNumber step, const std::string& field, std::size_t side) const;
+
   /// Adds the errors and warnings about what has matched nothing.
   void report_unused(Report& report) const;
 

@@ -3,11 +3,18 @@
 #include <algorithm>
 #include <atomic>
 
+#include "capture/fingerprint_recorder.hpp"
+#include "capture/fingerprint_verifier.hpp"
+#include "capture/recorder.hpp"
+#include "capture/verifier.hpp"
 #include "compare/tolerance.hpp"
+#include "core/fail.hpp"
 #include "core/golden_names.hpp"
+#include "core/text.hpp"
 #include "diff/entries.hpp"
 #include "diff/loose_limits.hpp"
 #include "diff/report_wire.hpp"
+#include "fingerprint/file.hpp"
 #include "store/names.hpp"
 
 namespace assay::capture {
@@ -21,19 +28,6 @@ std::uint64_t thread_number() {
   static std::atomic<std::uint64_t> threads = 0;
   thread_local const std::uint64_t number = ++threads;
   return number;
-}
-
-std::uint64_t hash_of(const Array& array) {
-  const std::size_t size = array.info().type.size;
-  const std::unique_ptr<Reader> reader = array.reader(0);
-  const Grid slices = slices_of(whole(array.info().shape), size, 128 << 10);
-  std::uint64_t hash = 0;
-  for (std::uint64_t i = 0; i < slices.size(); ++i) {
-    const std::string_view bytes(reinterpret_cast<const char*>(reader->read(slices[i])),
-                                 byte_count(slices[i].extent, size));
-    hash = 31 * hash + std::hash<std::string_view>()(bytes);
-  }
-  return hash;
 }
 
 /// Adds the time until the end of its scope to a total.
@@ -58,15 +52,31 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
       stage_(settings_.output.substr(0, settings_.output.rfind('/') + 1)),
       report_{.reference = settings_.golden, .candidate = Provenance::here(ranks_->size(), false).command} {
   const Stopwatch stopwatch(time_used_);
-  if (settings_.verifying) {
-    verifier_.emplace(settings_.golden, *ranks_, selection_, settings_.flags.options);
-    report_.provenance = verifier_->golden().provenance().text();
+  const RunFlags& flags = settings_.flags;
+  by_fingerprint_ = from_root(*ranks_, [&] {
+    const bool is_fingerprint =
+        settings_.verifying ? fingerprint::is_fingerprint(settings_.golden) : flags.fingerprint;
+    if (is_fingerprint && settings_.verifying)
+      check_fingerprint(settings_.golden, flags.keep, flags.check_copies);
+    return is_fingerprint;
+  });
+  if (settings_.verifying && by_fingerprint_) {
+    verifier_ = std::make_unique<FingerprintVerifier>(settings_.golden, *ranks_, selection_, flags.options);
+  } else if (settings_.verifying) {
+    auto verifier = std::make_unique<Verifier>(settings_.golden, *ranks_, selection_, flags.options);
+    report_.provenance = verifier->golden().provenance().text();
+    verifier_ = std::move(verifier);
   }
   if (settings_.output.empty()) return;
   together(*ranks_, [&] {
-    if (ranks_->is_root()) make_way_for(settings_.output, /*is_candidate=*/settings_.verifying);
+    if (ranks_->is_root())
+      make_way_for(settings_.output, /*is_candidate=*/settings_.verifying, by_fingerprint_);
   });
-  recorder_.emplace(output_path, settings_.output, ranks_);
+  if (by_fingerprint_) {
+    recorder_ = std::make_unique<FingerprintRecorder>(output_path, settings_.output, *ranks_, flags.options);
+  } else {
+    recorder_ = std::make_unique<Recorder>(output_path, settings_.output, ranks_);
+  }
 }
 
 std::string Session::field_for(const std::string& name, bool is_whole, std::string& error) {
@@ -132,11 +142,12 @@ void Session::take_pieces(const LocalBlock& block, const Policy& policy, Claim& 
     if (piece.is_copy) return;
     if (piece.ids) {
       claim.rows += piece.box.extent[0];
-      return rows_[claim.field].add(piece, claim.info, recorder_.has_value(), stage_);
+      if (!by_fingerprint_) return rows_[claim.field].add(piece, claim.info, recorder_ != nullptr, stage_);
+      claim.ids_hash += hash_of_ids(piece);
     }
     if (recorder_) recorder_->add(step_, claim, piece, stage_);
     if (!verifier_ && claim.kind == Claim::Kind::Whole && ranks_->size() > 1)
-      claim.hash = hash_of(*piece.values);
+      claim.hash = recorder_->hash_of_copy(claim, piece);
   });
 }
 
@@ -194,7 +205,8 @@ void Session::end_step(const std::string& request) {
 void Session::settle(std::vector<Claim>& claims) {
   for (Claim& claim : claims) {
     if (claim.is_sound() && claim.kind == Claim::Kind::Rows)
-      claim.fault = rows_[claim.field].fault(*ranks_, claim);
+      claim.fault =
+          by_fingerprint_ ? fault_by_hash(*ranks_, claim) : rows_[claim.field].fault(*ranks_, claim);
     ++(claim.skipped ? report_.ignored : arrays_);
     // Rank 0 tells of globs that match nothing, so it must meet the other ranks' names too.
     if (claim.rank != ranks_->rank()) static_cast<void>(selection_.policy(step_, claim.field));

@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "capture/outcome.hpp"
-#include "capture/recorder.hpp"
+#include "capture/recording.hpp"
 #include "capture/settings.hpp"
-#include "capture/verifier.hpp"
+#include "capture/verification.hpp"
 
 namespace assay::capture {
 
@@ -50,8 +50,9 @@ class Session {
   Communicator ranks_;
   Selection selection_;
   Stage stage_;
-  std::optional<Verifier> verifier_;
-  std::optional<Recorder> recorder_;
+  bool by_fingerprint_ = false;
+  std::unique_ptr<Verification> verifier_;
+  std::unique_ptr<Recording> recorder_;
   std::unique_ptr<NewFile> output_;
   /// On rank 0.
   Report report_;

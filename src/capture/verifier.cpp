@@ -5,7 +5,6 @@
 #include "capture/entries.hpp"
 #include "capture/rows.hpp"
 #include "core/fail.hpp"
-#include "core/text.hpp"
 #include "diff/entries.hpp"
 #include "diff/fitting.hpp"
 #include "diff/report_wire.hpp"
@@ -42,8 +41,8 @@ std::optional<Fit> fit_to_show(const ArrayReport& entry, const std::vector<const
 
 Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& selection,
                    const DiffOptions& options)
-    : ranks_(ranks),
-      selection_(selection),
+    : Verification(selection),
+      ranks_(ranks),
       golden_(golden, ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
       memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)),
@@ -51,8 +50,7 @@ Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& sel
       witness_(options.explain, ranks.size()) {
   if (!ranks.is_root()) return;
   for (const auto& [path, entry] : golden_.entries()) {
-    auto [step, field] = step_and_field(path);
-    if (!golden_.is_mask(path)) unchecked_[step].insert(std::move(field));
+    if (!golden_.is_mask(path)) expect(path);
   }
 }
 
@@ -199,10 +197,9 @@ void Verifier::end_step(StepNumber step, const std::vector<Claim>& claims, Repor
   const std::vector<std::map<std::string, Tallies>> all = gather(ranks_, std::move(own));
   if (!ranks_.is_root()) return;
 
-  std::unordered_set<std::string>& unchecked = unchecked_[step];
   std::vector<const Tallies*> by_rank(all.size());
   for (const Claim& claim : claims) {
-    unchecked.erase(claim.field);
+    note_checked(step, claim.field);
     if (claim.skipped && claim.error.empty()) continue;
     for (std::size_t rank = 0; rank < all.size(); ++rank) {
       const auto found = all[rank].find(claim.field);
@@ -216,23 +213,8 @@ void Verifier::end_step(StepNumber step, const std::vector<Claim>& claims, Repor
   }
 }
 
-void Verifier::add_missing(StepNumber next, Report& report) {
-  while (!unchecked_.empty() && (!next || unchecked_.begin()->first < next)) {
-    const auto node = unchecked_.extract(unchecked_.begin());
-    std::vector<std::string> fields(node.mapped().begin(), node.mapped().end());
-    std::sort(fields.begin(), fields.end(), natural_less);
-    for (const std::string& field : fields) {
-      if (!selection_.policy(node.key(), field)) {
-        ++report.ignored;
-        continue;
-      }
-      ArrayReport& entry = report.arrays.emplace_back(
-          ArrayReport{.name = path_of(node.key(), field), .verdict = Verdict::Same});
-      entry.reference = describe(golden_.info(entry.name).value());
-      entry.origin = {.step = node.key(), .field = field};
-      add_reason(entry, Reason::Missing);
-    }
-  }
+Description Verifier::describe_expected(const std::string& path) const {
+  return describe(golden_.info(path).value());
 }
 
 ArrayReport Verifier::entry_so_far(StepNumber step, const Claim& claim) {

@@ -2,12 +2,9 @@
 
 #include <assay/report.hpp>
 #include <unordered_map>
-#include <unordered_set>
 
-#include "capture/claims.hpp"
 #include "capture/illustrator.hpp"
-#include "capture/selection.hpp"
-#include "capture/stage.hpp"
+#include "capture/verification.hpp"
 #include "capture/witness.hpp"
 #include "diff/value_comparison.hpp"
 
@@ -24,26 +21,21 @@ struct Tallies {
 
 /// Compares each piece with its part of the golden as it comes, and merges the ranks' tallies after each
 /// step.
-class Verifier {
+class Verifier : public Verification {
  public:
   /// Collective. `selection` must outlive it.
   Verifier(const std::string& golden, const Ranks& ranks, Selection& selection, const DiffOptions& options);
 
   [[nodiscard]] const Golden& golden() const { return golden_; }
 
-  void add(StepNumber step, const Claim& claim, const Policy& policy, const Piece& piece, Stage& stage);
-
-  /// Collective. Rank 0 adds an entry for each array of the step: those of `claims`, and those never checked.
-  void end_step(StepNumber step, const std::vector<Claim>& claims, Report& report);
-  /// Collective, after `end_step`: gives pictures to the entries that it added.
-  void illustrate(StepNumber step, const std::vector<Claim>& claims, std::span<ArrayReport> entries) {
+  void add(StepNumber step, const Claim& claim, const Policy& policy, const Piece& piece,
+           Stage& stage) override;
+  void end_step(StepNumber step, const std::vector<Claim>& claims, Report& report) override;
+  void illustrate(StepNumber step, const std::vector<Claim>& claims,
+                  std::span<ArrayReport> entries) override {
     illustrator_.end_step(step, claims, {workers_, memory_bytes_}, entries);
   }
-  /// For rank 0: adds the golden's arrays that were never checked, of the steps before `next`, or of all.
-  void add_missing(StepNumber next, Report& report);
-
-  /// From this rank's pieces so far, as far as they can be judged before the end of the step.
-  [[nodiscard]] ArrayReport entry_so_far(StepNumber step, const Claim& claim);
+  [[nodiscard]] ArrayReport entry_so_far(StepNumber step, const Claim& claim) override;
 
  private:
   struct Progress {
@@ -52,6 +44,7 @@ class Verifier {
     std::vector<Piece> unsettled;
   };
 
+  [[nodiscard]] Description describe_expected(const std::string& path) const override;
   /// Throws if the rules ask for an equivalence that cannot be judged from one check.
   void refuse_unfittable(StepNumber step, const Claim& claim, const Policy& policy,
                          const DataType& reference) const;
@@ -63,7 +56,6 @@ class Verifier {
                                       const std::vector<const Tallies*>& by_rank);
 
   const Ranks& ranks_;
-  Selection& selection_;
   Golden golden_;
   Workers workers_;
   std::uint64_t memory_bytes_;
@@ -71,8 +63,6 @@ class Verifier {
   Witness witness_;
   /// By field.
   std::unordered_map<std::string, Progress> progress_;
-  /// On rank 0: the golden's arrays that have not been checked yet, by step.
-  std::map<StepNumber, std::unordered_set<std::string>> unchecked_;
 };
 
 }  // namespace assay::capture

@@ -47,7 +47,7 @@ std::string divergence_text(const ArrayReport& entry) {
                                  short_name(origin.field));
   const Worst* element = failing_element(entry);
   if (element != nullptr && !element->index.empty()) text += " at " + index_text(entry, element->index);
-  if (element != nullptr && origin.rank) text += fmt::format(" on rank {}", *origin.rank);
+  if ((element != nullptr || !entry.errors) && origin.rank) text += fmt::format(" on rank {}", *origin.rank);
   if (!origin.source_file.empty())
     text += fmt::format(", checked at {}:{}", short_name(origin.source_file), origin.source_line);
   return text;
