@@ -19,12 +19,14 @@ add_library(assay_objects OBJECT
   capture/accept.cpp
   capture/call.cpp
   capture/claims.cpp
+  capture/delivery.cpp
   capture/entries.cpp
   capture/fingerprint_recorder.cpp
   capture/fingerprint_verifier.cpp
   capture/golden.cpp
   capture/guest.cpp
   capture/illustrator.cpp
+  capture/lifecycle.cpp
   capture/outcome.cpp
   capture/recorder.cpp
   capture/rows.cpp
@@ -252,6 +254,10 @@ function(assay_shared_library target name)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     INSTALL_RPATH $ORIGIN
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  # Hidden visibility does not cover the standard library's templates.
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
   string(REPLACE _ - package ${target})
   install(TARGETS ${target} EXPORT ${package})
 endfunction()

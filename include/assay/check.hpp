@@ -102,18 +102,21 @@ inline constexpr ElementType kTypeOf = element_type_of<
 
 }  // namespace detail
 
+// The namespace keeps apart the checks of files that were compiled with and without ASSAY_DISABLE.
 #ifdef ASSAY_DISABLE
-#define ASSAY_WHEN_ON(...) \
+#define ASSAY_DETAIL_CHECKS checks_disabled
+#define ASSAY_DETAIL_IF_ON(...) \
   if constexpr (false) __VA_ARGS__
-inline namespace checks_disabled {
 #else
-#define ASSAY_WHEN_ON(...) \
+#define ASSAY_DETAIL_CHECKS checks_enabled
+#define ASSAY_DETAIL_IF_ON(...) \
   if (__builtin_expect(detail::may_be_on.load(std::memory_order_relaxed), false)) __VA_ARGS__
-inline namespace checks_enabled {
 #endif
 
+inline namespace ASSAY_DETAIL_CHECKS {
+
 /// Ends the previous step and starts this one. Numbers must increase. Collective under a communicator.
-inline void step(Axes::Entry number) noexcept { ASSAY_WHEN_ON(detail::step(number)); }
+inline void step(Axes::Entry number) noexcept { ASSAY_DETAIL_IF_ON(detail::step(number)); }
 
 /// A number, or a contiguous range of them. Limits from flags and rules override `limits`.
 template <class Values>
@@ -122,14 +125,15 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
   static_assert(!std::is_pointer_v<Values>,
                 "a pointer needs a shape or a layout, as in check(name, data, {ny, nx})");
   if constexpr (std::is_same_v<Values, View>) {
-    ASSAY_WHEN_ON(detail::check(CheckName(name), values, limits, stream));
+    ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), values, limits, stream));
   } else if constexpr (detail::kIsRange<Values>) {
     constexpr ElementType kType = detail::kTypeOf<Values>;
-    ASSAY_WHEN_ON(detail::check(CheckName(name), std::data(values), detail::count_of(values), kType,
-                                {std::size(values)}, nullptr, limits, detail::access_to(values).on(stream)));
+    ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), std::data(values), detail::count_of(values), kType,
+                                     {std::size(values)}, nullptr, limits,
+                                     detail::access_to(values).on(stream)));
   } else {
     constexpr ElementType kType = element_type_of<std::remove_cv_t<Values>>();
-    ASSAY_WHEN_ON({
+    ASSAY_DETAIL_IF_ON({
       const std::remove_cv_t<Values> copy = values;  // So that the caller's own can stay in a register.
       detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits, {});
     })
@@ -141,8 +145,8 @@ template <class Values>
 void check(const CheckName& name, const Values& values, std::initializer_list<Axes::Entry> shape,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                              shape, nullptr, limits, detail::access_to(values).on(stream)));
+  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
+                                   shape, nullptr, limits, detail::access_to(values).on(stream)));
 }
 
 /// Likewise, with the shape in a container.
@@ -150,8 +154,8 @@ template <class Values, class Lengths, std::enable_if_t<std::is_convertible_v<co
 void check(CheckName name, const Values& values, const Lengths& shape,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                              shape, nullptr, limits, detail::access_to(values).on(stream)));
+  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
+                                   shape, nullptr, limits, detail::access_to(values).on(stream)));
 }
 
 /// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
@@ -160,15 +164,15 @@ template <class Values>
 void check(CheckName&& name, const Values& values, const Layout& layout,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_WHEN_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType, {},
-                              &layout, limits, detail::access_to(values).on(stream)));
+  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
+                                   {}, &layout, limits, detail::access_to(values).on(stream)));
 }
 
 /// A block of a type that C++ has no name for, such as `ElementType::F16`.
 inline void check(CheckName name, const void* data, ElementType type, const Layout& layout,
                   const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
-  ASSAY_WHEN_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,
-                              {stream.handle()}));
+  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,
+                                   {stream.handle()}));
 }
 
 /// Ends the last step and writes the reports. Returns 0 if all is well, 1 if arrays differ, and 2 on an
@@ -181,7 +185,5 @@ inline int finish() noexcept {
 #endif
 }
 
-}  // inline namespace
+}  // namespace ASSAY_DETAIL_CHECKS
 }  // namespace assay
-
-#undef ASSAY_WHEN_ON

@@ -19,21 +19,13 @@ void check_in_shape(const CheckName& name, const Pages& pages, ElementType type,
 
 }  // namespace detail
 
-#ifdef ASSAY_DISABLE
-#define ASSAY_WHEN_ON(...) \
-  if constexpr (false) __VA_ARGS__
-inline namespace checks_disabled {
-#else
-#define ASSAY_WHEN_ON(...) \
-  if (__builtin_expect(detail::may_be_on.load(std::memory_order_relaxed), false)) __VA_ARGS__
-inline namespace checks_enabled {
-#endif
+inline namespace ASSAY_DETAIL_CHECKS {
 
 /// Streams a paged array of numbers, in its own shape. The cache is read, and left as it is.
 template <class T>
 void check(CheckName name, const PagedArray<T>& values, const Limits& limits = detail::kNoLimits) noexcept {
   constexpr ElementType kType = element_type_of<T>();
-  ASSAY_WHEN_ON(detail::check(CheckName(name), values.pages(), kType, nullptr, limits));
+  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), values.pages(), kType, nullptr, limits));
 }
 
 /// Likewise, as an array of this shape in C order.
@@ -41,7 +33,7 @@ template <class T>
 void check(const CheckName& name, const PagedArray<T>& values, std::initializer_list<Axes::Entry> shape,
            const Limits& limits = detail::kNoLimits) noexcept {
   constexpr ElementType kType = element_type_of<T>();
-  ASSAY_WHEN_ON(detail::check_in_shape(CheckName(name), values.pages(), kType, shape, limits));
+  ASSAY_DETAIL_IF_ON(detail::check_in_shape(CheckName(name), values.pages(), kType, shape, limits));
 }
 
 /// Likewise, with the shape in a container.
@@ -49,10 +41,8 @@ template <class T, class Lengths, std::enable_if_t<std::is_convertible_v<const L
 void check(CheckName name, const PagedArray<T>& values, const Lengths& shape,
            const Limits& limits = detail::kNoLimits) noexcept {
   constexpr ElementType kType = element_type_of<T>();
-  ASSAY_WHEN_ON(detail::check_in_shape(CheckName(name), values.pages(), kType, shape, limits));
+  ASSAY_DETAIL_IF_ON(detail::check_in_shape(CheckName(name), values.pages(), kType, shape, limits));
 }
 
-}  // inline namespace
+}  // namespace ASSAY_DETAIL_CHECKS
 }  // namespace assay
-
-#undef ASSAY_WHEN_ON
