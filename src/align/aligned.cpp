@@ -12,6 +12,7 @@
 #include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/text.hpp"
+#include "core/walk_down.hpp"
 #include "fingerprint/tree.hpp"
 #include "formats/tree.hpp"
 
@@ -64,8 +65,10 @@ class Place : public std::enable_shared_from_this<Place> {
     return names;
   }
 
+  [[nodiscard]] bool has_children() const { return stored_->has_children(); }
+
   [[nodiscard]] std::shared_ptr<const Place> child(const std::string& name) const {
-    if (!stored_->has_children()) return nullptr;
+    if (!has_children()) return nullptr;
     if (const auto pair = pairs().find(name); pair != pairs().end()) {
       const Halves halves = open_halves(name, pair->second);
       if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
@@ -181,8 +184,8 @@ class Place : public std::enable_shared_from_this<Place> {
   /// Beside the array, or else in the nearest group or folder above that has them.
   [[nodiscard]] ArrayPtr find_ids(const std::string& key) const {
     for (std::shared_ptr<const Place> group = parent_; group; group = group->parent_) {
-      std::shared_ptr<const Place> ids = !key.starts_with('/') || group->starts_a_file() ? group : nullptr;
-      for (const std::string& name : path_components(key)) ids = ids ? ids->child(name) : nullptr;
+      if (key.starts_with('/') && !group->starts_a_file()) continue;
+      const std::shared_ptr<const Place> ids = walk_down(group, path_components(key));
       if (ids && ids->stored().kind() == Source::Kind::Array) return ids->reshaped_array();
     }
     fail("the key {} is no array, and no member of this one", key);

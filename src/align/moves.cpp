@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/walk_down.hpp"
+
 namespace assay {
 namespace {
 
@@ -14,9 +16,7 @@ bool is_below(const std::vector<std::string>& path, const std::string& name) {
 }  // namespace
 
 void Moves::add(const Rename& rename, const std::shared_ptr<Source>& group) {
-  std::shared_ptr<Source> object = group;
-  for (const std::string& name : rename.in_candidate)
-    object = object && object->has_children() ? object->child(name) : nullptr;
+  const std::shared_ptr<Source> object = walk_down(group, rename.in_candidate);
   // Two objects cannot take one name: the second stays where it is.
   if (!object || !arrivals_.emplace(rename.in_reference, object).second) return;
   origins_[rename.in_reference] = rename.in_candidate;

@@ -10,24 +10,22 @@
 namespace assay {
 namespace {
 
-__extension__ using Id = __int128;
-
 /// A record is an id, the position of its row, and then the row if that is carried along.
-constexpr std::size_t kHeadBytes = sizeof(Id) + sizeof(std::uint64_t);
+constexpr std::size_t kHeadBytes = sizeof(RowId) + sizeof(std::uint64_t);
 constexpr std::uint64_t kBlockBytes = 256 << 10;
 constexpr std::uint64_t kLeastMemoryBytes = 256 << 10;
 
-Id id_in(const DataType& type, const std::byte* element) {
+RowId id_in(const DataType& type, const std::byte* element) {
   if (!type.number.is_float()) {
     const WideInteger integer = integer_in(type, element);
-    return integer.negative ? -static_cast<Id>(integer.magnitude) : static_cast<Id>(integer.magnitude);
+    return integer.negative ? -static_cast<RowId>(integer.magnitude) : static_cast<RowId>(integer.magnitude);
   }
   std::array<std::byte, sizeof(Quad)> bytes{};
   copy_numbers(1, type.number.size, type.big_endian, element, 0, bytes.data(), 0);
   const Quad value = decode_real(type.number, bytes.data());
-  if (!(value > -0x1p100 && value < 0x1p100) || static_cast<Quad>(static_cast<Id>(value)) != value)
+  if (!(value > -0x1p100 && value < 0x1p100) || static_cast<Quad>(static_cast<RowId>(value)) != value)
     fail("the id {} is not a whole number", static_cast<double>(value));
-  return static_cast<Id>(value);
+  return static_cast<RowId>(value);
 }
 
 /// Reads some whole rows into dense memory, a chunk or a block at a time.
@@ -91,8 +89,8 @@ class Sort {
       return std::make_shared<FlatArray>(
           info, std::vector<Segment>{{records.file, offset, size_bytes, size_bytes / rows_, record_bytes_}});
     };
-    SortedRows sorted{column({number_type(integer_format(true, sizeof(Id))), {rows_}}, 0),
-                      column({data_type_of(ElementType::U64), {rows_}}, sizeof(Id))};
+    SortedRows sorted{column({number_type(integer_format(true, sizeof(RowId))), {rows_}}, 0),
+                      column({data_type_of(ElementType::U64), {rows_}}, sizeof(RowId))};
     sorted.values = carried_bytes_ > 0 ? column({array_->info().type, array_->info().shape}, kHeadBytes)
                                        : row_by_row(array_, sorted.positions);
     return sorted;
@@ -100,7 +98,7 @@ class Sort {
 
  private:
   struct Entry {
-    Id id;
+    RowId id;
     std::uint64_t position;
   };
 
@@ -108,7 +106,7 @@ class Sort {
     return {byte_count({rows_}, record_bytes_), run_rows_ < rows_ ? 0 : memory_bytes_};
   }
 
-  static void check_distinct(std::optional<Id>& last, Id id) {
+  static void check_distinct(std::optional<RowId>& last, RowId id) {
     if (last == id) fail("the id {} is on more than one row", id);
     last = id;
   }
@@ -130,7 +128,7 @@ class Sort {
         entries[i] = {id_in(id_type, ids.data() + i * id_type.size), first + i};
       std::sort(entries.begin(), entries.end(),
                 [](const Entry& one, const Entry& other) { return one.id < other.id; });
-      std::optional<Id> last;
+      std::optional<RowId> last;
       for (const Entry& entry : entries) {
         check_distinct(last, entry.id);
         runs.append(std::as_bytes(std::span(&entry, 1)).first(kHeadBytes));
@@ -152,7 +150,7 @@ class Sort {
       cursors.push_back({first, std::min(first + run_rows_, rows_)});
     const std::uint64_t window_rows =
         divide_up(std::min(memory_bytes_ / cursors.size() + 1, kBlockBytes), record_bytes_);
-    std::priority_queue<std::pair<Id, Run*>, std::vector<std::pair<Id, Run*>>, std::greater<>> heads;
+    std::priority_queue<std::pair<RowId, Run*>, std::vector<std::pair<RowId, Run*>>, std::greater<>> heads;
     const auto offer = [&](Run& run) {
       if (run.used_bytes == run.window.size()) {
         const std::uint64_t count = std::min(window_rows, run.end_row - run.next_row);
@@ -162,11 +160,11 @@ class Sort {
         run.next_row += count;
         run.used_bytes = 0;
       }
-      heads.emplace(load<Id>(&run.window[run.used_bytes]), &run);
+      heads.emplace(load<RowId>(&run.window[run.used_bytes]), &run);
     };
     std::for_each(cursors.begin(), cursors.end(), offer);
     Scratch all = scratch();
-    for (std::optional<Id> last; !heads.empty();) {
+    for (std::optional<RowId> last; !heads.empty();) {
       const auto [id, run] = heads.top();
       heads.pop();
       check_distinct(last, id);

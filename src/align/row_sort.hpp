@@ -4,9 +4,12 @@
 
 namespace assay {
 
+/// An element of `Array::row_ids`. It holds any id of any integer type.
+__extension__ using RowId = __int128;
+
 /// Three arrays whose first axis goes through the rows in the order of their ids.
 struct SortedRows {
-  /// Signed, of 128 bits.
+  /// Of `RowId`s.
   ArrayPtr ids;
   /// Unsigned, of 64 bits: where each row is stored.
   ArrayPtr positions;

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "capture/lifecycle.hpp"
+#include "core/fail.hpp"
 #include "core/float_environment.hpp"
 
 namespace assay::capture {

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "core/fail.hpp"
 #include "core/launcher.hpp"
 #include "core/text.hpp"
 

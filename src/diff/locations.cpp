@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "align/row_sort.hpp"
 #include "compare/value.hpp"
 #include "core/fail.hpp"
 #include "diff/entries.hpp"
 
 namespace assay {
 namespace {
-
-__extension__ using Id = __int128;
 
 constexpr std::uint64_t kIdsAtOnce = 8192;
 
@@ -33,20 +32,20 @@ Value value_of(const Location::Label& label) {
 std::string unmatched_id(const Pair<ArrayPtr>& ids) {
   const Pair<std::uint64_t> counts{ids[0]->info().count(), ids[1]->info().count()};
   const Pair<std::unique_ptr<Reader>> readers{ids[0]->reader(0), ids[1]->reader(0)};
-  const auto only_in = [](std::size_t side, Id id) {
+  const auto only_in = [](std::size_t side, RowId id) {
     return fmt::format("the id {} is only in the {}", id, side == 0 ? "reference" : "candidate");
   };
   const std::uint64_t common = std::min(counts[0], counts[1]);
   for (std::uint64_t first = 0; first < common; first += kIdsAtOnce) {
     const Box box{{first}, {std::min(kIdsAtOnce, common - first)}};
     const Pair<const std::byte*> blocks{readers[0]->read(box), readers[1]->read(box)};
-    for (std::size_t offset = 0; offset < box.extent[0] * sizeof(Id); offset += sizeof(Id)) {
-      const Pair<Id> pair{load<Id>(blocks[0] + offset), load<Id>(blocks[1] + offset)};
+    for (std::size_t offset = 0; offset < box.extent[0] * sizeof(RowId); offset += sizeof(RowId)) {
+      const Pair<RowId> pair{load<RowId>(blocks[0] + offset), load<RowId>(blocks[1] + offset)};
       if (pair[0] != pair[1]) return only_in(pair[0] < pair[1] ? 0 : 1, std::min(pair[0], pair[1]));
     }
   }
   const std::size_t longer = counts[0] > counts[1] ? 0 : 1;
-  return counts[0] == counts[1] ? "" : only_in(longer, load<Id>(readers[longer]->read({{common}, {1}})));
+  return counts[0] == counts[1] ? "" : only_in(longer, load<RowId>(readers[longer]->read({{common}, {1}})));
 }
 
 }  // namespace

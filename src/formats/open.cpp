@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "core/walk_down.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/adios/adios.hpp"
 #include "formats/folder/folder.hpp"
@@ -60,9 +61,7 @@ std::unique_ptr<Source> open_path(const std::string& path) {
 }
 
 std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
-  for (const std::string& name : path_components(path)) {
-    if (object) object = object->child(name);
-  }
+  object = walk_down(std::move(object), path_components(path));
   return object && object->kind() != Source::Kind::DanglingLink ? object : nullptr;
 }
 

@@ -1,9 +1,9 @@
 #include "paged/file_store.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/file.hpp"
+#include "core/text.hpp"
 #include "paged/pool.hpp"
 
 namespace assay::paged {
@@ -54,8 +54,8 @@ class FileStore final : public Store {
 
 std::string folder_or_temporary(const std::string& folder) {
   if (!folder.empty()) return folder;
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  const std::string_view chosen = environment_variable("TMPDIR");
+  return std::string(chosen.empty() ? "/tmp" : chosen);
 }
 
 std::unique_ptr<Store> file_store(const Geometry& geometry, const std::string& folder) {
