@@ -13,8 +13,8 @@ function findingOf({kind, member, text, unexplained, nextStep, rule}) {
       html("p", {}, member && `${member}: `, text),
       unexplained && html("p", {}, unexplained),
       nextStep && html("p", {class: "note"}, `next: ${nextStep}`),
-      rule.length > 0 && html("pre", {}, rule.join("\n")),
     ),
+    rule.length > 0 && html("pre", {title: "Keys for a rules file that accept it"}, rule.join("\n")),
   );
 }
 
