@@ -179,6 +179,7 @@ bool fails(const ArrayReport* entry) { return entry->verdict != Verdict::Same; }
 
 /// Null for a failure that no finite error measures.
 Json error_of(const ArrayReport* entry) {
+  if (entry->estimate && entry->estimate->rel_l2 > 0) return size_of(entry->estimate->rel_l2);
   const long double error = entry->errors ? entry->errors->max_abs : 0;
   return fails(entry) && (error == 0 || entry->nonfinite_mismatches > 0) ? Json() : Json(size_of(error));
 }
@@ -203,6 +204,8 @@ Json history_json(const Report& report, const History& history) {
   }
   const auto first = std::find_if(history.begin(), history.end(), fails);
   return {{"name", short_name(history[0]->origin->field)},
+          {"estimated", std::any_of(history.begin(), history.end(),
+                                    [](const ArrayReport* entry) { return entry->estimate.has_value(); })},
           {"steps", history.size()},
           {"failures", std::count_if(history.begin(), history.end(), fails)},
           {"firstFailure", first == history.end() ? Json() : Json(*(*first)->origin->step)},

@@ -175,6 +175,15 @@ def test_odd_arrays_are_drawn_without_errors(page):
     ]
 
 
+def test_a_fingerprint_gives_its_estimates(runs):
+    runs.record("step=1 large=99:2 step=2 large=99:2", "--fingerprint")
+    result = runs.verify("step=1 large=99:2 step=2 large=99:3", "--rel-l2", 1e-6, "--html", "report.html")
+    data = Page(runs.folder / "report.html").data
+    estimate = pytest.approx(result["/step_2/large"]["estimate"]["rel_l2"], rel=1e-3)
+    assert [point[1] for point in data["fields"][0]["points"]] == [0, estimate]
+    assert "estimated at" in data["details"][0]["headline"]
+
+
 @needs_browser
 def test_a_run_shows_each_fields_error_by_step(runs):
     def steps(values):

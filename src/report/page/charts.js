@@ -199,7 +199,7 @@ function historyOf(field, open) {
     across,
     up,
     acrossTitle: "step",
-    upTitle: "max |c \u2212 r|",
+    upTitle: field.estimated ? "rel L2, estimated" : "max |c \u2212 r|",
   });
   const place = ([step, error]) => [area.x(across.at(step)), area.y(height(error))];
   area.add(

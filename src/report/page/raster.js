@@ -44,7 +44,7 @@ class Raster {
   }
 
   axisName(axis) {
-    return `axis ${(this.reversed ? this.counts.length - 1 - axis : axis) + this.base}`;
+    return `${this.base ? "dimension" : "axis"} ${(this.reversed ? this.counts.length - 1 - axis : axis) + this.base}`;
   }
 
   /** The indices in a cell, as the caller writes them. */
