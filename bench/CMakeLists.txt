@@ -6,6 +6,9 @@ target_link_libraries(bare_read PRIVATE assay_objects)
 add_executable(kernel_bench kernels.cpp)
 target_link_libraries(kernel_bench PRIVATE assay_objects benchmark::benchmark)
 
+add_executable(fingerprint_trials fingerprint_trials.cpp)
+target_link_libraries(fingerprint_trials PRIVATE assay_objects)
+
 add_executable(paged_bench paged.cpp)
 target_link_libraries(paged_bench PRIVATE assay::assay Threads::Threads)
 

@@ -25,11 +25,12 @@ class Goal:
 
 @dataclass(frozen=True)
 class Race:
-    files: tuple[str, str]
+    files: tuple[str, ...]
     flags: str
     goals: tuple[Goal, ...]
     status: int = 0
     suffix: str = ".h5"
+    verb: str = "diff"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ RACES = {
     "classic": Race(("classic", "classic_noise"), "--rtol 1e-10", (Goal("cdo", 2),), suffix=".nc"),
     "classic_masked": Race(("masked", "masked_noise"), "--rtol 1e-5", (Goal("cdo", 2),), suffix=".nc"),
     "netcdf4": Race(("deflated", "deflated_noise"), "--rtol 1e-5", (Goal("cdo", 5),), suffix=".nc"),
+    "fingerprint": Race(("plain",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
+    "fingerprint_f32": Race(("singles",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
 }
 
 
@@ -83,7 +86,7 @@ def line(label: str, runs: list[Run]) -> str:
 def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
     race = RACES[name]
     files = [stem + race.suffix for stem in race.files]
-    assay = [str(build / "assay"), "diff", *race.flags.split()]
+    assay = [str(build / "assay"), race.verb, *race.flags.split()]
     peers = {
         "cdo": ["cdo", "-s", "diffn,abslim=1e-4", *files],
         "h5diff": ["h5diff", "-p", "1e-10", *files],
@@ -100,11 +103,11 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "ranks", "io", "checks", "paged", "kernels", "devices"]
+    choices = [*RACES, "trials", "ranks", "io", "checks", "paged", "kernels", "devices"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
-    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 7.5 GB of files")
+    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 8.5 GB of files")
     parser.add_argument("--rounds", type=int, default=5, help="after one that warms the cache")
     options = parser.parse_args()
     if unknown := set(options.races) - set(choices):
@@ -113,6 +116,9 @@ def main() -> None:
     for name in options.races or choices:
         if name in ("kernels", "devices"):
             subprocess.run([build / f"bench/{name[:-1]}_bench"], check=True)
+            continue
+        if name == "trials":
+            subprocess.run([build / "bench/fingerprint_trials"], check=True)
             continue
         if name == "paged":
             paging.race_paged(build, options.rounds)

@@ -32,6 +32,7 @@ add_executable(unit_tests
   compare/kernel_test.cpp
   core/core_test.cpp
   diff/sharing_test.cpp
+  fingerprint/sums_test.cpp
   formats/parsers_test.cpp
   rules/rules_test.cpp)
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -162,7 +162,8 @@ void LocalBlock::visit_box(const Box& box, bool is_copy,
   Box local = box;
   for (std::size_t axis = 0; axis < local.start.size(); ++axis)
     local.start[axis] -= placement_.held.start[axis];
-  visit({box, cropped(values_, local), mask_ ? cropped(mask_, local) : nullptr, nullptr, is_copy});
+  visit({box, cropped(values_, local), mask_ ? cropped(mask_, local) : nullptr, nullptr, is_copy,
+         values_.get(), local.start});
 }
 
 void LocalBlock::visit_rows(const Box& rows, bool copies,

@@ -38,6 +38,9 @@ struct Piece {
   ArrayPtr ids;
   /// Whether another block owns these cells.
   bool is_copy = false;
+  /// For a box that is still in the caller's memory: the block that `values` is cut from, and where.
+  const Array* block = nullptr;
+  Shape start_in_block = {};
 };
 
 /// A call that has been found to make sense. It points into the caller's memory.

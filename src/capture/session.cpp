@@ -62,6 +62,7 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
   });
   if (settings_.verifying && by_fingerprint_) {
     verifier_ = std::make_unique<FingerprintVerifier>(settings_.golden, *ranks_, selection_, flags.options);
+    report_.provenance = "recorded as a fingerprint";
   } else if (settings_.verifying) {
     auto verifier = std::make_unique<Verifier>(settings_.golden, *ranks_, selection_, flags.options);
     report_.provenance = verifier->golden().provenance().text();

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "device/resident_array.hpp"
 #include "fingerprint/wire.hpp"
 
 namespace assay::capture {
@@ -50,7 +51,15 @@ void StepSums::add(const Claim& claim, const Piece& piece) {
     if (!piece.ids) return gatherer.add(cells, whole(piece.box.extent), piece.box.start, resources);
     with_ids(piece, [&](std::span<const std::uint64_t> ids) { gatherer.add_rows(cells, ids, resources); });
   };
-  add_to(array.values, *piece.values);
+  std::optional<fingerprint::Sums> on_device =
+      piece.block != nullptr
+          ? device::fingerprint_in_place(*piece.block, piece.start_in_block, piece.box, info.shape)
+          : std::nullopt;
+  if (on_device) {
+    array.values.merge({*std::move(on_device)});
+  } else {
+    add_to(array.values, *piece.values);
+  }
   if (piece.mask) add_to(array.mask, *piece.mask);
   array.cells += element_count(piece.box.extent);
 }

@@ -20,5 +20,8 @@ inline u64 as_ulong(double value) { return std::bit_cast<u64>(value); }
 
 #define ASSAY_GLOBAL
 #include "device/kernels.h"
+#include "fingerprint/recipe.h"
+// It needs both of those.
+#include "device/fingerprint_kernel.h"
 
 }  // namespace assay::device::kernels

@@ -4,6 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/memory_array.hpp"
+#include "device/fingerprint.hpp"
 #include "device/runtime.hpp"
 #include "device/summarize.hpp"
 
@@ -48,6 +49,11 @@ class DeviceArray : public Array {
       : Array(std::move(info)), residence(std::move(residence)), strides(std::move(strides)) {}
 
   [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override;
+
+  [[nodiscard]] Operand operand() const {
+    const DataType& type = info().type;
+    return {type.number, type.kind == DataType::Kind::Complex, residence.address, strides};
+  }
 
   const Residence residence;
   const Strides strides;
@@ -219,12 +225,19 @@ std::optional<Summary> summarize_in_place(const Array& reference, const Array& c
   const auto* second = dynamic_cast<const DeviceArray*>(&candidate);
   if (first == nullptr || second == nullptr || first->residence.device != second->residence.device)
     return std::nullopt;
-  const auto operand = [](const DeviceArray& array) {
-    const DataType& type = array.info().type;
-    return Operand{type.number, type.kind == DataType::Kind::Complex, array.residence.address, array.strides};
-  };
-  return summarize(*first->residence.device, {operand(*first), operand(*second)}, reference.info().shape,
+  return summarize(*first->residence.device, {first->operand(), second->operand()}, reference.info().shape,
                    tolerance);
+}
+
+std::optional<fingerprint::Sums> fingerprint_in_place(const Array& array, const Shape& start, const Box& box,
+                                                      const Shape& shape) {
+  const auto* resident = dynamic_cast<const DeviceArray*>(&array);
+  const DataType::Kind kind = array.info().type.kind;
+  if (resident == nullptr || (kind != DataType::Kind::Number && kind != DataType::Kind::Complex))
+    return std::nullopt;
+  Operand block = resident->operand();
+  block.first = block.first + offset_of(start, Shape(start.size(), 0), block.strides);
+  return fingerprint_sums(*resident->residence.device, block, box, shape);
 }
 
 }  // namespace assay::device

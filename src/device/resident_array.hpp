@@ -7,6 +7,10 @@
 #include "core/array.hpp"
 #include "core/strided.hpp"
 
+namespace assay::fingerprint {
+struct Sums;
+}  // namespace assay::fingerprint
+
 namespace assay::device {
 
 /// A caller's array, in host memory or on whichever device holds it, once the work queued there has finished.
@@ -18,5 +22,10 @@ namespace assay::device {
 /// By a kernel, if both are such arrays on one device, and `summarize` takes them.
 [[nodiscard]] std::optional<Summary> summarize_in_place(const Array& reference, const Array& candidate,
                                                         const Tolerance& tolerance);
+
+/// By a kernel, if `array` is such an array on a device, and `fingerprint_sums` takes its part from `start`
+/// on, which is `box` in an array of `shape`.
+[[nodiscard]] std::optional<fingerprint::Sums> fingerprint_in_place(const Array& array, const Shape& start,
+                                                                    const Box& box, const Shape& shape);
 
 }  // namespace assay::device

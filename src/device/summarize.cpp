@@ -13,25 +13,6 @@ using kernels::SummaryTask;
 constexpr unsigned kBlocksPerUnit = 16;
 constexpr std::uint64_t kBeyondDoubles = 4;
 
-/// 0 if the kernels have none.
-std::uint64_t code_of(const Operand& side) {
-  const NumberFormat& format = side.format;
-  const bool is_signed = format.kind == NumberFormat::Kind::Signed;
-  if (format.size > 8 || !std::has_single_bit(format.size)) return 0;
-  if (format == integer_format(is_signed, format.size)) return format.size | (is_signed ? ASSAY_SIGNED : 0);
-  if (format != kF64 && format != kF32 && format != kF16 && format != kBF16) return 0;
-  return format.size | ASSAY_FLOAT | (format == kBF16 ? ASSAY_BFLOAT : 0) |
-         (side.complex ? ASSAY_COMPLEX : 0);
-}
-
-bool is_aligned(const Operand& side) {
-  // An OpenCL handle is no address, but it is as aligned as the start of its buffer needs to be.
-  const auto first =
-      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(side.first.handle) % 8) + side.first.offset;
-  const auto fits = [&](std::int64_t bytes) { return bytes % side.format.size == 0; };
-  return fits(first) && std::all_of(side.strides.begin(), side.strides.end(), fits);
-}
-
 std::optional<SummaryTask> task_for(const std::array<Operand, 2>& sides, const Shape& shape,
                                     const Tolerance& tolerance) {
   const auto& [reference, candidate] = sides;
@@ -89,6 +70,24 @@ Partial run(Device& device, const std::array<Operand, 2>& sides, const SummaryTa
 }
 
 }  // namespace
+
+std::uint64_t code_of(const Operand& side) {
+  const NumberFormat& format = side.format;
+  const bool is_signed = format.kind == NumberFormat::Kind::Signed;
+  if (format.size > 8 || !std::has_single_bit(format.size)) return 0;
+  if (format == integer_format(is_signed, format.size)) return format.size | (is_signed ? ASSAY_SIGNED : 0);
+  if (format != kF64 && format != kF32 && format != kF16 && format != kBF16) return 0;
+  return format.size | ASSAY_FLOAT | (format == kBF16 ? ASSAY_BFLOAT : 0) |
+         (side.complex ? ASSAY_COMPLEX : 0);
+}
+
+bool is_aligned(const Operand& side) {
+  // An OpenCL handle is no address, but it is as aligned as the start of its buffer needs to be.
+  const auto first =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(side.first.handle) % 8) + side.first.offset;
+  const auto fits = [&](std::int64_t bytes) { return bytes % side.format.size == 0; };
+  return fits(first) && std::all_of(side.strides.begin(), side.strides.end(), fits);
+}
 
 std::optional<Summary> summarize(Device& device, const std::array<Operand, 2>& sides, const Shape& shape,
                                  const Tolerance& tolerance) {

@@ -19,6 +19,10 @@ struct Operand {
   Strides strides;
 };
 
+/// Its type, as the kernels know it. 0 if they have none.
+[[nodiscard]] std::uint64_t code_of(const Operand& side);
+[[nodiscard]] bool is_aligned(const Operand& side);
+
 /// What `plain::summarize` would return for the elements in C order, by a kernel on the device that holds
 /// both. Unset where the host must judge: on a device without kernels, and for long double, real against
 /// complex numbers, 64-bit integers against floats, misaligned numbers, more than 8 axes that cannot be

@@ -33,9 +33,7 @@ def test_the_file_is_the_same_for_any_ranks_and_blocks(runs):
     noisy = f"{LAYOUTS.format(7, 1e-9)} large=300:2"
     assert runs.verify(noisy, "--rel-l2", 1e-7, ranks=4).status == SAME
     result = runs.verify(noisy, "--rel-l2", 1e-14, ranks=4)
-    assert {result[name]["reasons"][0] for name in ("/particles", "/masked_particles")} == {
-        "norm"
-    }
+    assert {result[name]["reasons"][0] for name in ("/particles", "/masked_particles")} == {"norm"}
 
 
 def test_the_first_step_and_field_to_diverge_are_named(runs):
@@ -125,7 +123,10 @@ def test_a_device_gives_the_same_file(runs, runtime):
     if not path.exists():
         pytest.skip(f"this build has no {path.name}")
     assert record(runs, [path, "device"]) == record(runs, [path, "host"])
-    assert runs.verify([path, "device", 4], "--rel-l2", 1e-9)["/rho"]["reasons"] == ["norm"]
+    result = runs.verify([path, "device", 4], "--rel-l2", 1e-9)
+    assert result["/rho"]["reasons"] == ["norm"]
+    if "downloaded" in result.text:  # Only the stand-in counts them.
+        assert int(result.text.split()[1]) < 300 * 1000 * 4 / 5
 
 
 def verify_heat(name, ranks, *arguments, flags=()):
@@ -148,4 +149,4 @@ def test_it_verifies_another_optimisation_level_and_catches_the_seeded_bug():
     status, report = verify_heat("heat", 2, "--perturb", 1, flags=flags)
     assert (status, any("estimate" in entry for entry in report["arrays"])) == (SAME, True)
     status, report = verify_heat("heat", 2, 17, flags=flags)
-    assert (status, report["first"]["name"]) == (DIFFERENT, "/step_17/temperature")
+    assert (status, report["first_divergence"]["name"]) == (DIFFERENT, "/step_17/temperature")

@@ -4,6 +4,7 @@
 
 #include <assay/assay.h>
 
+#include <iostream>
 #include <memory>
 #include <string>
 
@@ -93,6 +94,9 @@ int main(int argc, char** argv) try {
 #endif
   check_all([&](const auto& values) { return card.put(values); }, card.stream, 17, error);
   check_with_lists(&card);
+#ifdef WITH_KERNELS
+  std::cout << "downloaded " << stand_in_downloaded_bytes() << '\n';
+#endif
 } catch (const std::exception&) {
   return 3;
 }

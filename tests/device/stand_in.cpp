@@ -335,6 +335,15 @@ int cuLaunchKernel(const std::string* function, unsigned blocks, unsigned rows, 
         return true;
       });
     }
+    if (*function == "take_fingerprint") {
+      return enqueue(stream, [=, task = *static_cast<kernels::FingerprintTask*>(parameters[3])] {
+        for (unsigned thread = 0; thread < blocks * threads; ++thread) {
+          const auto share = kernels::fingerprint_share(first, &task, thread, blocks * threads);
+          std::memcpy(result + thread * sizeof share, &share, sizeof share);
+        }
+        return true;
+      });
+    }
     return enqueue(stream, [=, task = *static_cast<kernels::SummaryTask*>(parameters[3])] {
       for (unsigned block = 0; block < blocks; ++block) {
         const kernels::Partial part =

@@ -10,6 +10,7 @@ pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzi
 set(sources
   core/buffer core/chunked_reader core/data_type core/derived_array core/file core/flat_array core/memory_array
   core/number core/raw_format core/scratch core/shape core/shuffle core/strided core/text core/view
+  fingerprint/estimate fingerprint/file fingerprint/tree fingerprint/words
   formats/hdf5/chunk_tree formats/hdf5/codecs formats/hdf5/object_header formats/netcdf/classic_layout
   formats/npy/literal formats/npy/npy formats/npz/archive formats/npz/npz formats/raw/raw formats/raw/records
   formats/safetensors/safetensors formats/tree)

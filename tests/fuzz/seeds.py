@@ -57,3 +57,11 @@ for version in ("earliest", "latest"):
 with h5py.File("memory", "w", driver="core", backing_store=False) as file:
     packed = file.create_dataset("x", data=np.arange(300) // 7, dtype="u1", chunks=300, compression="lzf")
     seed("lzf", 0).write_bytes(packed.id.read_direct_chunk((0,))[1])
+
+stored = (Path(__file__).parents[1] / "cli/version_1.fp").read_text()
+seed("fingerprint", "whole").write_text(stored)
+short = [line for line in stored.splitlines()[:-1] if len(line) < 300]
+short.append(next(line for line in short if " dt " in line).replace("attribute /empty dt", "array /x"))
+seed("fingerprint", "short").write_text(
+    "\n".join([*short, short[-1].replace("/x", "/y"), f"end {len(short) + 2} 0"])
+)

@@ -7,6 +7,9 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "fingerprint/estimate.hpp"
+#include "fingerprint/file.hpp"
+#include "fingerprint/words.hpp"
 #include "formats/hdf5/chunk_tree.hpp"
 #include "formats/hdf5/codecs.hpp"
 #include "formats/hdf5/object_header.hpp"
@@ -66,12 +69,37 @@ void hdf5_structures(const FilePtr& file) {
 
 void netcdf_layout(const FilePtr& file) { static_cast<void>(netcdf::data_offsets(*file)); }
 
+/// Each line gets the right checksum, or the fuzzer would seldom get past it.
+void fingerprint_lines(const FilePtr& file) {
+  const std::string input = file->read_text(0, file->size());
+  std::string_view rest = input;
+  std::string text = std::string(fingerprint::take_word(rest, '\n')) + '\n';
+  while (!rest.empty()) {
+    const std::string_view line = fingerprint::take_word(rest, '\n');
+    text += line.starts_with('!') ? std::string(line.substr(1))
+                                  : fingerprint::sealed(line.substr(0, line.rfind(' ')));
+  }
+  const fingerprint::Tree tree = fingerprint::tree_in(text);
+  const fingerprint::Part* earlier = nullptr;
+  for (const fingerprint::Object& object : tree) {
+    for (const fingerprint::Part& part : object.values.parts) {
+      if (earlier != nullptr && earlier->is_listed == part.is_listed) {
+        const Estimate estimate = fingerprint::estimate(*earlier, part);
+        if (!(estimate.low <= estimate.rel_l2 && estimate.rel_l2 <= estimate.high)) std::abort();
+      }
+      earlier = &part;
+    }
+  }
+  if (fingerprint::tree_in(fingerprint::text_of(tree)).size() != tree.size()) std::abort();
+}
+
 void run(std::span<const std::byte> input) {
   static const std::map<std::string_view, void (*)(const FilePtr&)> targets{
       {"npy", format<npy::recognises, npy::open>},
       {"npz", format<npz::recognises, npz::open>},
       {"safetensors", format<safetensors::recognises, safetensors::open>},
       {"fortran", fortran_records},
+      {"fingerprint", fingerprint_lines},
       {"lzf", lzf},
       {"hdf5", hdf5_structures},
       {"netcdf", netcdf_layout}};

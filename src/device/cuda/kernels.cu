@@ -22,3 +22,6 @@ ASSAY_FUNCTION u64 as_ulong(double value) { return static_cast<u64>(__double_as_
 
 #include "compare/element_rule.h"
 #include "device/kernels.h"
+#include "fingerprint/recipe.h"
+// It needs all of those.
+#include "device/fingerprint_kernel.h"

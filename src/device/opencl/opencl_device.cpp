@@ -9,6 +9,8 @@
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 ASSAY_EMBED(assay_rule_source, ASSAY_SOURCE_DIR "/compare/element_rule.h");
 ASSAY_EMBED(assay_kernel_source, ASSAY_SOURCE_DIR "/device/kernels.h");
+ASSAY_EMBED(assay_recipe_source, ASSAY_SOURCE_DIR "/fingerprint/recipe.h");
+ASSAY_EMBED(assay_fingerprint_source, ASSAY_SOURCE_DIR "/device/fingerprint_kernel.h");
 // NOLINTEND(modernize-avoid-c-arrays)
 
 namespace assay::device::opencl {
@@ -171,7 +173,8 @@ class ClDevice : public Device {
   }
 
   std::shared_ptr<_cl_program> built_program(cl_context in) {
-    std::array<const char*, 3> sources{kPrelude, assay_rule_source, assay_kernel_source};
+    std::array<const char*, 5> sources{kPrelude, assay_rule_source, assay_kernel_source, assay_recipe_source,
+                                       assay_fingerprint_source};
     auto program = ASSAY_CL_CREATE(clCreateProgramWithSource, clReleaseProgram, in, cl_uint{sources.size()},
                                    sources.data(), nullptr);
     if (ASSAY_CL(clBuildProgram)(program.get(), 1, &id_, "-cl-std=CL1.2 -w", nullptr, nullptr) == CL_SUCCESS)
