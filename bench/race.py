@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import checks
+import findings
 import paging
 import scaling
 import workloads
@@ -103,7 +104,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "trials", "ranks", "io", "checks", "paged", "kernels", "devices"]
+    choices = [*RACES, "trials", "ranks", "io", "checks", "findings", "paged", "kernels", "devices"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -128,6 +129,8 @@ def main() -> None:
             scaling.race_ranks(build, options.folder, options.rounds)
         elif name == "checks":
             checks.race_checks(build, options.folder, options.rounds)
+        elif name == "findings":
+            findings.race_findings(build, options.folder, options.rounds)
         elif name == "io":
             scaling.race_writers(build, options.folder, options.rounds)
         else:

@@ -105,6 +105,7 @@ add_library(assay_objects OBJECT
   explain/pictures_tally.cpp
   explain/place_phrases.cpp
   explain/places.cpp
+  explain/probes.cpp
   explain/relations.cpp
   explain/rolled.cpp
   explain/sample.cpp

@@ -12,6 +12,8 @@ namespace {
 
 /// Each costs a pass of its own.
 constexpr std::size_t kMaxMembers = 3;
+/// Findings are worked out on the host, and a copy from a device costs far more than a comparison there.
+constexpr std::uint64_t kMaxDownloadBytes = 4 << 20;
 
 bool is_complex(const DataType* type) { return type->kind == DataType::Kind::Complex; }
 
@@ -124,6 +126,12 @@ void add_findings(explain::Evidence evidence, const explain::Setting& setting, c
 void explain_values(const Pair<const Array*>& arrays, const ValueComparison& values,
                     const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
   if (entry.verdict != Verdict::Different) return;
+  if (const ArrayInfo& info = arrays[0]->info();
+      values.ran_on_a_device() && info.count() * info.type.size > kMaxDownloadBytes) {
+    entry.hints.emplace_back(
+        "both arrays stay on their device; for findings, compare with a host copy of the reference");
+    return;
+  }
   for (std::size_t i = 0, explained = 0; i < values.fields().size() && explained < kMaxMembers; ++i) {
     std::optional<explain::Subject> subject = failure_in(values, i, /*is_whole=*/true);
     if (!subject || !set_arrays(*subject, arrays, values.fields()[i])) continue;

@@ -93,6 +93,7 @@ bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
     comparer.add(worst, shape_, readers[0]->read(worst), readers[1]->read(worst));
   }
   merge({{*summary, comparer.tallies()[0].worst}});
+  ran_on_a_device_ = true;
   return true;
 }
 

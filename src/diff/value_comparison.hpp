@@ -34,6 +34,8 @@ class ValueComparison {
   [[nodiscard]] ArrayReport report_field(std::size_t i) const;
   [[nodiscard]] const Summary& summary(std::size_t i) const { return tallies_[i].summary; }
   [[nodiscard]] const Tolerance& tolerance(std::size_t i) const { return tolerances_[i]; }
+  /// Whether a kernel has compared arrays where they lie, with no copy to the host.
+  [[nodiscard]] bool ran_on_a_device() const { return ran_on_a_device_; }
 
  private:
   /// False unless a kernel on the device that holds both has compared them.
@@ -47,6 +49,7 @@ class ValueComparison {
   std::vector<Limits> limits_;
   std::vector<Tolerance> tolerances_;
   std::vector<Tally> tallies_;
+  bool ran_on_a_device_ = false;
 };
 
 }  // namespace assay

@@ -58,6 +58,7 @@ class Inquiry {
     if (evidence_.moves.empty()) left_ = std::max(left_, counted);
     total_ = left_;
     take_moves();
+    join_precisions();
     take_leading_relations();
     if (!take_permutation()) {
       take_nonfinite();
@@ -196,6 +197,18 @@ class Inquiry {
       add(std::move(finding), share, std::exchange(is_new, false));
   }
 
+  /// One rounding to f32 is the mildest case of computing in f32.
+  void join_precisions() {
+    const auto is_f32 = [](const Related& related) { return related.relation.digits == kF32.grid().digits; };
+    std::vector<Related>& all = evidence_.relations;
+    const auto first = std::find_if(all.begin(), all.end(), is_f32);
+    for (auto other = first; other != all.end(); ++other) {
+      if (other == first || !is_f32(*other) || other->group.count == 0) continue;
+      first->group.merge(std::exchange(other->group, {}));
+      first->relation.is_computed = first->relation.is_computed || other->relation.is_computed;
+    }
+  }
+
   /// A relation in a few cells may be a side effect, and waits to see whether it fills a place.
   void take_leading_relations() {
     for (Related& related : evidence_.relations) {
@@ -213,7 +226,9 @@ class Inquiry {
       return false;
     Group all;
     for_each_group([&](Group& group) { all.merge(std::exchange(group, {})); });
-    add(tell_permutation(setting_), share_of(all), true);
+    Share share = share_of(all);
+    share.is_estimate = evidence_.reordering.kind != Reordering::Kind::Unknown;
+    add(tell_permutation(evidence_.reordering, setting_), share, true);
     locate(all);
     return true;
   }

@@ -12,7 +12,8 @@ constexpr std::size_t kMaxRelations = 8;
 bool are_alike(const Relation& first, const Relation& second) {
   constexpr double kAlike = 1e-3;
   const double apart = std::abs(first.factor - second.factor);
-  return first.digits == second.digits && first.reference_is_rounded == second.reference_is_rounded &&
+  return first.digits == second.digits && first.is_computed == second.is_computed &&
+         first.reference_is_rounded == second.reference_is_rounded &&
          apart <= kAlike * std::min(std::abs(first.factor - 1.0), std::abs(first.factor)) &&
          std::abs(first.offset - second.offset) <= kAlike * std::abs(first.offset);
 }
@@ -93,6 +94,8 @@ void Evidence::merge(const Evidence& other, std::size_t max_runs) {
         std::find_if(moves.begin(), moves.end(), [&](const Moved& own) { return own.move == part.move; });
     (same != moves.end() ? *same : moves.emplace_back(Moved{part.move})).count += part.count;
   }
+  if (other.cells > 0)
+    reordering = cells == 0 || reordering == other.reordering ? other.reordering : Reordering();
   cells += other.cells;
   zero_references += other.zero_references;
   nonfinite_references += other.nonfinite_references;

@@ -49,6 +49,8 @@ struct Relation {
   /// Above 0: one side has been rounded to so many significant bits.
   int digits = 0;
   bool reference_is_rounded = false;
+  /// Whether that side strays further than one rounding does.
+  bool is_computed = false;
   /// How far from that a value may be, by the magnitude of its reference.
   Bound slack = {};
   /// Whether no cell has been seen to pass that the relation would have made fail.
@@ -82,6 +84,15 @@ struct Moved {
   std::uint64_t count = 0;
 };
 
+/// How a permutation moved the few cells that were probed.
+struct Reordering {
+  /// `ColumnMajor` is the other storage order under the same shape.
+  enum class Kind : std::uint8_t { Unknown, ColumnMajor, Mirrored } kind = Kind::Unknown;
+  std::size_t axis = 0;
+
+  bool operator==(const Reordering&) const = default;
+};
+
 /// Mismatches that no relation accounts for. `Unwritten` is a fill value in the candidate, and `SmallZero` is
 /// a 0 there whose error is as small as rounding.
 enum class Sort : std::uint8_t { Other, Nonfinite, Unwritten, Zero, SmallZero, Rounding };
@@ -102,6 +113,7 @@ struct Evidence {
   /// The candidate's hash less the reference's, over `hashed_cells`. It is 0 for a permutation.
   std::uint64_t hash_difference = 0;
   std::uint64_t hashed_cells = 0;
+  Reordering reordering;
 
   [[nodiscard]] Group& operator[](Sort sort) { return sorts.at(static_cast<std::size_t>(sort)); }
   [[nodiscard]] std::uint64_t mismatches() const;

@@ -11,7 +11,8 @@ ASSAY_SEND_BYTES(Relation)
 ASSAY_SEND_MEMBERS(Related, relation, group, residual, tested_cells)
 ASSAY_SEND_MEMBERS(Move, shift, axes, swaps_bytes)
 ASSAY_SEND_MEMBERS(Moved, move, count)
+ASSAY_SEND_MEMBERS(Reordering, kind, axis)
 ASSAY_SEND_MEMBERS(Evidence, cells, moves, relations, sorts, zero_references, nonfinite_references,
-                   nearly_rounding, gross, hash_difference, hashed_cells)
+                   nearly_rounding, gross, hash_difference, hashed_cells, reordering)
 
 }  // namespace assay::explain

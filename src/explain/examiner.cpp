@@ -43,7 +43,9 @@ class Examiner {
   void add(const BlockPair& block) {
     block_ = &block;
     const std::uint64_t count = element_count(block.box.extent);
-    block_key_ = in_whole(flat_index(block.box.start, shape_));
+    block_start_ = flat_index(block.box.start, shape_);
+    stretch_ = run_length(block.box.extent, shape_);
+    block_key_ = in_whole(block_start_);
     evidence_.cells += count * block.copies;
     if (questions_.is_permuted) evidence_.hashed_cells += count * block.copies;
     for (first_ = 0; first_ < count; first_ += kTileCells) {
@@ -81,6 +83,12 @@ class Examiner {
     return is_piece_ ? flat_index_within(subject_.box, index, whole_shape_) : index;
   }
 
+  /// Of a position in the block. Most blocks are one stretch of their array.
+  [[nodiscard]] std::uint64_t index_of(std::uint64_t position) const {
+    return in_whole(position < stretch_ ? block_start_ + position
+                                        : flat_index_within(block_->box, position, shape_));
+  }
+
   [[nodiscard]] bool tests_passes() const {
     return std::any_of(evidence_.relations.begin(), evidence_.relations.end(),
                        [](const Related& related) { return related.relation.is_universal; });
@@ -98,9 +106,8 @@ class Examiner {
     too_high_ = left.any() && tile_.side(0).imaginary == nullptr
                     ? lanes::above(tile_.side(1).real, {0, 1}, tile_.side(0).real, padded)
                     : Bits();
-    if (questions_.gross_error && tile_.mismatches().any())
-      evidence_.gross +=
-          count_of(tile_.mismatches() & lanes::above(tile_.errors(), *questions_.gross_error, padded));
+    if (questions_.gross_error)
+      evidence_.gross += count_of(tile_.errors_above(*questions_.gross_error, tile_.mismatches()));
     if (tile_.nonfinite().any()) sort_nonfinite();
     for (Related& related : evidence_.relations) {
       if (left.any() || related.relation.is_universal) left = left - take_related(related, left, cells);
@@ -108,12 +115,10 @@ class Examiner {
     if (!left.any()) return;
 
     const double rounding = subject_.criterion.rounding_error();
-    const Bits large = left & lanes::above(tile_.errors(), rounding, padded);
+    const Bits large = tile_.errors_above(rounding, left);
     const Bits zeros = left & lanes::zeros(tile_.side(1), padded);
     evidence_.zero_references += count_of(left & lanes::zeros(tile_.side(0), padded));
-    if (large.any())
-      evidence_.nearly_rounding +=
-          count_of(large - lanes::above(tile_.errors(), kNearlyRounding * rounding, padded));
+    evidence_.nearly_rounding += count_of(large - tile_.errors_above(kNearlyRounding * rounding, large));
     note(evidence_[Sort::Zero], zeros & large);
     note(evidence_[Sort::SmallZero], zeros - large);
     note(evidence_[Sort::Rounding], left - zeros - large);
@@ -174,7 +179,7 @@ class Examiner {
     group.count += count_of(cells);
     if (are_finite) {
       group.too_high += count_of(cells & too_high_);
-      group.largest_error = std::max(group.largest_error, lanes::largest(tile_.errors(), cells));
+      group.largest_error = std::max(group.largest_error, tile_.largest_error(cells));
     }
     group.has_unplaced = group.has_unplaced || block_->copies > 1;
     for (std::size_t word = 0; word < cells.words.size() && block_->copies == 1; ++word) {
@@ -196,7 +201,7 @@ class Examiner {
       const std::uint64_t cells = low_bits(length) << bit;
       const std::uint64_t high = too_high_.words[word] & cells;
       const double* errors = tile_.errors() + 64 * word + bit;
-      group.runs.push_back({.index = in_whole(flat_index_within(block_->box, position, shape_)),
+      group.runs.push_back({.index = index_of(position),
                             .error = are_finite ? *std::max_element(errors, errors + length) : 0,
                             .length = static_cast<std::uint8_t>(length),
                             .sign = static_cast<std::int8_t>(!has_signs      ? 0
@@ -224,6 +229,9 @@ class Examiner {
   std::size_t new_runs_ = 0;
 
   const BlockPair* block_ = nullptr;
+  std::uint64_t block_start_ = 0;
+  std::uint64_t stretch_ = 0;
+  /// Makes the luck of a run depend on where it lies, and not on who finds it.
   std::uint64_t block_key_ = 0;
   /// The tile's position in the block.
   std::uint64_t first_ = 0;

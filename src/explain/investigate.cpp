@@ -1,5 +1,6 @@
 #include "explain/investigate.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/derived_array.hpp"
@@ -24,7 +25,9 @@ ArrayPtr loaded_if_small(const ArrayPtr& array, std::uint64_t memory_bytes) {
 
 struct Guesses {
   Questions questions;
-  std::optional<MoveGuess> move;
+  std::optional<MoveGuess> move = std::nullopt;
+  /// To probe a permutation with, if most cells differ.
+  std::vector<Wanted> cells = {};
 };
 
 Guesses guess(const Subject& subject, const Pair<ArrayPtr>& arrays) {
@@ -34,9 +37,15 @@ Guesses guess(const Subject& subject, const Pair<ArrayPtr>& arrays) {
   const std::vector<Guess> relations =
       guess_relations(sample, subject.criterion, {&arrays[0]->info().type, &arrays[1]->info().type});
   const bool is_related = !relations.empty() && relations[0].share > 0.5;
-  Guesses guesses{
-      {.is_permuted = !(is_related && relations[0].share > 0.9 && relations[0].relation.is_universal)},
-      std::nullopt};
+  const bool is_explained = is_related && relations[0].share > 0.9 && relations[0].relation.is_universal;
+  const bool is_noise =
+      sample.mismatch_share > 0.25 &&
+      std::all_of(sample.mismatches.begin(), sample.mismatches.end(), [&](const Sample::Cell& cell) {
+        return size_of(cell.candidate - cell.reference) < 1e-3 * sample.spread;
+      });
+  Guesses guesses{{.is_permuted = !is_explained && !is_noise}};
+  if (sample.mismatch_share > 0.25 && !subject.index_in_whole)
+    guesses.cells = wanted_cells(sample, subject.box);
   for (const Guess& related : relations) guesses.questions.relations.push_back(related.relation);
   const std::unique_ptr<Reader> other =
       arrays[0] == subject.reference ? nullptr : subject.reference->reader(0);
@@ -89,7 +98,16 @@ Evidence investigate(Subject subject, const Resources& resources, const Ranks& r
       return evidence;
     }
   }
-  return is_reshaped ? Evidence() : pass(subject, arrays, guesses.questions, resources, ranks);
+  if (is_reshaped) return {};
+  Evidence evidence = pass(subject, arrays, guesses.questions, resources, ranks);
+  together(ranks, [&] {
+    if (guesses.cells.empty() || evidence.hashed_cells == 0 || (is_whole && evidence.hash_difference != 0))
+      return;
+    const std::unique_ptr<Reader> reader = subject.reference->reader(0);
+    Probe reference(*subject.reference, *reader);
+    evidence.reordering = find_reordering(guesses.cells, reference, subject.reference->info().shape);
+  });
+  return evidence;
 }
 
 }  // namespace assay::explain

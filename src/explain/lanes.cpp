@@ -218,6 +218,13 @@ double largest_here(const double* values, const Bits& chosen) {
   Vector odd = all(0);
   for (std::size_t word = 0; word < chosen.words.size(); ++word) {
     if (chosen.words[word] == 0) continue;
+    // The instruction sets differ in the cost of a mask, and most words need none.
+    if (chosen.words[word] == ~std::uint64_t{0}) {
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i < 64; i += kLanes)
+        even = std::exchange(odd, hn::Max(even, at(values, 64 * word + i)));
+      continue;
+    }
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < 64; i += kLanes) {
       const std::uint64_t flags = chosen.words[word] >> i;

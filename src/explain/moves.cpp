@@ -1,7 +1,7 @@
 #include "explain/moves.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "core/derived_array.hpp"
 #include "explain/rolled.hpp"
@@ -17,102 +17,9 @@ constexpr double kLeftOver = 0.01;
 constexpr std::int64_t kMaxShift = 16;
 constexpr std::size_t kFewestMismatches = 4;
 
-bool is_most(std::size_t part, std::size_t all) { return all > 0 && 3 * part >= 2 * all; }
-
-bool are_within(Number first, Number second, double allowed) {
-  return first == second || size_of(first - second) <= allowed || (!is_finite(first) && !is_finite(second));
-}
-
 double allowed_error(const Sample& sample, const Sample::Cell& cell) {
   const double error = size_of(cell.candidate - cell.reference);
   return kLeftOver * (error < sample.spread ? error : sample.spread);
-}
-
-/// Single values of an array, in the order that they are asked for.
-class Probe {
- public:
-  Probe(const Array& array, Reader& reader)
-      : reader_(reader), tile_({&array.info().type, &array.info().type}, criterion_) {}
-
-  Number operator()(const Shape& index) {
-    const Box box{index, Shape(index.size(), 1)};
-    reader_.expect(box);
-    const std::byte* element = reader_.read(box);
-    tile_.load({element, element}, 1);
-    return tile_.side(0)[0];
-  }
-
- private:
-  Reader& reader_;
-  Criterion criterion_;
-  Tile tile_;
-};
-
-/// The other orders of the axes that turn one shape into the other. Past four axes, only the reversed one.
-std::vector<Order> orders_between(const Shape& from, const Shape& to) {
-  std::vector<Order> orders;
-  Order order(from.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto add_if_it_fits = [&] {
-    Order long_axes;
-    for (std::size_t axis = 0; axis < order.size(); ++axis) {
-      if (from[order[axis]] != to[axis]) return;
-      if (to[axis] > 1) long_axes.push_back(order[axis]);
-    }
-    if (from != to || !std::is_sorted(long_axes.begin(), long_axes.end())) orders.push_back(order);
-  };
-  if (from.size() > 4) {
-    std::reverse(order.begin(), order.end());
-    add_if_it_fits();
-  }
-  while (from.size() <= 4 && std::next_permutation(order.begin(), order.end())) add_if_it_fits();
-  std::reverse(orders.begin(), orders.end());
-  return orders;
-}
-
-/// A cell of the candidate, and how near the reference's value must come.
-struct Wanted {
-  Shape index;
-  Number value;
-  double allowed;
-};
-
-/// The order under which the most cells agree, if most do.
-std::optional<Order> best_order(const std::vector<Order>& orders, const std::vector<Wanted>& cells,
-                                Probe& reference) {
-  std::optional<Order> best;
-  std::size_t most = 0;
-  for (const Order& order : orders) {
-    std::size_t hits = 0;
-    // A probe may decode a chunk, so a wrong order is given up early.
-    for (std::size_t i = 0; i < cells.size() && i < 2 * hits + 2; ++i) {
-      Shape source(order.size());
-      for (std::size_t axis = 0; axis < order.size(); ++axis) source[order[axis]] = cells[i].index[axis];
-      hits += are_within(reference(source), cells[i].value, cells[i].allowed) ? 1U : 0U;
-    }
-    if (hits > most && is_most(hits, cells.size())) std::tie(best, most) = std::pair(order, hits);
-  }
-  return best;
-}
-
-std::optional<Order> guess_axes(const Subject& subject, const Sample& sample, Probe& reference) {
-  constexpr std::size_t kProbes = 12;
-  const Shape& shape = subject.reference->info().shape;
-  const std::vector<Order> orders = orders_between(shape, shape);
-  if (orders.empty()) return std::nullopt;
-  std::vector<Wanted> cells;
-  const std::size_t count = std::min(kProbes, sample.mismatches.size());
-  // From the end, since the first window lies at the worst cell, which may have another cause.
-  for (std::size_t i = 0; i < count; ++i) {
-    const Sample::Cell& cell =
-        sample.mismatches.rbegin()[static_cast<std::ptrdiff_t>(i * sample.mismatches.size() / count)];
-    const Box& box = sample.windows[cell.window].box;
-    Shape index = coordinates_of(cell.position, box.extent);
-    for (std::size_t axis = 0; axis < index.size(); ++axis)
-      index[axis] += box.start[axis] + subject.box.start[axis];
-    cells.push_back({std::move(index), cell.candidate, allowed_error(sample, cell)});
-  }
-  return best_order(orders, cells, reference);
 }
 
 /// Tries shifts on the cells whose sources lie in their own windows.
@@ -134,7 +41,7 @@ class ShiftSearch {
  private:
   /// Those that bring the right value to one of a few mismatches, the shortest first.
   [[nodiscard]] std::vector<Shift> candidates() const {
-    constexpr std::size_t kProbes = 5;
+    constexpr std::size_t kProbes = 8;
     constexpr std::size_t kMaxCandidates = 48;
     std::vector<std::pair<std::int64_t, Shift>> found;
     for (std::size_t probe = 0; probe < kProbes; ++probe) {
@@ -236,6 +143,23 @@ bool has_swapped_bytes(const Sample& sample) {
 
 }  // namespace
 
+std::vector<Wanted> wanted_cells(const Sample& sample, const Box& piece) {
+  constexpr std::size_t kProbes = 12;
+  std::vector<Wanted> cells;
+  const std::size_t all = sample.mismatches.size();
+  const std::size_t count = std::min(kProbes, all);
+  // From the end, since the first window lies at the worst cell, which may have another cause.
+  for (std::size_t i = 0; i < count; ++i) {
+    const Sample::Cell& cell = sample.mismatches[all - 1 - i * all / count];
+    const Box& box = sample.windows[cell.window].box;
+    Shape index = coordinates_of(cell.position, box.extent);
+    for (std::size_t axis = 0; axis < index.size(); ++axis)
+      index[axis] += box.start[axis] + piece.start[axis];
+    cells.push_back({std::move(index), cell.candidate, allowed_error(sample, cell)});
+  }
+  return cells;
+}
+
 std::optional<MoveGuess> guess_move(const Subject& subject, Reader& reference, const Sample& sample,
                                     const Relation* rival) {
   if (sample.mismatches.empty()) return std::nullopt;
@@ -249,15 +173,15 @@ std::optional<MoveGuess> guess_move(const Subject& subject, Reader& reference, c
   const std::optional<Shift> shift = ShiftSearch(sample, subject.reference->info().shape, gross_error).best();
   if (shift && (rival == nullptr || wraps_despite(*rival, *shift, subject, probe)))
     return MoveGuess{{.shift = *shift}, gross_error};
-  const std::optional<Order> axes = rival == nullptr ? guess_axes(subject, sample, probe) : std::nullopt;
+  if (rival != nullptr) return std::nullopt;
+  const Shape& shape = subject.reference->info().shape;
+  const std::optional<Order> axes = find_axes(wanted_cells(sample, subject.box), probe, shape, shape);
   return axes ? std::optional(MoveGuess{{.axes = *axes}, gross_error}) : std::nullopt;
 }
 
 std::optional<MoveGuess> guess_new_axes(const Subject& subject) {
   constexpr std::size_t kProbes = 24;
   const Shape& shape = subject.candidate->info().shape;
-  const std::vector<Order> orders = orders_between(subject.reference->info().shape, subject.other_shape);
-  if (orders.empty()) return std::nullopt;
   const Pair<std::unique_ptr<Reader>> readers{subject.reference->reader(0), subject.candidate->reader(0)};
   Probe reference(*subject.reference, *readers[0]);
   Probe candidate(*subject.candidate, *readers[1]);
@@ -273,7 +197,8 @@ std::optional<MoveGuess> guess_new_axes(const Subject& subject) {
   }
   const double gross_error = kLeftOver * spread_of(finite);
   for (Wanted& cell : cells) cell.allowed = gross_error;
-  const std::optional<Order> axes = best_order(orders, cells, reference);
+  const std::optional<Order> axes =
+      find_axes(cells, reference, subject.reference->info().shape, subject.other_shape);
   return axes ? std::optional(MoveGuess{{.axes = *axes}, gross_error}) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "explain/probes.hpp"
 #include "explain/relations.hpp"
 #include "explain/subject.hpp"
 
@@ -12,6 +13,9 @@ struct MoveGuess {
   /// Errors above this are not accounted for by the move.
   double gross_error;
 };
+
+/// A few mismatches of a sample of the piece.
+[[nodiscard]] std::vector<Wanted> wanted_cells(const Sample& sample, const Box& piece);
 
 /// A move that would remove most of a sample's mismatches. `reference` reads the subject's whole reference.
 /// `rival` is a relation that does so too, if there is one.

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "explain/sample.hpp"
+
 namespace assay::explain {
 namespace {
 
@@ -15,6 +17,7 @@ using Spans = std::vector<Span>;
 constexpr std::size_t kMaxPeaks = 128;
 /// Minus the logarithm of the chance with which random peaks may be taken for a grid.
 constexpr double kLeastSurprise = 9.5;
+constexpr double kCreditForPlanes = 7;
 
 /// The powers of two, and the distances that recur between peaks or divide them all.
 std::set<std::uint64_t> periods_to_try(const Spans& peaks, std::uint64_t length) {
@@ -41,6 +44,8 @@ struct Trial {
   std::uint64_t period = 0;
   Span window;
   double surprise = 0;
+  /// Whether four or more lines have a peak, as have all between them, and no peak lies elsewhere.
+  bool is_perfect = false;
 };
 
 double log_choose(std::size_t all, std::size_t chosen) {
@@ -86,7 +91,9 @@ Trial try_period(const Spans& peaks, std::size_t all_peaks, Span anchor, std::ui
   const double per_line = (static_cast<double>(lines) - fitted) * rarity;
   // Peaks of one and the same width are no chance either.
   const double sameness = room == 1 && window.length > 1 ? alignment : 0;
-  return {period, window, per_line - alignment + sameness - log_choose(peaks.size(), hits)};
+  return {period, window, per_line - alignment + sameness - log_choose(peaks.size(), hits),
+          room == 1 && hits == all_peaks && lines == hits &&
+              lines >= std::max<std::uint64_t>(4, length / period - 1)};
 }
 
 /// Takes in the neighbouring positions of the period, as long as they stand out too.
@@ -111,7 +118,8 @@ Span widened(Span window, std::uint64_t period, const Profile& profile, std::uin
   return window;
 }
 
-std::optional<Stripes> period_along(const Scatter& scatter, std::size_t axis) {
+/// A `known` period, which another axis has, needs less proof.
+std::optional<Stripes> period_along(const Scatter& scatter, std::size_t axis, std::uint64_t known) {
   const std::uint64_t length = scatter.shape()[axis];
   if (length < 12) return std::nullopt;
   const Profile profile = scatter.profile(axis);
@@ -124,14 +132,19 @@ std::optional<Stripes> period_along(const Scatter& scatter, std::size_t axis) {
   if (all.size() < 2) return std::nullopt;
   Spans peaks;
   const std::size_t count = std::min(all.size(), kMaxPeaks);
-  for (std::size_t i = 0; i < count; ++i) peaks.push_back(all[i * all.size() / count]);
+  for (std::size_t i = 0; i < count; ++i)
+    peaks.push_back(all[i * all.size() / count + scrambled(i) % (all.size() / count)]);
+  // Whole planes of mismatches are rare by themselves, and need less regularity to make a grid.
+  const double credit = profile.typical() >= 16 * grain ? kCreditForPlanes : 0;
   Spans by_width = peaks;
   std::stable_sort(by_width.begin(), by_width.end(), [](Span a, Span b) { return a.length < b.length; });
 
   Trial best{.surprise = kLeastSurprise};
   for (const std::uint64_t period : periods_to_try(all, length)) {
     for (const std::size_t anchor : {count / 2, count * 3 / 4, count - 1}) {
-      const Trial trial = try_period(peaks, all.size(), by_width[anchor], period, length);
+      Trial trial = try_period(peaks, all.size(), by_width[anchor], period, length);
+      if (trial.period > 0)
+        trial.surprise += (trial.is_perfect ? credit : 0) + (period == known ? kCreditForPlanes : 0);
       if (trial.surprise > best.surprise) best = trial;
     }
   }
@@ -144,8 +157,13 @@ std::optional<Stripes> period_along(const Scatter& scatter, std::size_t axis) {
 std::optional<Pattern> find_grid(const Scatter& scatter) {
   Pattern pattern;
   double outside = 1;
+  std::vector<std::optional<Stripes>> found;
+  std::uint64_t known = 0;
   for (std::size_t axis = 0; axis < scatter.shape().size(); ++axis) {
-    std::optional<Stripes> stripes = period_along(scatter, axis);
+    if (const auto& stripes = found.emplace_back(period_along(scatter, axis, 0))) known = stripes->period;
+  }
+  for (std::size_t axis = 0; axis < found.size() && known > 0; ++axis) {
+    std::optional<Stripes> stripes = found[axis] ? found[axis] : period_along(scatter, axis, known);
     if (!stripes) continue;
     outside *= 1 - ratio(stripes->spans[0].length, stripes->period);
     pattern.stripes.push_back(*std::move(stripes));
@@ -159,6 +177,20 @@ std::optional<Pattern> find_grid(const Scatter& scatter) {
       return Pattern{pattern.stripes, needed};
   }
   return pattern;
+}
+
+bool is_checkerboard(const Scatter& scatter) {
+  const auto colour = [&](const Run& run) {
+    const Shape index = coordinates_of(run.index, scatter.shape());
+    return std::accumulate(index.begin(), index.end(), std::uint64_t{0}) % 2;
+  };
+  const std::vector<Run>& runs = scatter.runs();
+  // A diagonal has one colour too.
+  return runs.size() >= 32 &&
+         static_cast<double>(runs.size()) * scatter.weight() >
+             static_cast<double>(element_count(scatter.shape())) / 8 &&
+         std::all_of(runs.begin(), runs.end(),
+                     [&](const Run& run) { return run.length == 1 && colour(run) == colour(runs[0]); });
 }
 
 }  // namespace assay::explain

@@ -49,13 +49,14 @@ Finding tell_precision(const Relation& relation, const Share& share, const Setti
                                                              : "bf16";
   const auto [rounded, other] = relation.reference_is_rounded ? std::pair("reference", "candidate")
                                                               : std::pair("candidate", "reference");
-  const bool is_one_rounding = relation.slack.floor < std::ldexp(relation.slack.slope, -10);
+
   Finding finding{.kind = FindingKind::Precision,
                   .details = {{"digits", {static_cast<double>(relation.digits)}}}};
-  finding.text = (is_one_rounding ? fmt::format("the {} is the {} rounded to {}", rounded, other, type)
-                                  : fmt::format("the {} holds {} values, and errors of that type's size",
-                                                rounded, type)) +
-                 in_text(share);
+  finding.text =
+      (!relation.is_computed
+           ? fmt::format("the {} is the {} rounded to {}", rounded, other, type)
+           : fmt::format("the {} holds {} values, and errors of that type's size", rounded, type)) +
+      in_text(share);
   offer_smallest_limit(finding, share, setting,
                        fmt::format("look for a variable, constant or file of type {}", type));
   return finding;
@@ -209,10 +210,22 @@ Finding tell_move(const Move& move, bool wraps, const Share& share, const Settin
   return finding;
 }
 
-Finding tell_permutation(const Setting& setting) {
+Finding tell_permutation(const Reordering& reordering, const Setting& setting) {
+  if (reordering.kind == Reordering::Kind::ColumnMajor) {
+    return {.kind = FindingKind::Transposed,
+            .text =
+                "the candidate holds the reference's values, transposed under the same shape wherever that "
+                "was probed",
+            .next_step =
+                "one side was written in column-major order and is read in row-major order, or the reverse"};
+  }
   Finding finding{.kind = FindingKind::Permuted,
                   .text = "the candidate holds the reference's values in another order"};
-  if (setting.is_captured) {
+  if (reordering.kind == Reordering::Kind::Mirrored) {
+    finding.text += ": backwards along " + axis_text(reordering.axis, setting) + ", wherever that was probed";
+    finding.details["mirrored_axis"] = {static_cast<double>(reordering.axis)};
+    finding.next_step = "check the direction of that axis";
+  } else if (setting.is_captured) {
     finding.next_step = "check the layout's order, strides and offsets; if rows may move, give it their ids";
   } else {
     finding.rule = "key = \"id\"";

@@ -34,7 +34,7 @@ void offer_limit(Finding& finding, const Share& share, const Setting& setting);
                                                  const Share& share, const Setting& setting);
 /// `wraps` is for shifts.
 [[nodiscard]] Finding tell_move(const Move& move, bool wraps, const Share& share, const Setting& setting);
-[[nodiscard]] Finding tell_permutation(const Setting& setting);
+[[nodiscard]] Finding tell_permutation(const Reordering& reordering, const Setting& setting);
 [[nodiscard]] Finding tell_nonfinite(std::uint64_t in_reference, const Share& share, const Setting& setting);
 [[nodiscard]] Finding tell_zeros(bool as_fill_values, const Share& share);
 [[nodiscard]] Finding tell_rounding(const Share& share, const Setting& setting);

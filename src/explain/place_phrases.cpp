@@ -106,6 +106,11 @@ std::string window_text(const Stripes& stripes, const Setting& setting) {
 
 void tell_grid(const Place& place, const Setting& setting, Finding& finding) {
   std::vector<Stripes> all = place.grid.stripes;
+  if (all.empty()) {
+    finding.text = "on one colour of a checkerboard";
+    finding.next_step = "check the red and black sweeps";
+    return add(finding, "period", 2);
+  }
   for (const Stripes& stripes : all) {
     if (!place.is_flat) add(finding, "axes", stripes.axis);
     add(finding, "period", stripes.period);
@@ -129,12 +134,13 @@ void tell_grid(const Place& place, const Setting& setting, Finding& finding) {
   }
   const std::size_t needed = place.grid.needed;
   if (all.size() > 1 && reach) {
-    finding.text = fmt::format("{} the {} of a {} grid{}", within(*reach),
-                               needed == all.size()       ? "corners"
-                               : needed + 1 == all.size() ? "lines"
-                                                          : "faces",
-                               fmt::join(periods, " x "),
-                               all.size() < setting.shape.size() ? " on " + listed(axes) : "");
+    finding.text = fmt::format(
+        "{} the {} of {} {} grid{}", within(*reach),
+        needed == all.size()       ? "corners"
+        : needed + 1 == all.size() ? "lines"
+                                   : "faces",
+        periods[0].starts_with('8') || periods[0] == "11" || periods[0] == "18" ? "an" : "a",
+        fmt::join(periods, " x "), all.size() < setting.shape.size() ? " on " + listed(axes) : "");
   } else {
     finding.text = fmt::format("{}", fmt::join(windows, needed == all.size() ? " and " : " or "));
   }
@@ -181,6 +187,9 @@ Finding tell_place(const Place& place, const Share& share, const Setting& settin
     case FindingKind::Region: tell_region(place, setting, finding); break;
     default: tell_isolated(place, setting, finding);
   }
+  // The report has shown where its only mismatch is.
+  if (place.kind == FindingKind::Isolated && share.count == 1 && share.of == Share::Of::All)
+    finding.text = "isolated";
   finding.text = count_text(share) + " " + finding.text;
   if (share.sign != 0 && share.of != Share::Of::Those)
     finding.text += fmt::format("; {}too {}", share.count > 1 ? "all " : "", share.sign > 0 ? "high" : "low");

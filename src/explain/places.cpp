@@ -96,6 +96,9 @@ class Search {
   void take_large_region() {
     const std::optional<Box> box = find_region(rest(), 0);
     if (!box || is_slab(*box, all_.shape())) return;
+    for (std::size_t axis = 0; axis < box->extent.size(); ++axis) {
+      if (box->extent[axis] <= 4 && all_.shape()[axis] >= 16) return;
+    }
     const Scatter inside = rest().split(Pattern::of(*box)).first;
     if (ratio(inside.cells(), rest().cells()) < 0.35 || density(inside, *box) < 0.7 ||
         find_seams(inside, blocks_))
@@ -146,6 +149,7 @@ class Search {
   }
 
   void take_flat_grid() {
+    if (is_checkerboard(rest())) return static_cast<void>(take(FindingKind::Grid, {.needed = 0}));
     const Scatter flat = rest().flattened();
     const std::optional<Pattern> grid = flat.cells() > 1 ? find_grid(flat) : std::nullopt;
     if (!grid) return;

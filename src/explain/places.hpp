@@ -12,7 +12,7 @@ struct Place {
   Scatter cells;
   /// For edges and seams.
   Bands bands = {};
-  /// For a grid. If `is_flat`, its one axis is the array's flat index.
+  /// For a grid. If `is_flat`, its one axis is the array's flat index. A checkerboard has no stripes.
   Pattern grid = {};
   bool is_flat = false;
 };

@@ -185,11 +185,17 @@ std::optional<Trial> fit_rounding(const Cells& cells, FloatGrid grid, bool of_re
   const double epsilon = std::ldexp(1.0, 1 - grid.digits);
   const Relation relation{.digits = grid.digits,
                           .reference_is_rounded = of_reference,
+                          .is_computed = of_scale > 0,
                           .slack = {epsilon * (std::ldexp(1.0, grid.min_exponent) + of_scale), epsilon}};
   const Cells near =
       those(cells, [&](auto& cell) { return holds(relation, cell.reference, cell.candidate); });
   if (near.empty() || near.size() < cells.size() / 4) return std::nullopt;
-  // A round number that the other side just misses is no sign of a narrow type.
+  // Whole numbers are coarse on both sides, and a round number that the other side just misses is no sign of
+  // a narrow type either.
+  const Cells finer = those(near, [&](auto& cell) {
+    return !is_coarse(of_reference ? cell.candidate : cell.reference, grid.digits + 3);
+  });
+  if (2 * finer.size() < near.size()) return std::nullopt;
   const Number first = of_reference ? near[0].reference : near[0].candidate;
   const double typical = quantile(
       each(near, [](auto& cell) { return error_of(cell) / std::max(size_of(cell.reference), DBL_MIN); }),
@@ -208,7 +214,7 @@ std::optional<Trial> best_rounding(const Cells& cells, const Pair<const DataType
     if (trial && (!best || trial->fitted * 9 > best->fitted * 10)) best = trial;
   };
   for (const std::size_t side : {1U, 0U}) {
-    for (const FloatGrid grid : {kF32.grid(), kF16.grid(), kBF16.grid()}) {
+    for (const FloatGrid grid : {kBF16.grid(), kF16.grid(), kF32.grid()}) {
       if (digits(1 - side) < grid.digits + 8 || digits(side) < grid.digits) continue;
       consider(fit_rounding(cells, grid, side == 0, 0));
       // A whole computation in f32 strays further than one rounding.
@@ -245,11 +251,12 @@ std::vector<Guess> guess_relations(const Sample& sample, const Criterion& criter
   std::vector<Guess> guesses;
   while (guesses.size() < kMaxGuesses && !cells.empty()) {
     std::optional<Trial> trial = best_rounding(cells, types, criterion.scale);
-    if (!trial) {
+    if (!trial || trial->fitted * 10 < cells.size() * 9) {
       const Cells clear = those(cells, [&](const Sample::Cell& cell) {
         return error_of(cell) > kRoundingUlps * epsilon * size_of(cell.reference) && cell.candidate != 0.0;
       });
-      if (!clear.empty()) trial = best_line(clear, epsilon);
+      const std::optional<Trial> line = clear.empty() ? std::nullopt : best_line(clear, epsilon);
+      if (line && (!trial || line->fitted > trial->fitted)) trial = line;
     }
     if (!trial) break;
     Relation& relation = trial->relation;
@@ -260,6 +267,15 @@ std::vector<Guess> guess_relations(const Sample& sample, const Criterion& criter
                                          [&](auto& pass) { return contradicts(relation, pass, criterion); });
     guesses.push_back(
         {relation, static_cast<double>(fitted) / static_cast<double>(sample.mismatches.size())});
+  }
+  // The sample may have missed the few values that stray.
+  if (guesses.size() == 1 && guesses[0].relation.digits == kF32.grid().digits &&
+      !guesses[0].relation.is_computed && criterion.grid.digits > kF32.grid().digits) {
+    Relation computed = guesses[0].relation;
+    computed.is_computed = true;
+    computed.is_universal = false;
+    computed.slack.floor = kRoundingUlps * computed.slack.slope * criterion.scale;
+    guesses.push_back({computed, 0});
   }
   return guesses;
 }

@@ -34,6 +34,14 @@ const double* Tile::magnitudes() {
   return plane(kMagnitudes);
 }
 
+double Tile::largest_error(const Bits& cells) const {
+  return cells.words == largest_.first.words ? largest_.second : lanes::largest(errors(), cells);
+}
+
+Bits Tile::errors_above(double bound, const Bits& cells) const {
+  return largest_.second <= bound || !cells.any() ? Bits() : cells & lanes::above(errors(), bound, padded_);
+}
+
 void Tile::load(const Pair<const std::byte*>& elements, std::size_t count) {
   padded_ = divide_up(count, 64) * 64;
   has_magnitudes_ = false;
@@ -43,7 +51,8 @@ void Tile::load(const Pair<const std::byte*>& elements, std::size_t count) {
   constexpr double kLargest = std::numeric_limits<double>::max();
   const Bound bound{std::min(criterion_.bound.floor, kLargest), criterion_.bound.slope};
   mismatches_ = lanes::above(errors(), bound, bound.slope > 0 ? magnitudes() : errors(), padded_);
-  nonfinite_ = mismatches_.any() ? mismatches_ & lanes::above(errors(), kLargest, padded_) : Bits();
+  largest_ = {mismatches_, lanes::largest(errors(), mismatches_)};
+  nonfinite_ = largest_.second > kLargest ? lanes::above(errors(), kLargest, padded_) : Bits();
   if (criterion_.ulp && criterion_.grid.digits > 0 && mismatches_.any()) {
     mismatches_ = mismatches_ -
                   (lanes::near(sides_[0], sides_[1], criterion_.grid, *criterion_.ulp, padded_) - nonfinite_);

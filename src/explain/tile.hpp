@@ -49,6 +49,9 @@ class Tile {
   [[nodiscard]] const Bits& mismatches() const { return mismatches_; }
   /// The mismatches whose error is not finite.
   [[nodiscard]] const Bits& nonfinite() const { return nonfinite_; }
+  /// These two take some of the mismatches.
+  [[nodiscard]] double largest_error(const Bits& cells) const;
+  [[nodiscard]] Bits errors_above(double bound, const Bits& cells) const;
 
  private:
   /// After the two real parts, and before the two imaginary ones.
@@ -71,6 +74,8 @@ class Tile {
   bool has_magnitudes_ = false;
   Bits mismatches_;
   Bits nonfinite_;
+  /// Cells that include the mismatches, and their largest error.
+  std::pair<Bits, double> largest_;
 };
 
 }  // namespace assay::explain
