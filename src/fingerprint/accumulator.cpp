@@ -161,8 +161,9 @@ void Accumulator::add_long_doubles(const Batch& batch) {
     if (!mark(batch, i, is_double ? rounded : 1)) continue;
     sums_.widen(value, value);
     if (value == 0) continue;
+    // A word of 0 leaves the chain of index 0 as it starts, so two words alone could pass for a double's one.
     sums_.totals.hash.add(is_double ? chained(chain_at(index), std::bit_cast<u64>(rounded))
-                                    : chain_of(index, std::bit_cast<U128>(value)));
+                                    : chained(chain_of(index, std::bit_cast<U128>(value)), 1));
     sums_.reach(level_of(value));
     sums_.add(index, times_power_of_two(value, -unit_of(sums_.totals.level)));
   }

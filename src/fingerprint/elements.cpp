@@ -142,6 +142,8 @@ void ElementFeeder::add_leaves(const DataType& type, const Column& column, Accum
         accumulator.add_text(index, text_in(type, element, storage));
       });
     case Kind::Opaque:
+      // Whole files are arrays of such bytes, which are hashed much faster as numbers.
+      if (type.size == 1) return add_leaves(data_type_of(ElementType::U8), column, accumulator);
       return column.for_each([&](u64 index, const std::byte* element) {
         accumulator.add_text(index, {reinterpret_cast<const char*>(element), type.size});
       });

@@ -21,8 +21,10 @@ def test_it_is_the_fingerprint_of_the_golden(runs):
     )
     runs.record(command)
     of_golden = run("fingerprint", runs.golden, "-o", "-").stdout
-    runs.golden.unlink()
+    golden = runs.golden.rename(runs.folder / "whole.h5")
     assert record(runs, command) == of_golden
+    assert run("diff", runs.golden, golden, "--bits").returncode == SAME
+    golden.unlink()
     assert (runs.verify(f"hostile {command}", "--bits").status, runs.files()) == (SAME, ["golden.h5"])
 
 
@@ -72,6 +74,16 @@ def test_masks_gaps_overlaps_and_ids(runs):
     assert runs.assay("record", "ids=0:0:3:3", "--fingerprint").returncode == ERROR
     record(runs, "mask=1:1:1")
     assert runs.verify("mask=1:0:1").status == DIFFERENT
+
+
+@needs_mpi
+def test_ranks_that_own_nothing(runs):
+    text = record(runs, "block=0:8 ids=0:1:2:3")
+    command = "0@block=0:0 2@block=0:8 0@ids 1@ids=3:1:2:0"
+    assert record(runs, command, ranks=3) == text
+    assert runs.verify(command, ranks=3).status == SAME
+    result = runs.verify("block=0:0 ids", "--rel-l2", 0.9, ranks=2)
+    assert [entry["reasons"] for entry in result.report["arrays"]] == [["layout"], ["layout"]]
 
 
 @needs_mpi

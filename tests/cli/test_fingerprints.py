@@ -1,5 +1,6 @@
 """`assay fingerprint`, and `assay diff` with a fingerprint on either side."""
 
+import json
 from pathlib import Path
 
 import h5py
@@ -146,6 +147,79 @@ def test_what_is_not_finite_must_match(diff, fingerprint):
         assert (diff(stored, other).status, diff(stored, other, "--bits").status) == (SAME, DIFFERENT)
 
 
+SPECIAL = [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 5e-324, 1e-200, 1e30, -1.7e308, 1]
+
+
+def random_pair(random):
+    """Floats of any type and size, with special values, and a candidate that has one kind of change."""
+    kind = random.choice(["f2", "f4", "f8", "g", "c8", "c16"])
+    parts = np.dtype(kind).type().real.dtype
+    count = 2 * random.choice([1, 5, 64, 65, 128, 129, 700])
+    span = 0.9 * np.finfo(parts).maxexp
+    size = np.ldexp(parts.type(1), int(random.choice([0, random.uniform(-span, span)])))
+    reference = random.standard_normal(count).astype(parts) * size * (random.random() < 0.9)
+    for _ in range(random.choice([0, 0, 1, 4])):
+        reference[random.integers(count)] = random.choice(SPECIAL)
+    first, second = random.integers(count, size=2)
+    noise = 10.0 ** random.uniform(-9, -1) * random.standard_normal(count)
+    candidates = [
+        reference,
+        reference * (1 + noise),
+        changed(reference, first, reference[first] * (1 + noise[0])),
+        changed(reference, first, random.choice(SPECIAL)),
+        changed(reference, [first, second], reference[[second, first]]),
+        np.roll(reference, first),
+    ]
+    return [side.astype(parts).view(kind) for side in (reference, candidates[random.integers(6)])]
+
+
+@pytest.mark.parametrize("flags", [(), ("--bits",), ("--forbid-nan", *LOOSE), ("--rel-l2", 1e-5)], ids=str)
+def test_verdicts_are_those_of_the_values_but_near_the_limit(diff, fingerprint, flags):
+    random = np.random.default_rng(8)
+    with np.errstate(all="ignore"):
+        pairs = [random_pair(random) for _ in range(600)]
+    reference, candidate = ({str(i): pair[side] for i, pair in enumerate(pairs)} for side in (0, 1))
+    exact = diff(reference, candidate, "--no-explain", *flags)
+    verdicts = diff(fingerprint(reference), candidate, *flags).verdicts
+    for entry in exact.report["arrays"]:
+        is_near = (
+            entry["verdict"] == "same" and "--rel-l2" in flags and float(entry["rel_l2"]) > flags[-1] / 2
+        )
+        assert is_near or verdicts[entry["name"]] == entry["verdict"], entry
+    assert 50 < list(verdicts.values()).count("same") < 550
+
+
+def test_a_long_double_is_not_taken_for_the_double_with_its_high_word(diff, fingerprint):
+    huge, double = np.ldexp(np.longdouble(1), 1024), np.uint64(0x43FF << 48).view("f8")
+    assert diff(fingerprint(np.array([huge, 1])), np.array([double, 1], "g")).status == DIFFERENT
+
+
+def test_a_huge_member_hides_no_other(diff, fingerprint):
+    rows = np.zeros(WAVE.size, [("big", "f8"), ("small", "f4"), ("id", "i8")])
+    rows["big"], rows["small"], rows["id"] = 1e30 * WAVE.ravel(), WAVE.ravel(), range(WAVE.size)
+    stored = fingerprint(rows)
+    for member, reason in (("small", "norm"), ("id", "values")):
+        other = rows.copy()
+        other[member][7] += 1
+        failed = diff(stored, other, "--rel-l2", 1e-6).x["members"]
+        assert [(entry["name"], entry["reasons"]) for entry in failed] == [(member, [reason])]
+
+
+def test_packed_values_are_unpacked(diff, fingerprint, tmp_path):
+    def packed(name, step):
+        with netCDF4.Dataset(tmp_path / name, "w") as file:
+            file.createDimension("n", WAVE.size)
+            variable = file.createVariable("x", "i2", "n")
+            variable.scale_factor = step
+            variable.set_auto_scale(False)
+            variable[:] = np.round(1000 * WAVE.ravel())
+        return tmp_path / name
+
+    stored, flags = fingerprint(packed("a.nc", 1e-3)), ("--ignore-attr", "*", "--rel-l2", 1e-3)
+    assert diff(stored, WAVE.ravel(), *flags).status == SAME
+    assert diff(stored, packed("b.nc", 2e-3), *flags).x["estimate"]["rel_l2"] == pytest.approx(1, rel=0.2)
+
+
 def test_fill_matches_fill_and_nothing_else(diff, fingerprint, tmp_path):
     def netcdf(name, fill, hole, kind="NETCDF4"):
         with netCDF4.Dataset(tmp_path / name, "w", format=kind) as file:
@@ -251,6 +325,29 @@ def test_selection_and_what_is_on_one_side_only(diff, fingerprint):
     assert diff(f"{partial}:/g", {"x": WAVE}).status == SAME
 
 
+def test_one_array_and_a_renamed_one(diff, fingerprint, tmp_path):
+    source = h5(tmp_path / "both.h5", {"g/x": WAVE, "y": NOISE})
+    stored = fingerprint(f"{source}:/g/x")
+    assert [diff(stored, f"{source}:{path}").status for path in ("/g/x", "/y")] == [SAME, DIFFERENT]
+    rules = '[[rule]]\nmatch = "x"\nrename = "y"'
+    for renamed, status in ((WAVE, SAME), (NOISE, DIFFERENT)):
+        assert diff(WAVE, fingerprint({"y": renamed}), rules=rules).status == status
+
+
+def test_bytes_count_by_value_and_place(diff, fingerprint, folders):
+    data = bytes(range(256)) * 9
+    (folders[0] / "blob").write_bytes(data)
+    stored = fingerprint(folders[0])
+    for other in (data, data[::-1], b"\1" + data[1:], data[:-1] + b"\0", data + b"\0", b""):
+        (folders[1] / "blob").write_bytes(other)
+        assert diff(stored, folders[1], "--atol", 255).status == (SAME if other == data else DIFFERENT)
+
+
+def test_the_page_has_the_estimate(page, fingerprint):
+    shown = page(fingerprint(WAVE), 1.5 * WAVE, "--rel-l2", 1e-3)
+    assert (shown.result.status, "L2 estimated" in shown.text) == (DIFFERENT, True)
+
+
 def test_a_folder_with_raw_and_other_files(diff, fingerprint, folders):
     for folder in folders:
         np.save(folder / "a.npy", np.asfortranarray(WAVE) if folder == folders[0] else WAVE)
@@ -311,10 +408,24 @@ def test_a_damaged_or_newer_file_is_an_error(diff, fingerprint, damage, words):
     assert (result.status, words in result.text) == (ERROR, True), result.text
 
 
-def test_other_line_ends_are_no_damage(diff, fingerprint):
-    stored = fingerprint(WAVE)
-    stored.write_bytes(stored.read_bytes().replace(b"\n", b"\r\n"))
-    assert diff(stored, WAVE).status == SAME
+def test_no_cut_and_no_changed_byte_passes(fingerprint, folders):
+    text = fingerprint(dataset([1.5, np.nan], {"dt": 2})).read_bytes()
+    damaged = [text[:i] + bytes([text[i] ^ 1]) + text[i + 1 :] for i in range(len(text))]
+    damaged += [text[:i] for i in range(len(text) - 1)]
+    for i, content in enumerate(damaged):
+        (folders[0] / str(i)).write_bytes(text)
+        (folders[1] / str(i)).write_bytes(content)
+    entries = json.loads(run("diff", *folders, "--json", "-").stdout)["arrays"]
+    assert len(entries) >= len(damaged)
+    assert [entry["name"] for entry in entries if entry["verdict"] == "same"] == []
+
+
+def test_other_line_ends_and_a_clean_merge_are_no_damage(diff, fingerprint):
+    stored = fingerprint({"x": WAVE, "y": 1})
+    ours, theirs = (path.read_bytes().splitlines() for path in (stored, fingerprint({"x": NOISE, "y": 2})))
+    stored.write_bytes(b"\xef\xbb\xbf" + b"\r\n".join([*ours[:3], *theirs[3:]]))
+    assert diff(stored, {"x": WAVE, "y": 2}).status == SAME
+    assert diff(stored, {"x": WAVE, "y": 1}).status == DIFFERENT
 
 
 def test_nothing_is_lost_to_the_output(fingerprint, folders):
@@ -335,7 +446,8 @@ def test_nothing_is_lost_to_the_output(fingerprint, folders):
 
 def test_commands_that_need_values_refuse(fingerprint, tmp_path):
     stored, source = fingerprint(WAVE), tmp_path / "source.h5"
-    for command in (("calibrate", stored, source), ("h5diff", stored, source), ("accept", stored)):
+    kernels = ("kernels", "--reference", stored, "--kernels", source, "--kernel-names", "x")
+    for command in (("calibrate", stored, source), ("h5diff", stored, source), ("accept", stored), kernels):
         assert run(*command).returncode == ERROR
 
 
