@@ -35,5 +35,7 @@ dependencies:
   - h5py
   - netcdf4
   - pocl>=5
+  - nanobind
   - pytest
+  - pytest-xdist
   - time

@@ -4,6 +4,7 @@ The contenders take turns, so that a busy machine slows all alike. Each ratio is
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -104,7 +105,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "trials", "ranks", "io", "checks", "findings", "paged", "kernels", "devices"]
+    choices = [*RACES, "trials", "ranks", "io", "checks", "findings", "paged", "python", "kernels", "devices"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -123,6 +124,11 @@ def main() -> None:
             continue
         if name == "paged":
             paging.race_paged(build, options.rounds)
+            continue
+        if name == "python":
+            script = Path(__file__).with_name("against_numpy.py")
+            environment = os.environ | {"PYTHONPATH": str(build / "python")}
+            subprocess.run([sys.executable, "-B", script, str(options.rounds)], env=environment, check=True)
             continue
         workloads.ensure(options.folder)
         if name == "ranks":

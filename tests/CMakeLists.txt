@@ -111,6 +111,19 @@ foreach(path IN LISTS cli_tests)
 endforeach()
 set_tests_properties(cli.capture cli.storage cli.virtual cli.folders PROPERTIES LABELS threads)
 
+# The Python package, where it is built. An installed one would register its plug-in by itself.
+if(ASSAY_PYTHON)
+  set(python_environment ${environment} PYTHONPATH=${PROJECT_BINARY_DIR}/python ASSAY_BUILD=${PROJECT_BINARY_DIR}
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTEST_PLUGINS=_assay_entry.pytest_plugin,xdist.plugin)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(path IN LISTS python_tests)
+    get_filename_component(name ${path} NAME_WE)
+    string(REPLACE "test_" "python." name ${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${python_environment}")
+  endforeach()
+endif()
+
 if(NOT ASSAY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
   set_tests_properties(install PROPERTIES ENVIRONMENT "${environment}")

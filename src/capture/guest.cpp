@@ -59,6 +59,22 @@ void check(const CheckName& name, const std::function<Call()>& make_call) noexce
   });
 }
 
+int step(std::int64_t number) noexcept {
+  int stop_with = 0;
+  enter([&](Lifecycle* run) {
+    if (run != nullptr && run->step(number)) stop_with = run->status();
+  });
+  return stop_with;
+}
+
+void fail_run(const std::string& cause) noexcept {
+  enter([&](Lifecycle* run) {
+    // Asking starts the session, which gives the failure a way to the `assay` that started the program.
+    if (run != nullptr) static_cast<void>(run->is_unfinished());
+    lifecycle().fail_by_itself(cause);
+  });
+}
+
 void watch_process() {
   static_cast<void>(lifecycle());
   on_exit(
@@ -106,11 +122,7 @@ using capture::enter;
 using capture::Lifecycle;
 
 void step(std::int64_t number) noexcept {
-  int stop_with = 0;
-  enter([&](Lifecycle* run) {
-    if (run != nullptr && run->step(number)) stop_with = run->status();
-  });
-  if (stop_with != 0) std::exit(stop_with);
+  if (const int status = capture::step(number); status != 0) std::exit(status);
 }
 
 int finish() noexcept {

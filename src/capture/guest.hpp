@@ -11,6 +11,12 @@ namespace assay::capture {
 /// `make_call` runs only if checks are on, and may throw.
 void check(const CheckName& name, const std::function<Call()>& make_call) noexcept;
 
+/// Returns the status that the program must now exit with, or 0 if it may go on.
+[[nodiscard]] int step(std::int64_t number) noexcept;
+
+/// For a binding that could not make a call: the run fails, whatever the program does next.
+void fail_run(const std::string& cause) noexcept;
+
 /// For the shared library to call as it loads, so that its exit handler runs after all of the program's.
 void watch_process();
 

@@ -89,7 +89,7 @@ Value decoded_value(const DataType& type, const std::byte* element) {
   Decoder decoder;
   decoder.decode(type, element, type.size, 1, /*keep_nan=*/true);
   if (decoder.has_gaps()) {
-    const std::string word = type.coding.marks_holes && type.tag.empty() ? "unwritten" : "fill";
+    const std::string word = !type.coding.marks_holes ? "fill" : type.tag.empty() ? "unwritten" : type.tag;
     return {word, word};
   }
   const Numbers& numbers = decoder.numbers();

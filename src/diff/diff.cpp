@@ -114,21 +114,28 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
   return diff_together(*alone(), reference, candidate, options);
 }
 
-Report compare(const View& reference, const View& candidate, const Limits& limits, Stream stream) {
+Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const DiffOptions& options) {
   return reporting("reference", "candidate", [&](Report& report) {
-    validate(limits);
-    const DiffOptions options;
+    validate(options.limits);
     Scheduler scheduler(options, report, available_cores());
     report.arrays.push_back({.name = "/", .verdict = Verdict::Same});
     Pair<ArrayPtr> arrays;
     try {
-      arrays = {device::resident_array(reference, stream), device::resident_array(candidate, stream)};
+      arrays = open();
     } catch (const Error& error) {
       return add_error(report.arrays[0], error);
     }
-    scheduler.submit(std::move(arrays), {limits}, 0);
+    scheduler.submit(std::move(arrays), {options.limits}, 0);
     scheduler.finish();
   });
+}
+
+Report compare(const View& reference, const View& candidate, const Limits& limits, Stream stream) {
+  const auto open = [&] {
+    return Pair<ArrayPtr>{device::resident_array(reference, stream),
+                          device::resident_array(candidate, stream)};
+  };
+  return compare_opened(open, {.limits = limits});
 }
 
 }  // namespace assay

@@ -2,6 +2,9 @@
 
 #include <assay/diff.hpp>
 
+#include <array>
+
+#include "core/array.hpp"
 #include "core/ranks.hpp"
 
 namespace assay {
@@ -12,5 +15,8 @@ struct RuleTables;
 /// `tables`, if given, stand in for a rules file.
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
                      const DiffOptions& options, const RuleTables* tables = nullptr);
+
+/// As `compare`, for the reference and the candidate that `open` returns. It may throw.
+Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const DiffOptions& options);
 
 }  // namespace assay

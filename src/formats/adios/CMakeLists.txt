@@ -7,6 +7,10 @@ get_filename_component(adios_library_dir ${ADIOS2_LIBRARY} DIRECTORY)
 target_link_directories(assay_adios_reader PRIVATE ${adios_library_dir})
 set_target_properties(assay_adios_reader PROPERTIES
   OUTPUT_NAME assay-adios-reader RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(SKBUILD) # In a wheel it lies in the package.
+  set(helper_dir assay)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)
+endif()
 install(TARGETS assay_adios_reader DESTINATION ${helper_dir})
 
 # The libraries of ADIOS2's Python wheel belong to no system, so they are installed with the reader.

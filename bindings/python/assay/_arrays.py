@@ -1,0 +1,117 @@
+"""Hands arrays in memory to the engine as they are, and refuses what it would have to convert."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay import _engine
+
+
+def type_name(value: object) -> str:
+    kind = type(value)
+    return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def hidden_meaning(value: object) -> TypeError:
+    return TypeError(
+        f"a {type_name(value)} may have a unit or a mask that Assay would miss; "
+        "if only its numbers matter, pass numpy.asarray() of it"
+    )
+
+
+def refuse_unit(value: object) -> None:
+    if hasattr(type(value), "units"):  # As Pint's quantities have.
+        raise hidden_meaning(value)
+
+
+def has_dlpack(value: object) -> bool:
+    """A wrapper that forwards all attributes would export its contents, without what it adds to them."""
+    return hasattr(type(value), "__dlpack__")
+
+
+@lru_cache(maxsize=256)
+def engine_type(dtype: np.dtype[Any]) -> _engine.Type:
+    if dtype.hasobject:
+        raise TypeError(
+            f"the elements of dtype {dtype} are Python objects or point elsewhere; convert the array"
+        )
+    if dtype.itemsize == 0 or dtype.names == ():
+        raise TypeError(f"the elements of dtype {dtype} hold nothing to compare")
+    if dtype.subdtype is not None:
+        return _engine.array_type(engine_type(dtype.base), dtype.shape)
+    if dtype.names is not None and dtype.fields is not None:
+        members = [(name, dtype.fields[name][1], engine_type(dtype[name])) for name in dtype.names]
+        return _engine.struct_type(members, dtype.itemsize)
+    # Other libraries' types pass for bytes, or for floats of their size, and would then be misread.
+    if dtype.type.__module__ != "numpy":
+        if dtype.name == "bfloat16" and dtype.isnative:
+            return _engine.simple_type("bfloat16")
+        raise TypeError(f"Assay does not know the dtype {dtype}; convert the array")
+    return _engine.simple_type(dtype.str)
+
+
+def mask_of(array: NDArray[Any]) -> NDArray[Any]:
+    """It has no axes where the array has no mask."""
+    return np.asarray(array.mask if isinstance(array, np.ma.MaskedArray) else False)
+
+
+def plain_operand(array: NDArray[Any]) -> _engine.Operand:
+    """Whatever mask it has is left out."""
+    return _engine.from_buffer(array, engine_type(array.dtype))
+
+
+def can_have_mask(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "iufc"
+
+
+def masked_operand(array: NDArray[Any]) -> _engine.Operand:
+    if not can_have_mask(array.dtype):
+        raise TypeError(
+            f"only numbers can be compared with a mask, and these are {array.dtype}; use filled()"
+        )
+    mask = np.broadcast_to(mask_of(array), array.shape)
+    return _engine.masked(plain_operand(array), plain_operand(mask))
+
+
+def hides_cells(array: NDArray[Any]) -> bool:
+    if not isinstance(array, np.ma.MaskedArray):
+        return False
+    mask = mask_of(array)
+    # A struct's mask has a flag for each member.
+    return bool(mask.any()) if mask.dtype.names is None else any(mask.tobytes())
+
+
+def numpy_array(value: object) -> NDArray[Any] | None:
+    """A view of a NumPy array, a scalar or a buffer. None for anything else."""
+    if isinstance(value, np.ndarray):
+        inner = value.data if isinstance(value, np.ma.MaskedArray) else value
+        for layer in (value, inner):
+            if type(layer).__module__.partition(".")[0] != "numpy":
+                raise hidden_meaning(layer)
+        return value
+    if isinstance(value, np.generic | int | float | complex):
+        return np.asarray(value)
+    refuse_unit(value)
+    if has_dlpack(value):
+        return None
+    try:
+        return np.asarray(memoryview(value))  # type: ignore[arg-type]
+    except TypeError:
+        return None
+
+
+def dlpack_operand(value: Any) -> _engine.Operand:
+    # PyTorch exports such a view without its sign.
+    if getattr(value, "is_neg", bool)():
+        raise TypeError(
+            "the tensor is a negated view, whose memory holds other values; pass its resolve_neg()"
+        )
+    if getattr(value, "requires_grad", False):
+        value = value.detach()
+    try:
+        capsule = value.__dlpack__(max_version=(1, 0), copy=False)
+    except TypeError:  # Before DLPack 1.0, which never copied.
+        capsule = value.__dlpack__()
+    return _engine.from_dlpack(capsule)

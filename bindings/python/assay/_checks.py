@@ -1,0 +1,101 @@
+"""Recording and verifying a running program, as ASSAY_MODE says."""
+
+from __future__ import annotations
+
+import operator
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from types import FrameType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from assay import _arrays, _engine
+from assay._limits import Limits, engine_limits
+from assay._streams import Stream
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_FIRST_PROCESS = os.getpid()
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+@contextmanager
+def engine_check(
+    name: str, values: object, limits: Mapping[str, object], caller: FrameType
+) -> Iterator[_engine.Check]:
+    """The check points into memory that lasts as long as the context."""
+    if not isinstance(name, str):
+        raise TypeError(
+            f"a check takes a name and then the values, but its name is a {_arrays.type_name(name)}"
+        )
+    checked_limits = engine_limits(limits)
+    kept = None
+    array = _arrays.numpy_array(values)
+    if array is None and _arrays.has_dlpack(values):
+        operand = _arrays.dlpack_operand(values)
+    else:
+        array = Stream(values).spooled() if array is None else array
+        if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
+            raise TypeError(f"a check takes numbers or booleans, and these are {array.dtype}")
+        operand = _arrays.plain_operand(array)
+        if _arrays.hides_cells(array):
+            kept = np.logical_not(_arrays.mask_of(array), out=np.empty(array.shape, bool))
+    source = _storable(caller.f_code.co_filename)
+    address = 0 if kept is None else kept.ctypes.data
+    yield _engine.Check(name, source, caller.f_lineno, operand, address, checked_limits)
+
+
+def step_number(number: int) -> int:
+    number = operator.index(number)
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"step {number} does not fit 64 bits")
+    return number
+
+
+@contextmanager
+def _failing_the_run() -> Iterator[None]:
+    """What is raised also fails the run, so that catching it cannot hide an array that was not checked."""
+    try:
+        if os.getpid() != _FIRST_PROCESS:
+            raise _engine.Error("a forked process cannot make checks")
+        yield
+    except BaseException as error:
+        _engine.fail_run(_storable(f"{type(error).__name__}: {error}"))
+        raise
+
+
+def check(name: str, values: object, **limits: Unpack[Limits]) -> None:
+    """Records or verifies an array or a number under `assay record` or `assay verify`. Else does nothing.
+
+    A difference raises nothing: it is reported when the run ends. Flags and rules override the limits.
+    """
+    if _engine.checks_are_on():
+        with _failing_the_run(), engine_check(name, values, limits, sys._getframe(1)) as made:
+            _engine.check(made)
+
+
+def step(number: int) -> None:
+    """Ends the previous step and starts this one. Numbers must increase.
+
+    Under `--fail-fast`, raises SystemExit after a step that failed.
+    """
+    if _engine.checks_are_on():
+        with _failing_the_run():
+            status = _engine.step(step_number(number))
+        if status != 0:
+            raise SystemExit(status)
+
+
+def finish() -> int:
+    """Ends the last step and writes the reports. Returns 0, 1 if arrays differ, or 2 on an error.
+
+    If the program does not call it, exiting does.
+    """
+    return _engine.finish()

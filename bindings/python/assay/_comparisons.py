@@ -1,0 +1,120 @@
+"""Comparing two arrays, or two files."""
+
+from __future__ import annotations
+
+import operator
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from assay import _arrays, _engine
+from assay._limits import Limits, engine_limits
+from assay._report import Report, raise_unless_same
+from assay._streams import Stream
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class _Side:
+    def __init__(self, value: object) -> None:
+        self.stream = None
+        self.is_all_masked = False
+        array = _arrays.numpy_array(value)
+        if array is not None and _arrays.hides_cells(array):
+            self.operand = _arrays.masked_operand(array)
+            self.is_all_masked = bool(_arrays.mask_of(array).all())
+        elif array is not None:
+            self.operand = _arrays.plain_operand(array)
+        elif _arrays.has_dlpack(value):
+            self.operand = _arrays.dlpack_operand(value)
+        else:
+            self.stream = Stream(value)
+            self.operand = self.stream.operand()
+
+
+def _compared(
+    reference: object, candidate: object, limits: Mapping[str, object], with_pictures: bool
+) -> _engine.Report:
+    first, second = _Side(reference), _Side(candidate)
+    report = _engine.compare(first.operand, second.operand, engine_limits(limits), with_pictures)
+    for stream in (first.stream, second.stream):
+        if stream is not None and stream.failure is not None:
+            raise stream.failure
+    if report.verdict == "same":
+        if report.bytes_compared == 0:
+            report.warn("both arrays are empty, so no value was compared")
+        elif first.is_all_masked or (first.stream is not None and not first.stream.has_data):
+            report.warn("both arrays are masked everywhere, so no value was compared")
+    return report
+
+
+def assert_close(candidate: object, reference: object, **limits: Unpack[Limits]) -> None:
+    """Raises AssertionError, with the report's text, unless the arrays are the same within the limits.
+
+    The order is NumPy's: the reference comes second. With no limit, values must be equal. Shapes and dtypes
+    must be equal too: nothing broadcasts.
+    """
+    __tracebackhide__ = True
+    report = _compared(reference, candidate, limits, with_pictures=False)
+    raise_unless_same(report)
+    for warning in report.warnings:
+        warnings.warn(warning, stacklevel=2)
+
+
+def compare(reference: object, candidate: object, **limits: Unpack[Limits]) -> Report:
+    """Compares two arrays. As in C++ and on the command line, the reference comes first."""
+    return Report(_compared(reference, candidate, limits, with_pictures=True))
+
+
+def _word(text: str | os.PathLike[str]) -> bytes:
+    word = os.fsencode(text)
+    if not word or b"\0" in word:
+        raise ValueError(f"a path, glob or profile cannot be empty or hold a null character: {text!r}")
+    return word
+
+
+def _globs(globs: str | Iterable[str]) -> list[bytes]:
+    return [_word(glob) for glob in ([globs] if isinstance(globs, str) else globs)]
+
+
+def _count(name: str, value: int | None, least: int, most: int) -> int:
+    if value is not None and not least <= operator.index(value) <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, but is {value}")
+    return 0 if value is None else operator.index(value)
+
+
+def diff(
+    reference: str | os.PathLike[str],
+    candidate: str | os.PathLike[str],
+    *,
+    only: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    ignore_attr: str | Iterable[str] = (),
+    rules: str | os.PathLike[str] | None = None,
+    profile: str | None = None,
+    threads: int | None = None,
+    memory: int | None = None,
+    explain: bool = True,
+    **limits: Unpack[Limits],
+) -> Report:
+    """Compares two files or folders as `assay diff` does; "FILE:/path" picks one array or group.
+
+    `memory` is in bytes. Input that cannot be read gives a report whose verdict is "error".
+    """
+    return Report(
+        _engine.diff(
+            _word(reference),
+            _word(candidate),
+            engine_limits(limits),
+            _globs(only),
+            _globs(ignore),
+            _globs(ignore_attr),
+            b"" if rules is None else _word(rules),
+            b"" if profile is None else _word(profile),
+            _count("threads", threads, 1, 1024),
+            _count("memory", memory, 1 << 20, 1 << 62),
+            explain,
+        )
+    )

@@ -1,0 +1,104 @@
+"""One test's checks and its golden."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assay import _engine
+from assay._checks import engine_check, step_number
+from assay._limits import Limits
+from assay._report import raise_unless_same
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Golden:
+    """The type of pytest's `golden` fixture."""
+
+    def __init__(self, golden: Path, fingerprint: Path, recording: bool, as_fingerprint: bool, /) -> None:
+        self._paths = golden, fingerprint
+        self._recording = recording
+        self._as_fingerprint = as_fingerprint
+        self._lock = threading.Lock()
+        self._process = os.getpid()
+        self._run: _engine.Run | None = None
+        self._failure: BaseException | None = None
+        self._is_over = False
+        self._is_used_late = False
+        self._has_passed = False
+
+    def check(self, name: str, values: object, **limits: Unpack[Limits]) -> None:
+        """Raises AssertionError if they differ from the golden's. Catching it does not save the test."""
+        __tracebackhide__ = True
+        with self._turn() as run, engine_check(name, values, limits, sys._getframe(1)) as made:
+            raise_unless_same(run.check(made))
+
+    def step(self, number: int) -> None:
+        """Ends the previous step and starts this one. Numbers must increase."""
+        __tracebackhide__ = True
+        with self._turn() as run:
+            if not run.step(step_number(number)):
+                raise_unless_same(run.finish())
+
+    @contextmanager
+    def _turn(self) -> Iterator[_engine.Run]:
+        __tracebackhide__ = True
+        if os.getpid() != self._process:
+            raise _engine.Error("a forked process cannot make checks")
+        with self._lock:
+            if self._is_over:
+                self._is_used_late = True
+                raise _engine.Error("the test is over, so its golden takes no more checks")
+            try:
+                self._run = self._run or self._start()
+                yield self._run
+            except BaseException as error:
+                self._failure = self._failure or error
+                raise
+
+    def _start(self) -> _engine.Run:
+        __tracebackhide__ = True
+        golden, fingerprint = self._paths
+        as_fingerprint = self._as_fingerprint or fingerprint.exists()
+        if as_fingerprint and golden.exists():
+            raise _engine.Error(f"a test cannot have both a golden and a fingerprint; remove {golden} first")
+        path = fingerprint if as_fingerprint else golden
+        if self._recording:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        elif not path.exists():
+            raise _engine.Error(f"there is no golden {path}; `pytest --assay-record` writes it")
+        return _engine.Run(os.fsencode(path), self._recording, as_fingerprint)
+
+    def _conclude(self) -> None:
+        """For a test whose own code has raised nothing."""
+        __tracebackhide__ = True
+        with self._lock:
+            self._is_over = True
+        if self._failure is not None:
+            raise self._failure
+        if self._run is None:
+            raise _engine.Error("the test asks for `golden`, but made no check")
+        report = self._run.finish()
+        raise_unless_same(report)
+        for warning in report.warnings:
+            warnings.warn(warning, stacklevel=1)
+        self._has_passed = True
+
+    def _close(self, test_passed: bool) -> bool:
+        """Returns whether a golden was written."""
+        with self._lock:
+            self._is_over = True
+        keep = self._recording and test_passed and self._has_passed and not self._is_used_late
+        if self._run is not None:
+            self._run.close(keep)
+        if test_passed and (self._is_used_late or not self._has_passed):
+            raise _engine.Error("`golden` was used after the test was over, so not all was compared")
+        return keep
