@@ -12,6 +12,7 @@
 #include "diff/entries.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
+#include "fingerprint/tree.hpp"
 #include "flags/arguments.hpp"
 #include "flags/flags.hpp"
 #include "formats/open.hpp"
@@ -49,6 +50,8 @@ std::unique_ptr<Array> open_kernel(const std::shared_ptr<Source>& root, const st
     if (!found || found->kind() != Source::Kind::Array) continue;
     std::unique_ptr<Array> array = found->array();
     const DataType& type = array->info().type;
+    if (fingerprint::is_stored(array->info()))
+      fail_in(root->file(), "is a fingerprint, and kernels are compared by their values");
     if (type.kind != DataType::Kind::Number && type.kind != DataType::Kind::Complex)
       fail_in(root->file(), "holds {} there, and not numbers", type.name());
     if (array->stored_elements() == 0) fail_in(root->file(), "has no values for this kernel");

@@ -24,6 +24,10 @@ constexpr std::size_t kLanes = hn::MaxLanes(kReals);
 using Reals = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<u64>>;
 
+/// So many vectors go through each step together, since one alone would leave the processor waiting for it.
+constexpr std::size_t kGroup = 4;
+constexpr std::size_t kGroupLanes = kGroup * kLanes;
+
 constexpr u64 kSignBit = u64{1} << 63;
 
 constexpr std::array<u64, kTile> kBitOfPlace = [] {
@@ -61,43 +65,109 @@ Extremes copy_as(const Float* floats, std::size_t count, double* doubles) {
   return {min, max, !hn::AllFalse(kReals, odd) || std::isinf(min) || std::isinf(max)};
 }
 
-HWY_INLINE Words mixed_words(Words words) {
-  words = hn::Mul(hn::Xor(words, hn::ShiftRight<30>(words)), hn::Set(kWords, ASSAY_FIRST_FACTOR));
-  words = hn::Mul(hn::Xor(words, hn::ShiftRight<27>(words)), hn::Set(kWords, ASSAY_SECOND_FACTOR));
-  return hn::Xor(words, hn::ShiftRight<31>(words));
+template <class Step>
+HWY_INLINE void for_group(Step step) {
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < kGroup; ++i) step(i);
 }
 
-/// Returns the highest digit, and leaves the rest in units of the next.
-HWY_INLINE Reals take_digit(Reals& number) {
-  const Reals digit = hn::Trunc(number);
-  number = hn::Mul(hn::Sub(number, digit), hn::Set(kReals, ASSAY_DIGIT_BASE));
-  return digit;
+HWY_INLINE void mix(std::array<Words, kGroup>& words) {
+  for_group([&](std::size_t i) HWY_ATTR {
+    words[i] = hn::Mul(hn::Xor(words[i], hn::ShiftRight<30>(words[i])), hn::Set(kWords, ASSAY_FIRST_FACTOR));
+  });
+  for_group([&](std::size_t i) HWY_ATTR {
+    words[i] = hn::Mul(hn::Xor(words[i], hn::ShiftRight<27>(words[i])), hn::Set(kWords, ASSAY_SECOND_FACTOR));
+  });
+  for_group([&](std::size_t i) HWY_ATTR { words[i] = hn::Xor(words[i], hn::ShiftRight<31>(words[i])); });
 }
 
-/// Each digit of a tile's values. The first vector comes again at the end, so that any rotation can be
-/// loaded.
+/// As `Digits::of`, but no digit waits for the one before. Each product and difference is exact.
+template <std::size_t kCount>
+HWY_INLINE std::array<Reals, kCount> digits_of(Reals number) {
+  const Reals base = hn::Set(kReals, ASSAY_DIGIT_BASE);
+  std::array<Reals, kCount> digits;
+  Reals above = digits[0] = hn::Trunc(number);
+  double factor = 1;
+  HWY_UNROLL(4)
+  for (std::size_t i = 1; i < kCount; ++i) {
+    factor *= ASSAY_DIGIT_BASE;
+    const Reals down_to_here = hn::Trunc(hn::Mul(number, hn::Set(kReals, factor)));
+    digits[i] = hn::NegMulAdd(above, base, down_to_here);
+    above = down_to_here;
+  }
+  return digits;
+}
+
+/// Each digit of a tile's values. The first group comes again at the end, so that any rotation can be loaded.
 struct alignas(64) TileDigits {
-  std::array<std::array<double, kTile + kLanes>, ASSAY_DIGITS> digits;
+  std::array<std::array<double, kTile + kGroupLanes>, ASSAY_DIGITS> digits;
 };
 
-void split(const double* values, std::size_t tiles, double scale, TileDigits* out, TileSums& sums) {
+/// Returns whether any lowest digit is not 0.
+bool split(const double* values, std::size_t tiles, double scale, TileDigits* out, TileSums& sums) {
   std::array<Reals, ASSAY_SQUARE_DIGITS> squares;
   squares.fill(hn::Zero(kReals));
+  Reals lowest = hn::Zero(kReals);
   for (std::size_t tile = 0; tile < tiles; ++tile) {
-    auto& digits = out[tile].digits;
+    HWY_UNROLL(1)
     for (std::size_t place = 0; place < kTile; place += kLanes) {
-      Reals value = hn::Mul(load_reals(values + tile * kTile + place), hn::Set(kReals, scale));
-      Reals square = hn::Mul(hn::Mul(value, value), hn::Set(kReals, 1 / ASSAY_DIGIT_BASE));
+      const Reals value = hn::Mul(load_reals(values + tile * kTile + place), hn::Set(kReals, scale));
+      const auto digits = digits_of<ASSAY_DIGITS>(value);
+      const std::size_t again = place < kGroupLanes ? place + kTile : place;
       HWY_UNROLL(4)
-      for (std::size_t i = 0; i < ASSAY_DIGITS; ++i) hn::Store(take_digit(value), kReals, &digits[i][place]);
+      for (std::size_t i = 0; i < ASSAY_DIGITS; ++i) {
+        hn::Store(digits[i], kReals, &out[tile].digits[i][place]);
+        hn::Store(digits[i], kReals, &out[tile].digits[i][again]);
+      }
+      lowest = hn::Or(lowest, digits.back());
+      const auto of_square = digits_of<ASSAY_SQUARE_DIGITS>(
+          hn::Mul(hn::Mul(value, value), hn::Set(kReals, 1 / ASSAY_DIGIT_BASE)));
       HWY_UNROLL(4)
-      for (std::size_t i = 0; i < ASSAY_SQUARE_DIGITS; ++i)
-        squares[i] = hn::Add(squares[i], take_digit(square));
+      for (std::size_t i = 0; i < ASSAY_SQUARE_DIGITS; ++i) squares[i] = hn::Add(squares[i], of_square[i]);
     }
-    for (auto& digit : digits) hn::Store(hn::Load(kReals, digit.data()), kReals, &digit[kTile]);
   }
   for (std::size_t i = 0; i < ASSAY_SQUARE_DIGITS; ++i)
     sums.squares[i] += static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(kReals, squares[i])));
+  return !hn::AllTrue(kReals, hn::Eq(lowest, hn::Zero(kReals)));
+}
+
+/// Adds the highest `kCount` digits of the tiles to every row.
+template <std::size_t kCount>
+void add_to_rows(const TileDigits* split_tiles, u64 first_tile, std::size_t tiles, TileSums& sums) {
+  std::array<std::array<u64, kBatchTiles>, kRows + 1> random;
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    for (u64 row = 0; row < kRows; ++row) random[row][tile] = signs_of_tile(first_tile + tile, row);
+    random[kRows][tile] = rotations_of_tile(first_tile + tile);
+  }
+  for (std::size_t slot = 0; slot < kSums; slot += kGroupLanes) {
+    const std::size_t row = slot / kTile;
+    std::array<std::array<Reals, kCount>, kGroup> totals;
+    for_group([&](std::size_t i) HWY_ATTR {
+      HWY_UNROLL(4)
+      for (std::size_t digit = 0; digit < kCount; ++digit)
+        totals[i][digit] = hn::Load(kReals, &sums.digits[digit][slot + i * kLanes]);
+    });
+    for (std::size_t tile = 0; tile < tiles; ++tile) {
+      const Words negated = hn::Set(kWords, random[row][tile]);
+      const std::size_t place = (slot + rotation_in_row(random[kRows][tile], row)) % kTile;
+      for_group([&](std::size_t i) HWY_ATTR {
+        const Words bits = hn::LoadU(kWords, &kBitOfPlace[slot % kTile + i * kLanes]);
+        const Reals signs = hn::IfThenElse(hn::RebindMask(kReals, hn::TestBit(negated, bits)),
+                                           hn::Set(kReals, -1), hn::Set(kReals, 1));
+        // These products are exact, so it does not matter whether they are fused.
+        HWY_UNROLL(4)
+        for (std::size_t digit = 0; digit < kCount; ++digit) {
+          totals[i][digit] = hn::MulAdd(
+              signs, load_reals(&split_tiles[tile].digits[digit][place + i * kLanes]), totals[i][digit]);
+        }
+      });
+    }
+    for_group([&](std::size_t i) HWY_ATTR {
+      HWY_UNROLL(4)
+      for (std::size_t digit = 0; digit < kCount; ++digit)
+        hn::Store(totals[i][digit], kReals, &sums.digits[digit][slot + i * kLanes]);
+    });
+  }
 }
 
 }  // namespace
@@ -114,15 +184,27 @@ Hash hash_words_here(const std::byte* words, std::size_t count, u64 first) {
   Words high = hn::Zero(kWords);
   Words low = hn::Zero(kWords);
   std::size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    const Words word = hn::LoadU(kWords, reinterpret_cast<const u64*>(words) + i);
-    const auto is_zero = hn::Eq(word, hn::Zero(kWords));
-    const Words once = mixed_words(hn::Add(keys, word));
-    const Words twice = mixed_words(hn::Add(indices, once));
-    high = hn::Add(high, hn::IfThenZeroElse(is_zero, twice));
-    low = hn::Add(low, hn::IfThenZeroElse(is_zero, hn::Xor(once, twice)));
-    indices = hn::Add(indices, hn::Set(kWords, kLanes));
-    keys = hn::Add(keys, hn::Set(kWords, kLanes * ASSAY_GOLDEN_STEP));
+  for (; i + kGroupLanes <= count; i += kGroupLanes) {
+    const auto word = [&](std::size_t k) HWY_ATTR {
+      return hn::LoadU(kWords, reinterpret_cast<const u64*>(words) + i + k * kLanes);
+    };
+    std::array<Words, kGroup> once;
+    std::array<Words, kGroup> twice;
+    for_group([&](std::size_t k) HWY_ATTR {
+      once[k] = hn::Add(keys, word(k));
+      keys = hn::Add(keys, hn::Set(kWords, kLanes * ASSAY_GOLDEN_STEP));
+    });
+    mix(once);
+    for_group([&](std::size_t k) HWY_ATTR {
+      twice[k] = hn::Add(indices, once[k]);
+      indices = hn::Add(indices, hn::Set(kWords, kLanes));
+    });
+    mix(twice);
+    for_group([&](std::size_t k) HWY_ATTR {
+      const auto is_zero = hn::Eq(word(k), hn::Zero(kWords));
+      high = hn::IfThenElse(is_zero, high, hn::Add(high, twice[k]));
+      low = hn::IfThenElse(is_zero, low, hn::Add(low, hn::Xor(once[k], twice[k])));
+    });
   }
   Hash hash{hn::GetLane(hn::SumOfLanes(kWords, high)), hn::GetLane(hn::SumOfLanes(kWords, low))};
   for (; i < count; ++i) hash.add(first + i, load<u64>(words + 8 * i));
@@ -132,29 +214,11 @@ Hash hash_words_here(const std::byte* words, std::size_t count, u64 first) {
 void sketch_tiles_here(const double* values, u64 first_tile, std::size_t tiles, double scale,
                        TileSums& sums) {
   std::array<TileDigits, kBatchTiles> split_tiles;
-  split(values, tiles, scale, split_tiles.data(), sums);
-  std::array<std::array<u64, kBatchTiles>, kRows + 1> random;
-  for (std::size_t tile = 0; tile < tiles; ++tile) {
-    for (u64 row = 0; row < kRows; ++row) random[row][tile] = signs_of_tile(first_tile + tile, row);
-    random[kRows][tile] = rotations_of_tile(first_tile + tile);
-  }
-  for (std::size_t slot = 0; slot < kSums; slot += kLanes) {
-    const std::size_t row = slot / kTile;
-    const Words bits = hn::LoadU(kWords, &kBitOfPlace[slot % kTile]);
-    std::array<Reals, ASSAY_DIGITS> totals;
-    HWY_UNROLL(4)
-    for (std::size_t i = 0; i < ASSAY_DIGITS; ++i) totals[i] = hn::Load(kReals, &sums.digits[i][slot]);
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
-      const auto negated = hn::RebindMask(kReals, hn::TestBit(hn::Set(kWords, random[row][tile]), bits));
-      const Reals signs = hn::IfThenElse(negated, hn::Set(kReals, -1), hn::Set(kReals, 1));
-      const std::size_t place = (slot + rotation_in_row(random[kRows][tile], row)) % kTile;
-      // These products are exact, so it does not matter whether they are fused.
-      HWY_UNROLL(4)
-      for (std::size_t i = 0; i < ASSAY_DIGITS; ++i)
-        totals[i] = hn::MulAdd(signs, load_reals(&split_tiles[tile].digits[i][place]), totals[i]);
-    }
-    HWY_UNROLL(4)
-    for (std::size_t i = 0; i < ASSAY_DIGITS; ++i) hn::Store(totals[i], kReals, &sums.digits[i][slot]);
+  // Two digits often hold all of a batch, above all of narrow floats.
+  if (split(values, tiles, scale, split_tiles.data(), sums)) {
+    add_to_rows<ASSAY_DIGITS>(split_tiles.data(), first_tile, tiles, sums);
+  } else {
+    add_to_rows<ASSAY_DIGITS - 1>(split_tiles.data(), first_tile, tiles, sums);
   }
   sums.tiles += tiles;
 }

@@ -96,9 +96,11 @@ Json row_json(std::size_t number, const ArrayReport& entry) {
   const std::optional<Description>& form = entry.reference ? entry.reference : entry.candidate;
   const Origin origin = entry.origin.value_or(Origin());
   const std::optional<Errors>& errors = entry.errors;
+  // A fingerprint counts no mismatches.
+  const bool is_uncounted = entry.estimate || (has_reason(entry, Reason::Values) && entry.mismatches == 0);
   return Json::array({number, printable(entry.name, kNameBytes), name_of(entry.verdict),
                       form ? type_and_shape(*form, 60, {origin.axes_reversed, origin.index_base}) : "",
-                      causes_of(entry), entry.compared > 0 ? Json(entry.mismatches) : Json(),
+                      causes_of(entry), entry.compared > 0 && !is_uncounted ? Json(entry.mismatches) : Json(),
                       errors ? Json(size_of(errors->max_abs)) : Json(),
                       errors ? Json(size_of(errors->max_rel)) : Json(),
                       entry.estimate ? Json(size_of(entry.estimate->rel_l2))

@@ -345,7 +345,8 @@ def test_bytes_count_by_value_and_place(diff, fingerprint, folders):
 
 def test_the_page_has_the_estimate(page, fingerprint):
     shown = page(fingerprint(WAVE), 1.5 * WAVE, "--rel-l2", 1e-3)
-    assert (shown.result.status, "L2 estimated" in shown.text) == (DIFFERENT, True)
+    causes, mismatches, _, _, rel_l2 = shown.data["rows"][0][4:9]
+    assert (causes, mismatches, rel_l2) == ("norm, L2 estimated", None, pytest.approx(0.5, rel=0.2))
 
 
 def test_a_folder_with_raw_and_other_files(diff, fingerprint, folders):
@@ -448,7 +449,9 @@ def test_commands_that_need_values_refuse(fingerprint, tmp_path):
     stored, source = fingerprint(WAVE), tmp_path / "source.h5"
     kernels = ("kernels", "--reference", stored, "--kernels", source, "--kernel-names", "x")
     for command in (("calibrate", stored, source), ("h5diff", stored, source), ("accept", stored), kernels):
-        assert run(*command).returncode == ERROR
+        done = run(*command)
+        words = "not an HDF5 file" if "h5diff" in command else "is a fingerprint"
+        assert (done.returncode, words in done.stdout + done.stderr) == (ERROR, True)
 
 
 @needs_mpi

@@ -16,12 +16,14 @@ struct RandomNumbers {
     const NumberFormat& format = type.number;
     const std::uint64_t exponents = std::uint64_t{1} << format.exponent_bits;
     const std::uint64_t highest = random() % 4 == 0 ? 1 : random() % exponents;
+    const std::uint64_t spread = random() % 3 == 0 ? 3 : 90;  // Values that are close need fewer digits.
     const bool any_bits = !format.is_float() || random() % 4 == 0;
     const std::uint64_t sign = std::uint64_t{1} << format.sign_bit;
     const std::uint64_t infinity = (exponents - 1) << format.first_exponent_bit;
     for (std::size_t at = 0; at < bytes.size(); at += format.size) {
       std::uint64_t bits = random();
-      if (!any_bits) bits = (bits & ~infinity) | (highest - std::min(highest, random() % 90)) << format.bits;
+      if (!any_bits)
+        bits = (bits & ~infinity) | (highest - std::min(highest, random() % spread)) << format.bits;
       if (random() % 700 == 0)
         bits = std::array{bits & sign, (bits & sign) | infinity, bits | infinity}[random() % 3];
       std::memcpy(&bytes[at], &bits, format.size);
