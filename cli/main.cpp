@@ -30,15 +30,23 @@ int run(int argc, char** argv, Launch& launch) {
   CLI::App program("Proves that changed scientific code still computes the same arrays.", "assay");
   program.set_version_flag("--version", build_description, "Print the version, features and instruction set");
   program.require_subcommand(0, 1);
-  const bool runs_a_program =
-      argc > 1 && (argv[1] == std::string_view("record") || argv[1] == std::string_view("verify"));
   char** const end = argv + argc;
-  char** const dashes = runs_a_program ? std::find(argv, end, std::string_view("--")) : end;
+  char** const dashes =
+      argc > 1 && runs_a_program(argv[1]) ? std::find(argv, end, std::string_view("--")) : end;
   const std::vector<std::string> to_run(dashes == end ? end : dashes + 1, end);
-  const std::vector commands{
-      add_record(program, to_run), add_verify(program, to_run), add_accept(program),  add_calibrate(program),
-      add_diff(program),           add_fingerprint(program),    add_ls(program),      add_kernels(program),
-      add_h5diff(program),         add_devices(program),        add_bench_io(program)};
+  const std::vector commands{add_record(program, to_run),
+                             add_verify(program, to_run),
+                             add_accept(program),
+                             add_calibrate(program),
+                             add_diff(program),
+                             add_fingerprint(program),
+                             add_ls(program),
+                             add_kernels(program),
+                             add_h5diff(program),
+                             add_devices(program),
+                             add_bench_io(program),
+                             add_completions(program),
+                             add_manual(program)};
   program.footer(kFooter);
   try {
     program.parse(static_cast<int>(dashes - argv), argv);

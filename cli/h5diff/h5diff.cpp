@@ -110,8 +110,21 @@ int run_h5diff(std::span<char*> arguments) {
 }
 
 Command add_h5diff(CLI::App& program) {
-  return {program.add_subcommand("h5diff", "Compare two HDF5 files with h5diff's flags and output"),
-          [](Launch& /*launch*/) { return run_h5diff({}); }};
+  CLI::App& app = *program.add_subcommand("h5diff", "Compare two HDF5 files with h5diff's flags and output");
+  app.set_help_flag();
+  for (const auto& [name, takes_value] : h5diff::long_flags()) {
+    if (takes_value) {
+      app.add_option(name)->type_name("VALUE")->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    } else {
+      app.add_flag(name);
+    }
+  }
+  app.add_option("ARGUMENTS")
+      ->description("Two files, and maybe an object of each")
+      ->required()
+      ->type_name("");
+  app.footer(h5diff::kHelp);
+  return {&app, [](Launch& /*launch*/) { return run_h5diff({}); }};
 }
 
 }  // namespace assay::cli

@@ -191,6 +191,14 @@ class Parser {
 
 }  // namespace
 
+std::vector<std::pair<std::string, bool>> long_flags() {
+  std::vector<std::pair<std::string, bool>> flags;
+  flags.reserve(kFlags.size());
+  for (const Flag& flag : kFlags)
+    flags.emplace_back(fmt::format("--{}", flag.name), flag.takes == Takes::Value);
+  return flags;
+}
+
 Options parse_options(std::span<char*> arguments) { return Parser(arguments).run(); }
 
 }  // namespace assay::cli::h5diff

@@ -51,5 +51,7 @@ class UsageError : public Error {
 [[nodiscard]] Options parse_options(std::span<char*> arguments);
 
 extern const char* const kHelp;
+/// Each, with its dashes, and whether the next word is its value.
+[[nodiscard]] std::vector<std::pair<std::string, bool>> long_flags();
 
 }  // namespace assay::cli::h5diff

@@ -135,14 +135,14 @@ void add_raw_flags(CLI::App& app, RawFormat& format) {
             as_key("type"));
   add_value(app, group, "--shape", "N,N", "One length may be -1 (default: one axis)", as_key("shape"));
   add_value(app, group, "--order", "C|F", "F has the first axis fastest (default: C)", as_key("order"));
-  add_value(app, group, "--byte-order", "ORDER",
-            "little or big (default: that of the record markers, or little)", as_key("byte_order"));
+  add_value(app, group, "--byte-order", "little|big", "The default is that of the record markers, or little",
+            as_key("byte_order"));
   add_value(app, group, "--offset", "BYTES", "Skip a header in each file or record",
             [&](const std::string& flag, const std::string& text) {
               format.offset = parse_count(flag, text, 0, INT64_MAX);
             });
-  add_value(app, group, "--records", "HOW", "each, joined or none (default: each, if the markers fit)",
-            as_key("records"));
+  add_value(app, group, "--records", "each|joined|none",
+            "Fortran records (default: each, if the markers fit)", as_key("records"));
 }
 
 void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {
