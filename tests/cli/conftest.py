@@ -52,3 +52,15 @@ def page(diff, tmp_path):
         return Page(tmp_path / "report.html", result)
 
     return compare
+
+
+@pytest.fixture
+def h5diff(tmp_path):
+    """`assay h5diff` on two contents. "1.h5" and "2.h5" go between the flags and the objects."""
+
+    def compare(first, second, flags="", objects=""):
+        h5(tmp_path / "1.h5", first)
+        h5(tmp_path / "2.h5", second)
+        return run("h5diff", *flags.split(), "1.h5", "2.h5", *objects.split(), cwd=tmp_path)
+
+    return compare
