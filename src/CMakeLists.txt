@@ -48,6 +48,7 @@ add_library(assay_objects OBJECT
   compare/tolerance.cpp
   compare/type_pairing.cpp
   compare/value.cpp
+  compare/widen.cpp
   compare/words.cpp
   core/buffer.cpp
   core/chunked_reader.cpp

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "compare/widen.hpp"
+
 namespace assay {
 
 bool is_floating(const DataType& type) {
@@ -17,19 +19,11 @@ std::span<const double> as_doubles(const Decoder& decoder, std::size_t count, bo
 
   const std::span values(reinterpret_cast<double*>(buffer.reserve(count * width * sizeof(double))),
                          count * width);
-  const std::size_t step = numbers.complex == complex ? 1 : 2;
-  if (step == 2) std::fill(values.begin(), values.end(), 0);
-  const auto convert = [&](auto value_at) {
-    const std::byte* next = numbers.data;
-    for (std::size_t i = 0; i < values.size(); i += step, next += numbers.format.size)
-      values[i] = static_cast<double>(value_at(next));
-  };
-  if (numbers.format == kF32) {
-    convert([](const std::byte* bytes) { return load<float>(bytes); });
-  } else if (numbers.format == kF64) {
-    convert([](const std::byte* bytes) { return load<double>(bytes); });
-  } else {
-    convert([&](const std::byte* bytes) { return decode_real(numbers.format, bytes); });
+  const bool same_kind = numbers.complex == complex;
+  simd::widen(numbers.format, numbers.data, 1, same_kind ? values.size() : count, values.data());
+  for (std::size_t i = count; complex && !same_kind && i-- > 0;) {
+    values[2 * i] = values[i];
+    values[2 * i + 1] = 0;
   }
   for (std::size_t i = 0; decoder.has_gaps() && i < count; ++i) {
     if (decoder.is_gap(i)) values[i * width] = std::numeric_limits<double>::quiet_NaN();

@@ -54,39 +54,6 @@ HWY_INLINE Bits flags(std::size_t count, Test test) {
   return bits;
 }
 
-template <class Stored, class Convert>
-void convert_each(const std::byte* numbers, std::size_t step, std::size_t count, double* __restrict out,
-                  Convert convert) {
-  const auto* stored = reinterpret_cast<const Stored*>(numbers);
-  if (step == 1) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = convert(stored[i]);
-  } else {
-    for (std::size_t i = 0; i < count; ++i) out[i] = convert(stored[2 * i]);
-  }
-}
-
-template <class Stored>
-bool widen_if(bool matches, const std::byte* numbers, std::size_t step, std::size_t count, double* out) {
-  if (matches)
-    convert_each<Stored>(numbers, step, count, out, [](Stored value) { return static_cast<double>(value); });
-  return matches;
-}
-
-template <class... Stored>
-bool widen_integers(const NumberFormat& format, const std::byte* numbers, std::size_t step, std::size_t count,
-                    double* out) {
-  return (widen_if<Stored>(format == integer_format(std::is_signed_v<Stored>, sizeof(Stored)), numbers, step,
-                           count, out) ||
-          ...);
-}
-
-HWY_INLINE double from_f16(std::uint16_t stored) {
-  const std::uint32_t bits = stored;
-  const float scaled = std::bit_cast<float>((bits & 0x7fffU) << 13) * 0x1p112F;
-  const std::uint32_t special = (bits & 0x7c00U) == 0x7c00U ? 0x7f800000U : 0;
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(scaled) | special | (bits & 0x8000U) << 16);
-}
-
 HWY_INLINE Vector error_of(Vector first, Vector second, Vector between_nans) {
   const Vector distance = hn::Abs(hn::Sub(second, first));
   const Vector odd =
@@ -115,30 +82,6 @@ HWY_INLINE std::uint64_t mixed(std::uint64_t bits) {
 }
 
 }  // namespace
-
-void widen_here(const NumberFormat& format, const std::byte* numbers, std::size_t step, std::size_t count,
-                double* out) {
-  if (widen_if<float>(format == kF32, numbers, step, count, out) ||
-      widen_if<double>(format == kF64, numbers, step, count, out) ||
-      widen_if<long double>(format == kLongDouble, numbers, step, count, out) ||
-      widen_integers<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-                     std::int64_t, std::uint64_t>(format, numbers, step, count, out))
-    return;
-  if (format == kF16)
-    return convert_each<std::uint16_t>(numbers, step, count, out,
-                                       [](std::uint16_t bits) HWY_ATTR { return from_f16(bits); });
-  if (format == kBF16) {
-    return convert_each<std::uint16_t>(numbers, step, count, out, [](std::uint16_t bits) {
-      return std::bit_cast<float>(std::uint32_t{bits} << 16);
-    });
-  }
-  if (format.is_float() && format.size == 1) {
-    return convert_each<std::uint8_t>(numbers, step, count, out,
-                                      [&table = values_of_bytes(format)](auto byte) { return table[byte]; });
-  }
-  for (std::size_t i = 0; i < count; ++i)
-    out[i] = static_cast<double>(decode_real(format, numbers + i * step * format.size));
-}
 
 void errors_here(Planes first, Planes second, bool nan_differs, std::size_t count, double* out) {
   const Vector between_nans = all(nan_differs ? kInfinity : 0);
@@ -259,7 +202,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::explain::lanes {
 
-HWY_EXPORT(widen_here);
 HWY_EXPORT(errors_here);
 HWY_EXPORT(residuals_here);
 HWY_EXPORT(magnitudes_here);
@@ -270,11 +212,6 @@ HWY_EXPORT(near_here);
 HWY_EXPORT(largest_here);
 HWY_EXPORT(hash_here);
 HWY_EXPORT(count_here);
-
-void widen(const NumberFormat& format, const std::byte* numbers, std::size_t step, std::size_t count,
-           double* out) {
-  HWY_DYNAMIC_DISPATCH(widen_here)(format, numbers, step, count, out);
-}
 
 void errors(Planes first, Planes second, bool nan_differs, std::size_t count, double* out) {
   HWY_DYNAMIC_DISPATCH(errors_here)(first, second, nan_differs, count, out);

@@ -8,7 +8,7 @@
 
 #include "core/number.hpp"
 
-// Vector loops over a tile of doubles. Every `count` is a multiple of 64, except in `widen`.
+// Vector loops over a tile of doubles. Every `count` is a multiple of 64.
 namespace assay::explain {
 
 inline constexpr std::size_t kTileCells = 1024;
@@ -69,10 +69,6 @@ struct Bound {
 };
 
 namespace lanes {
-
-/// Converts every `step`th number, for a step of 1 or 2.
-void widen(const NumberFormat& format, const std::byte* numbers, std::size_t step, std::size_t count,
-           double* out);
 
 /// |second - first|, which is 0 between equal non-finite values and infinite between others.
 void errors(Planes first, Planes second, bool nan_differs, std::size_t count, double* out);

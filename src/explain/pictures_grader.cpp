@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "compare/widen.hpp"
+
 namespace assay::painting {
 namespace {
 
@@ -12,44 +14,11 @@ using Level = Grade::Level;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kLargest = std::numeric_limits<double>::max();
 
-/// What each pair of bytes stands for.
-std::vector<float> table_of(const NumberFormat& format) {
-  std::vector<float> table(1 << 16);
-  for (std::uint32_t bits = 0; bits < table.size(); ++bits)
-    table[bits] = static_cast<float>(decode_real(format, reinterpret_cast<const std::byte*>(&bits)));
-  return table;
-}
-
 /// Fills `out` from the real parts, or from the imaginary ones.
 void to_doubles(const Numbers& numbers, bool imaginary, std::vector<double>& out) {
   if (imaginary && !numbers.complex) return std::fill(out.begin(), out.end(), 0);
-  const NumberFormat& format = numbers.format;
-  const std::byte* first = numbers.data + (imaginary ? format.size : 0);
-  const std::size_t stride = numbers.element_bytes();
-  const auto each = [&](auto convert) {
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<double>(convert(first + i * stride));
-  };
-  const auto as = [&]<class T>(T /*type*/, const NumberFormat& its_format) {
-    if (format == its_format) each([](const std::byte* bytes) { return load<T>(bytes); });
-    return format == its_format;
-  };
-  const auto as_integer = [&]<class... T>(T... types) {
-    return (as(types, integer_format(std::is_signed_v<T>, sizeof(T))) || ...);
-  };
-  if (as(double{}, kF64) || as(float{}, kF32) ||
-      as_integer(std::int8_t{}, std::uint8_t{}, std::int16_t{}, std::uint16_t{}, std::int32_t{},
-                 std::uint32_t{}, std::int64_t{}, std::uint64_t{}))
-    return;
-  if (format == kF16 || format == kBF16) {
-    static const Pair<std::vector<float>> tables{table_of(kF16), table_of(kBF16)};
-    const std::vector<float>& table = tables[format == kF16 ? 0 : 1];
-    return each([&](const std::byte* bytes) { return table[load<std::uint16_t>(bytes)]; });
-  }
-  if (format.is_float() && format.size == 1) {
-    const std::array<double, 256>& table = values_of_bytes(format);
-    return each([&](const std::byte* bytes) { return table[load<std::uint8_t>(bytes)]; });
-  }
-  each([&](const std::byte* bytes) { return decode_real(format, bytes); });
+  simd::widen(numbers.format, numbers.data + (imaginary ? numbers.format.size : 0), numbers.complex ? 2 : 1,
+              out.size(), out.data());
 }
 
 std::uint64_t ulps_between(double first, double second, bool as_floats) {

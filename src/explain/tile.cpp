@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "compare/widen.hpp"
+
 namespace assay::explain {
 
 Tile::Tile(const Pair<const DataType*>& types, const Criterion& criterion)
@@ -18,8 +20,8 @@ Planes Tile::widened(std::size_t side, const std::byte* elements, std::size_t co
     return {reinterpret_cast<const double*>(numbers.data)};
 
   const auto part = [&](std::size_t which, double* out) {
-    lanes::widen(numbers.format, numbers.data + which * numbers.format.size, numbers.complex ? 2 : 1, count,
-                 out);
+    simd::widen(numbers.format, numbers.data + which * numbers.format.size, numbers.complex ? 2 : 1, count,
+                out);
     std::fill(out + count, out + padded_, 0);
     for (std::size_t i = 0; decoder.has_gaps() && i < count; ++i)
       out[i] = decoder.is_gap(i) ? std::numeric_limits<double>::quiet_NaN() : out[i];
