@@ -41,7 +41,8 @@ Report compare_with_progress(const Arguments& arguments, const Ranks& ranks) {
     note_object(progress.name);
     bar.show(progress);
   };
-  return diff_together(ranks, arguments.reference, arguments.candidate, options);
+  return diff_together(ranks, arguments.reference, arguments.candidate, options, /*tables=*/nullptr,
+                       max_pictured(arguments.options));
 }
 
 int run(const Arguments& arguments, Launch& launch) {

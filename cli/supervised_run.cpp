@@ -88,12 +88,14 @@ Outcome outcome_of(std::vector<std::optional<Outcome>> outcomes, const Ending& e
   return worst;
 }
 
-/// Reports are written here, so the program is told only how many pictures they need.
+/// Reports are written here, so the program is told only which pictures they need.
 std::string flags_for_program(const RunArguments& arguments, bool verifying) {
-  const unsigned pictures = verifying ? pictures_wanted(arguments.flags.options, arguments.flags.reports) : 0;
+  const DiffOptions& options = arguments.flags.options;
+  const unsigned pictures = verifying ? pictures_wanted(options, arguments.flags.reports) : 0;
   return flags_as_text(*arguments.app,
                        {"--rules", "--profile", "--json", "--junit", "--html", "--quiet", "--verbose"}) +
-         (pictures > 0 ? fmt::format(" --pictures={}", pictures) : "");
+         (pictures > 0 ? fmt::format(" --pictures={} --max-pictured={}", pictures, max_pictured(options))
+                       : "");
 }
 
 Outcome run(const RunArguments& arguments, const std::vector<std::string>& command, bool verifying,

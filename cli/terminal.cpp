@@ -45,6 +45,11 @@ unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports
   return std::max(options.pictures, !silent && wants_maps(options) ? kMapsInText : 0);
 }
 
+std::uint64_t max_pictured(const DiffOptions& options) {
+  const bool for_a_page = options.pictures > 0;
+  return for_a_page ? UINT64_MAX : kMostElementsForMap;
+}
+
 void show(const Report& report, const ReportFiles& files, const DiffOptions& options) {
   files.write(report, std::cout, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO),
               wants_maps(options));

@@ -9,6 +9,8 @@ namespace assay::cli {
 
 /// How many failures need pictures, for a page or for maps on a terminal.
 [[nodiscard]] unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports);
+/// The most elements of an array that is to get them.
+[[nodiscard]] std::uint64_t max_pictured(const DiffOptions& options);
 
 /// Writes the reports, with the text on standard output. A terminal gets maps, and colour unless NO_COLOR is
 /// set.

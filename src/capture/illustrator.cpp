@@ -24,21 +24,23 @@ void add_piece(Painting& painting, const ArrayPtr& reference, const Piece& piece
 
 }  // namespace
 
-Illustrator::Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options)
+Illustrator::Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options,
+                         std::uint64_t max_pictured)
     : ranks_(ranks),
       golden_(golden),
       memory_bytes_(options.memory_bytes),
+      max_pictured_(max_pictured),
       room_(options.pictures),
       room_for_repeats_(options.pictures / 4) {}
 
-bool Illustrator::wants(const std::string& field) const {
-  if (room_ == 0) return false;
-  const auto found = failures_.find(field);
+bool Illustrator::wants(const Claim& claim) const {
+  if (room_ == 0 || claim.info.count() > max_pictured_) return false;
+  const auto found = failures_.find(claim.field);
   return found == failures_.end() || (room_for_repeats_ > 0 && std::has_single_bit(found->second + 1));
 }
 
 void Illustrator::note(const Claim& claim, const Piece& piece, const ValueComparison& values, Stage* stage) {
-  if (piece.is_copy || !wants(claim.field) || claim.info.count() < 2) return;
+  if (piece.is_copy || !wants(claim) || claim.info.count() < 2) return;
   // If every piece is within a limit on the norm, so is the whole.
   ArrayReport alone{.verdict = Verdict::Same};
   values.report(alone);
@@ -85,7 +87,7 @@ void Illustrator::end_step(StepNumber step, const std::vector<Claim>& claims, co
   for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof(Commission)) {
     const auto commission = load<Commission>(reinterpret_cast<const std::byte*>(&bytes[offset]));
     const Claim& claim = claims.at(commission.claim);
-    const bool wanted = wants(claim.field);
+    const bool wanted = wants(claim);
     const bool repeats = ++failures_[claim.field] > 1;
     if (!wanted) continue;
     --room_;

@@ -17,8 +17,9 @@ namespace assay::capture {
 /// wrong here costs a picture, and no more.
 class Illustrator {
  public:
-  /// The ranks and the golden must outlive it.
-  Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options);
+  /// The ranks and the golden must outlive it. It passes over arrays of more than `max_pictured` elements.
+  Illustrator(const Ranks& ranks, const Golden& golden, const DiffOptions& options,
+              std::uint64_t max_pictured);
 
   /// `values` has compared this piece, and no other. With no stage, the piece lasts to the end of the step.
   void note(const Claim& claim, const Piece& piece, const ValueComparison& values, Stage* stage);
@@ -44,7 +45,7 @@ class Illustrator {
     bool incomplete = false;
   };
 
-  [[nodiscard]] bool wants(const std::string& field) const;
+  [[nodiscard]] bool wants(const Claim& claim) const;
   [[nodiscard]] std::vector<Commission> commissions(const std::vector<Claim>& claims,
                                                     std::span<const ArrayReport> entries) const;
   [[nodiscard]] std::shared_ptr<Pictures> paint(StepNumber step, const Claim& claim,
@@ -53,6 +54,7 @@ class Illustrator {
   const Ranks& ranks_;
   const Golden& golden_;
   std::uint64_t memory_bytes_;
+  std::uint64_t max_pictured_;
   /// These three are the same on every rank.
   unsigned room_;
   unsigned room_for_repeats_;

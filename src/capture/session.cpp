@@ -64,7 +64,8 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
     verifier_ = std::make_unique<FingerprintVerifier>(settings_.golden, *ranks_, selection_, flags.options);
     report_.provenance = "recorded as a fingerprint";
   } else if (settings_.verifying) {
-    auto verifier = std::make_unique<Verifier>(settings_.golden, *ranks_, selection_, flags.options);
+    auto verifier =
+        std::make_unique<Verifier>(settings_.golden, *ranks_, selection_, flags.options, flags.max_pictured);
     report_.provenance = verifier->golden().provenance().text();
     verifier_ = std::move(verifier);
   }

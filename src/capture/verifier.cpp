@@ -40,13 +40,13 @@ std::optional<Fit> fit_to_show(const ArrayReport& entry, const std::vector<const
 }  // namespace
 
 Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& selection,
-                   const DiffOptions& options)
+                   const DiffOptions& options, std::uint64_t max_pictured)
     : Verification(selection),
       ranks_(ranks),
       golden_(golden, ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
       memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)),
-      illustrator_(ranks, golden_, options),
+      illustrator_(ranks, golden_, options, max_pictured),
       witness_(options.explain, ranks.size()) {
   if (!ranks.is_root()) return;
   for (const auto& [path, entry] : golden_.entries()) {

@@ -24,7 +24,8 @@ struct Tallies {
 class Verifier : public Verification {
  public:
   /// Collective. `selection` must outlive it.
-  Verifier(const std::string& golden, const Ranks& ranks, Selection& selection, const DiffOptions& options);
+  Verifier(const std::string& golden, const Ranks& ranks, Selection& selection, const DiffOptions& options,
+           std::uint64_t max_pictured);
 
   [[nodiscard]] const Golden& golden() const { return golden_; }
 

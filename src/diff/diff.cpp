@@ -83,7 +83,7 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, Report& r
 }  // namespace
 
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options, const RuleTables* tables) {
+                     const DiffOptions& options, const RuleTables* tables, std::uint64_t max_pictured) {
   return reporting(reference, candidate, [&](Report& report) {
     const Pair<Operand> operands{Operand(reference), Operand(candidate)};
     Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
@@ -95,11 +95,11 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
       opened = {open_aligned(operands[0], rules, 0, path), open_aligned(operands[1], rules, 1, path)};
       roots = {opened[0].get(), opened[1].get()};
       check_comparable(operands, roots);
-      walked = walk(roots, path, rules, options, ranks, report);
+      walked = walk(roots, path, rules, options, max_pictured, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
     const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();
-    if (in_parts) compare_large_arrays(roots, options, ranks, walked, report);
+    if (in_parts) compare_large_arrays(roots, options, max_pictured, ranks, walked, report);
     keep_first_pictures(ranks, options.pictures, walked.positions, report);
     if (in_parts) merge_walks(ranks, rules, walked, report);
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);

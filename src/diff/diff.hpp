@@ -12,9 +12,11 @@ namespace assay {
 struct RuleTables;
 
 /// As `diff`, by ranks that all see the same files. Only rank 0's report means anything.
-/// `tables`, if given, stand in for a rules file.
+/// `tables`, if given, stand in for a rules file. No array of more than `max_pictured` elements gets
+/// pictures.
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options, const RuleTables* tables = nullptr);
+                     const DiffOptions& options, const RuleTables* tables = nullptr,
+                     std::uint64_t max_pictured = UINT64_MAX);
 
 /// As `compare`, for the reference and the candidate that `open` returns. It may throw.
 Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const DiffOptions& options);

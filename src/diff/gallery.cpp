@@ -11,7 +11,8 @@ namespace assay {
 void Gallery::paint(const Pair<const Array*>& arrays, const TypePairing& pairing, const Box& region,
                     const Resources& resources, const Ranks& ranks, std::size_t place, ArrayReport& entry) {
   const Shape& shape = arrays[0]->info().shape;
-  const std::optional<Motif> motif = room_ > 0 ? motif_of(entry, pairing, shape) : std::nullopt;
+  if (room_ == 0 || element_count(shape) > max_pictured_) return;
+  const std::optional<Motif> motif = motif_of(entry, pairing, shape);
   if (!motif) return;
   const std::lock_guard lock(mutex_);
   const auto earlier =

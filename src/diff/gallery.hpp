@@ -15,8 +15,9 @@ namespace assay {
 /// paint some more, which `keep_first_pictures` drops.
 class Gallery {
  public:
-  explicit Gallery(const DiffOptions& options)
-      : room_(options.pictures), memory_bytes_(options.memory_bytes) {}
+  /// It passes over arrays of more than `max_pictured` elements.
+  Gallery(const DiffOptions& options, std::uint64_t max_pictured)
+      : room_(options.pictures), max_pictured_(max_pictured), memory_bytes_(options.memory_bytes) {}
 
   /// Collective, and each rank reads its `region`. `place` is the entry's in the report. If the pictures
   /// cannot be made, the entry stays as it is.
@@ -25,6 +26,7 @@ class Gallery {
 
  private:
   unsigned room_;
+  std::uint64_t max_pictured_;
   std::uint64_t memory_bytes_;
   /// Held while painting, so that only one canvas takes memory.
   std::mutex mutex_;

@@ -164,12 +164,12 @@ Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks
   return assignment;
 }
 
-void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, const Ranks& ranks,
-                          Walked& walked, Report& report) {
+void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, std::uint64_t max_pictured,
+                          const Ranks& ranks, Walked& walked, Report& report) {
   std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
   const std::vector<Turn> turns = turns_of(ranks, assign_by_size(all, ranks.size()));
   Reopener reopener(roots);
-  Scheduler scheduler(options, report, ranks.cores());
+  Scheduler scheduler(options, report, ranks.cores(), max_pictured);
   if (std::any_of(all.begin(), all.end(), shares_a_factor)) {
     const std::vector<std::string> warnings = settle_shared_fits(
         contributions_to_fits(all, turns, reopener, scheduler.resources(), options, ranks), all);

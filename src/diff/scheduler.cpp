@@ -31,11 +31,12 @@ unsigned thread_count(unsigned wanted, unsigned cores) {
 
 }  // namespace
 
-Scheduler::Scheduler(const DiffOptions& options, Report& report, unsigned cores)
+Scheduler::Scheduler(const DiffOptions& options, Report& report, unsigned cores, std::uint64_t max_pictured)
     : options_(options),
       report_(report),
       workers_(thread_count(options.threads, cores)),
-      buffer_bytes_(options.memory_bytes - std::min(options.memory_bytes / 4 * 3, kProgramBytes)) {}
+      buffer_bytes_(options.memory_bytes - std::min(options.memory_bytes / 4 * 3, kProgramBytes)),
+      gallery_(options, max_pictured) {}
 
 void Scheduler::submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry,
                        const Pair<std::string_view>& files) {

@@ -18,7 +18,9 @@ namespace assay {
 class Scheduler {
  public:
   /// The options and the report must outlive it. `cores` is the number of threads unless they give one.
-  Scheduler(const DiffOptions& options, Report& report, unsigned cores);
+  /// `max_pictured` is as for `Gallery`.
+  Scheduler(const DiffOptions& options, Report& report, unsigned cores,
+            std::uint64_t max_pictured = UINT64_MAX);
 
   /// Compares the arrays into `report.arrays[entry]`, which must be left alone until `finish` returns.
   /// `files` says which files they keep open meanwhile.
@@ -53,7 +55,7 @@ class Scheduler {
   Report& report_;
   Workers workers_;
   std::uint64_t buffer_bytes_;
-  mutable Gallery gallery_{options_};
+  mutable Gallery gallery_;
   std::vector<Job> waiting_;
   std::set<std::string, std::less<>> waiting_files_;
   /// It and the workers belong to `batch_done_`'s thread while that is valid.

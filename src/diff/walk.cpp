@@ -84,12 +84,13 @@ bool any_side(const Sides& sides, Test test) {
 
 class Walk {
  public:
-  Walk(Rules& rules, const DiffOptions& options, const Ranks& ranks, Report& report)
+  Walk(Rules& rules, const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
+       Report& report)
       : rules_(rules),
         options_(options),
         report_(report),
         portion_(ranks),
-        scheduler_(options, report, ranks.cores()) {}
+        scheduler_(options, report, ranks.cores(), max_pictured) {}
 
   Walked run(const Sides& roots, const std::vector<std::string>& path) {
     Place place{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
@@ -348,8 +349,8 @@ class Walk {
 }  // namespace
 
 Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
-            const DiffOptions& options, const Ranks& ranks, Report& report) {
-  return Walk(rules, options, ranks, report).run(roots, path);
+            const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks, Report& report) {
+  return Walk(rules, options, max_pictured, ranks, report).run(roots, path);
 }
 
 }  // namespace assay

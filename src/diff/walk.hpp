@@ -24,6 +24,7 @@ struct Walked {
 /// object that fails, of those that fall to this rank. It does not communicate.
 /// `path` leads from the root of a file to `roots`, and gives their name.
 [[nodiscard]] Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
-                          const DiffOptions& options, const Ranks& ranks, Report& report);
+                          const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
+                          Report& report);
 
 }  // namespace assay

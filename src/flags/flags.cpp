@@ -189,6 +189,7 @@ RunFlags run_flags_from(const std::string& text) {
   add_run_flags(app, flags, /*verifying=*/true);
   // From `assay verify`, which writes the reports itself.
   app.add_option("--pictures", flags.options.pictures);
+  app.add_option("--max-pictured", flags.max_pictured);
   add_fingerprint_flag(app, flags);
   try {
     app.parse(words);

@@ -40,6 +40,8 @@ struct RunFlags {
   bool check_copies = false;
   bool keep = false;
   bool fingerprint = false;
+  /// The most elements of an array that gets pictures.
+  std::uint64_t max_pictured = UINT64_MAX;
 };
 
 void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying);

@@ -275,3 +275,18 @@ def test_a_run_on_a_terminal_gets_a_map(runs):
     runs.record("integers=n" + ":1" * 16)
     lines = on_a_terminal(lambda **options: runs.assay("verify", "integers=n:5" + ":1" * 15, **options))
     assert map_in(lines) == ["map of [0..15 across]:  + too high", "+" + "." * 15]
+
+
+@pytest.mark.parametrize(
+    ("count", "flags", "drawn"),
+    [(2**20, [], True), (2**20 + 1, [], False), (2**20 + 1, ["--html", "report.html"], True)],
+)
+def test_a_large_array_gets_a_map_only_beside_a_page(runs, tmp_path, count, flags, drawn):
+    pair = h5(tmp_path / "a.h5", np.ones(count)), h5(tmp_path / "b.h5", changed(np.ones(count), -1, 2))
+    lines = on_a_terminal(lambda **options: run("diff", *pair, *flags, cwd=tmp_path, **options))
+    assert lines[0].startswith("FAIL /x")
+    assert "".join(map_in(lines)[1:]).lstrip(".") == "+" if drawn else "map of" not in "".join(lines)
+
+    runs.record(f"large={count}:1")
+    lines = on_a_terminal(lambda **options: runs.assay("verify", f"large={count}:2", *flags, **options))
+    assert ("FAIL /large" in "".join(lines), "map of" in "".join(lines)) == (True, drawn)
