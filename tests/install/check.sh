@@ -11,6 +11,10 @@ cd "$scratch"
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first prefix
 prefix/bin/assay --version
+prefix/bin/assay manual | cmp - prefix/share/man/man1/assay.1
+prefix/bin/assay completions bash | cmp - prefix/share/bash-completion/completions/assay
+prefix/bin/assay completions zsh | cmp - prefix/share/zsh/site-functions/_assay
+prefix/bin/assay completions fish | cmp - prefix/share/fish/vendor_completions.d/assay.fish
 
 compiles() { "$compiler" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iprefix/include "$@" - <<<"#include <assay/$header>"; }
 for path in prefix/include/assay/*; do
