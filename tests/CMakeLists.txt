@@ -101,6 +101,10 @@ endif()
 
 add_subdirectory(device)
 
+# What the folders include, and what the libraries export.
+add_test(NAME structure COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/structure)
+set_tests_properties(structure PROPERTIES ENVIRONMENT "${environment}")
+
 # The program from outside, on files that h5py and NumPy write.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)
