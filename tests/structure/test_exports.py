@@ -1,0 +1,40 @@
+"""The shared libraries export the public interface, all of it and nothing else."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ["ASSAY"]).parent
+
+
+def exports(library):
+    """Names without arguments, which may gain defaults. Each overload counts."""
+    path = BUILD / f"lib{library}.so"
+    if library != "assay" and not path.exists():
+        pytest.skip(f"this build has no {path.name}")
+    listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--demangle", path], text=True)
+    symbols = {line.split(maxsplit=2)[2] for line in listing.splitlines()}
+    return sorted(re.split(r"[(\[]", symbol)[0] for symbol in symbols)
+
+
+def listed(library):
+    lines = Path(__file__).with_name(f"{library}.exports").read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("library", ["assay", "assay_mpi"])
+def test_a_library_exports_what_is_listed(library):
+    wanted = listed(library)
+    if not (BUILD / "modules").exists():
+        wanted = [name for name in wanted if name != "assay_fortran_check"]
+    assert exports(library) == sorted(wanted)
+
+
+@pytest.mark.parametrize(
+    ("library", "module"), [("assay_fortran", "assay"), ("assay_fortran_mpi", "assay_mpi")]
+)
+def test_a_fortran_library_exports_its_module_alone(library, module):
+    assert {name.split("_MOD_")[0] for name in exports(library)} == {f"__{module}"}
