@@ -100,6 +100,27 @@ void check_particles(int count, unsigned seed, double noise, double copy_error) 
   }
 }
 
+/// A file of doubles, as "x". Each rank has a slab of its rows, or `by_ids` is dealt them in turn.
+void check_file(const std::string& path, int rows, int columns, bool by_ids) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<double> row(static_cast<std::size_t>(columns));
+  std::vector<double> values;
+  std::vector<int> ids;
+  for (int i = 0; i < rows; ++i) {
+    file.read(reinterpret_cast<char*>(row.data()), static_cast<std::streamsize>(row.size() * sizeof(double)));
+    if ((by_ids ? i % ranks : i * ranks / rows) != rank) continue;
+    values.insert(values.end(), row.begin(), row.end());
+    ids.push_back(i);
+  }
+  assay::Layout layout{.global = {rows, columns}, .extent = {ids.size(), columns}};
+  if (by_ids) {
+    layout.ids = ids.data();
+  } else {
+    layout.offset = {ids[0], 0};
+  }
+  assay::check("x", values, layout);
+}
+
 void check_from_threads(bool with_layouts) {
   std::vector<std::thread> threads;
   threads.reserve(4);
@@ -226,6 +247,8 @@ Actions checks() {
          check_particles(words.integer(0), static_cast<unsigned>(words.integer(1)), words.real(2),
                          words.real(3));
        }},
+      {"file",
+       [](const Words& words) { check_file(words[0], words.integer(1), words.integer(2), words.integer(3) != 0); }},
       {"threads", [](const Words& words) { check_from_threads(words.integer(0) != 0); }},
       {"forms", [](const Words& /*words*/) { check_every_form(); }},
   };

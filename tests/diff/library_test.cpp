@@ -36,6 +36,17 @@ TEST(Compare, ReportsTheWorstElementOfTwoVectors) {
   EXPECT_EQ(text.str().rfind("FAIL /  f64[3]  1 of 3 exceeds rtol 0.001", 0), 0U) << text.str();
 }
 
+TEST(Compare, SaysHowArraysInMemoryDiffer) {
+  std::vector<double> reference(1000);
+  std::iota(reference.begin(), reference.end(), 1);
+  std::vector<double> candidate = reference;
+  for (double& value : candidate) value *= 1000;
+  const std::vector<assay::Finding> findings = assay::compare(reference, candidate).arrays.at(0).findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].kind, assay::FindingKind::Scaled);
+  EXPECT_EQ(findings[0].details.at("factor"), std::vector{1000.0});
+}
+
 TEST(Compare, FollowsStridesOfEitherSign) {
   const std::array rows{1, 2, 3, 4, 5, 6};
   const std::array columns{1, 4, 2, 5, 3, 6};
