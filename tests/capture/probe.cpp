@@ -248,7 +248,9 @@ Actions checks() {
                          words.real(3));
        }},
       {"file",
-       [](const Words& words) { check_file(words[0], words.integer(1), words.integer(2), words.integer(3) != 0); }},
+       [](const Words& words) {
+         check_file(words[0], words.integer(1), words.integer(2), words.integer(3) != 0);
+       }},
       {"threads", [](const Words& words) { check_from_threads(words.integer(0) != 0); }},
       {"forms", [](const Words& /*words*/) { check_every_form(); }},
   };

@@ -201,7 +201,8 @@ def test_findings_change_nothing_else(diff):
 
 
 @pytest.mark.parametrize(
-    "values", [[], 1.0, [np.nan, 1], [1e308, -1e308] * 40, [5e-324] * 99, np.zeros((1,) * 9), [2**63 - 1] * 70]
+    "values",
+    [[], 1.0, [np.nan, 1], [1e308, -1e308] * 40, [5e-324] * 99, np.zeros((1,) * 9), [2**63 - 1] * 70],
 )
 def test_odd_arrays_fail_as_they_would_without_findings(diff, values):
     reference = np.asarray(values)
@@ -213,7 +214,11 @@ def large_pair(folder):
     """Of 5 MiB each, so that threads and ranks share them."""
     values = np.random.default_rng(3).normal(size=(800, 800))
     rows, columns = np.indices(values.shape)
-    wrong = {"grid": values + (rows % 64 == 0) * (columns % 64 < 2), "shift": np.roll(values, 1, 0), "t": values.T}
+    wrong = {
+        "grid": values + (rows % 64 == 0) * (columns % 64 < 2),
+        "shift": np.roll(values, 1, 0),
+        "t": values.T,
+    }
     return h5(folder / "a.h5", dict.fromkeys(wrong, values)), h5(folder / "b.h5", wrong)
 
 
@@ -237,7 +242,9 @@ def test_storage_changes_no_finding(diff):
 def test_counts_from_a_sample_say_so(diff):
     values = np.random.default_rng(4).normal(size=(1500, 1500)).astype("f4")
     rows, columns = np.indices(values.shape)
-    result = diff(values, values + ((columns % 8 == 3) | (rows < 20)) * np.float32(NOISE[0, 0]) * (1 + rows % 7))
+    result = diff(
+        values, values + ((columns % 8 == 3) | (rows < 20)) * np.float32(NOISE[0, 0]) * (1 + rows % 7)
+    )
     findings = result.x["findings"]
     assert sorted(kinds(result.x)) == ["edges", "grid"]
     assert all(each["estimated"] and each["text"].startswith("about ") for each in findings)
