@@ -35,6 +35,7 @@ add_executable(assay_cli
 target_link_libraries(assay_cli PRIVATE
   assay_objects $<TARGET_NAME_IF_EXISTS:assay_mpi_objects> CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(assay_cli PROPERTIES OUTPUT_NAME assay RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+assay_compile_by_folder(assay_cli)
 if(assay_has_adios)
   add_dependencies(assay_cli assay_adios_reader)
 endif()

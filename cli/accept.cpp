@@ -8,11 +8,11 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kAcceptFooter = R"(Examples:
   assay accept heat.h5                   heat.candidate.h5 becomes heat.h5
   assay accept heat.h5 --only pressure   only this field, in every step)";
 
-struct Arguments {
+struct AcceptArguments {
   std::string golden;
   std::vector<std::string> globs;
 };
@@ -20,12 +20,12 @@ struct Arguments {
 }  // namespace
 
 Command add_accept(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<AcceptArguments>();
   CLI::App& app = *program.add_subcommand("accept", "Promote the arrays that `verify --keep` saved");
   app.add_option("GOLDEN", arguments->golden, "The golden to update")->required()->type_name("");
   add_words(app, "--only", arguments->globs, "Promote only the arrays that match (repeatable)")
       ->type_name("GLOB");
-  app.footer(kFooter);
+  app.footer(kAcceptFooter);
   return {&app, [arguments](Launch& /*launch*/) {
             std::cout << capture::accept(arguments->golden, arguments->globs) << '\n';
             return 0;

@@ -15,7 +15,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kBenchIoFooter =
     R"(Splits the long axis of a LONG x SHORT array of doubles over the ranks, and writes and reads it with that axis
 fastest and then slowest. A GB is 10^9 bytes.
 
@@ -23,7 +23,7 @@ Examples:
   mpirun -n 2 assay bench-io 64 2000000
   mpirun -n 64 assay bench-io 2500000 50 --dir /scratch/me --fsync --hint striping_factor=16 --json io.json)";
 
-struct Arguments {
+struct BenchIoArguments {
   std::string long_length;
   std::string short_length;
   std::optional<std::string> collective;
@@ -45,7 +45,7 @@ bool parse_logical(const std::string& text) {
   fail("the third argument must be T for collective or F for independent, not \"{}\"", text);
 }
 
-IoRace race_from(const Arguments& arguments, const Communicator& ranks) {
+IoRace race_from(const BenchIoArguments& arguments, const Communicator& ranks) {
   IoRace race = arguments.race;
   race.store.ranks = ranks;
   race.long_length = parse_count("LONG", arguments.long_length, 1, INT64_MAX);
@@ -139,7 +139,7 @@ std::string json_of(const IoRace& race, const IoTimes& times) {
   return json.dump() + "\n";
 }
 
-int run(const Arguments& arguments, Launch& launch) {
+int run_bench_io(const BenchIoArguments& arguments, Launch& launch) {
   if (launch.lacks_mpi()) fail("{}", kHowToGetMpi);
   const IoRace race = race_from(arguments, launch.ranks());
   const Ranks& ranks = *launch.ranks();
@@ -167,7 +167,7 @@ int run(const Arguments& arguments, Launch& launch) {
 }  // namespace
 
 Command add_bench_io(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchIoArguments>();
   CLI::App& app =
       *program.add_subcommand("bench-io", "Time the ways to write and read an array from many ranks");
   app.add_option("LONG", arguments->long_length, "The length of the axis that is split")
@@ -185,8 +185,8 @@ Command add_bench_io(CLI::App& program) {
       ->allow_extra_args(false);
   app.add_option("--json", arguments->json, "Write the figures as JSON; - is standard output")
       ->type_name("FILE");
-  app.footer(kFooter);
-  return {&app, [arguments](Launch& launch) { return run(*arguments, launch); }};
+  app.footer(kBenchIoFooter);
+  return {&app, [arguments](Launch& launch) { return run_bench_io(*arguments, launch); }};
 }
 
 }  // namespace assay::cli

@@ -17,7 +17,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kCalibrateFooter =
     R"(Prints a rules file that gives each field the kind of limit that fits, and the tightest
 value, times the margin, that accepts every run against every other. Limits grow with the steps.
 
@@ -37,7 +37,7 @@ calibrate::Calibration calibrate_with_progress(calibrate::Request request) {
   return calibrate::calibrate(request);
 }
 
-int run(const calibrate::Request& request) {
+int run_calibrate(const calibrate::Request& request) {
   for (const std::string& operand : request.runs) {
     if (const std::string path = Operand(operand).path; fingerprint::is_fingerprint(path))
       fail_in(path, "is a fingerprint, and calibrating needs the values");
@@ -81,8 +81,8 @@ Command add_calibrate(CLI::App& program) {
       ->group(group);
   add_raw_flags(app, options.raw);
   add_resource_flags(app, options);
-  app.footer(kFooter);
-  return {&app, [request](Launch& /*launch*/) { return run(*request); }};
+  app.footer(kCalibrateFooter);
+  return {&app, [request](Launch& /*launch*/) { return run_calibrate(*request); }};
 }
 
 }  // namespace assay::cli

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t kTransferBytes = 64 << 20;
 
-constexpr const char* kFooter =
+constexpr const char* kDevicesFooter =
     R"(Rates are the best of three transfers of 64 MiB through pinned memory; a GB is 10^9 bytes.
 Without kernels, two arrays on a device are compared by copying both to the host.
 
@@ -25,7 +25,7 @@ std::string measurements(device::Device& device) {
                      device.has_kernels() ? "runs Assay's kernels" : "no kernels");
 }
 
-int run() {
+int run_devices() {
   int status = 0;
   for (const device::Found& found : device::find_devices()) {
     if (found.devices.empty())
@@ -51,8 +51,8 @@ int run() {
 Command add_devices(CLI::App& program) {
   CLI::App& app = *program.add_subcommand(
       "devices", "List the CUDA, HIP and OpenCL devices, and measure their transfers");
-  app.footer(kFooter);
-  return {&app, [](Launch& /*launch*/) { return run(); }};
+  app.footer(kDevicesFooter);
+  return {&app, [](Launch& /*launch*/) { return run_devices(); }};
 }
 
 }  // namespace assay::cli

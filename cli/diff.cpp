@@ -10,7 +10,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(With no limit, values must be equal. Otherwise an element passes when
+constexpr const char* kDiffFooter = R"(With no limit, values must be equal. Otherwise an element passes when
   |c - r| <= atol + rtol |r| + scaled max|r|,  or when it is within --ulp.
 Only --atol loosens integers. Globs work as in .gitignore.
 
@@ -26,14 +26,14 @@ Examples:
 
 Exit status: 0 same, 1 different, 2 could not compare.)";
 
-struct Arguments {
+struct DiffArguments {
   std::string reference;
   std::string candidate;
   DiffOptions options;
   ReportChoice reports;
 };
 
-Report compare_with_progress(const Arguments& arguments, const Ranks& ranks) {
+Report compare_with_progress(const DiffArguments& arguments, const Ranks& ranks) {
   ProgressBar bar(!arguments.reports.quiet);
   DiffOptions options = arguments.options;
   options.pictures = static_cast<unsigned>(greatest(ranks, pictures_wanted(options, arguments.reports)));
@@ -45,7 +45,7 @@ Report compare_with_progress(const Arguments& arguments, const Ranks& ranks) {
                        max_pictured(arguments.options));
 }
 
-int run(const Arguments& arguments, Launch& launch) {
+int run_diff(const DiffArguments& arguments, Launch& launch) {
   std::vector inputs{Operand(arguments.reference).path, Operand(arguments.candidate).path};
   if (!arguments.options.rules_file.empty()) inputs.push_back(arguments.options.rules_file);
   // One name can mean a file on each machine's own disk, of which a rank must then compare all.
@@ -67,7 +67,7 @@ int run(const Arguments& arguments, Launch& launch) {
 }  // namespace
 
 Command add_diff(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   CLI::App& app = *program.add_subcommand("diff", "Compare the arrays in two files or folders");
   app.add_option("REFERENCE", arguments->reference,
                  "The trusted file or folder; FILE:/path picks one array or group")
@@ -76,8 +76,8 @@ Command add_diff(CLI::App& program) {
   app.add_option("CANDIDATE", arguments->candidate, "The one to check, likewise")->required()->type_name("");
   add_comparison_flags(app, arguments->options, arguments->reports);
   add_raw_flags(app, arguments->options.raw);
-  app.footer(kFooter);
-  return {&app, [arguments](Launch& launch) { return run(*arguments, launch); }};
+  app.footer(kDiffFooter);
+  return {&app, [arguments](Launch& launch) { return run_diff(*arguments, launch); }};
 }
 
 }  // namespace assay::cli

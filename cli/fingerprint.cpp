@@ -15,7 +15,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kFingerprintFooter =
     R"(A fingerprint is a text file of about 2 KiB for each array, whatever its size. It tells whether
 values are equal, and if they are not, estimates the relative L2 error.
 
@@ -26,7 +26,7 @@ Examples:
 
 Exit status: 0 written, 2 not.)";
 
-struct Arguments {
+struct FingerprintArguments {
   std::string input;
   std::string output;
   DiffOptions options;
@@ -41,7 +41,7 @@ void check_output(const std::string& output, const Operand& input) {
     fail_in(output, "is not a fingerprint, so it is not replaced; remove it first");
 }
 
-int run(const Arguments& arguments) {
+int run_fingerprint(const FingerprintArguments& arguments) {
   const DefaultFloatEnvironment environment;
   const DiffOptions& options = arguments.options;
   const Operand input(arguments.input);
@@ -74,7 +74,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command add_fingerprint(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FingerprintArguments>();
   CLI::App& app = *program.add_subcommand("fingerprint", "Write a few KiB that stand in for a golden");
   app.add_option("FILE", arguments->input, "A file or folder; FILE:/path picks one array or group")
       ->required()
@@ -85,8 +85,8 @@ Command add_fingerprint(CLI::App& program) {
   add_selection_flags(app, arguments->options, /*with_attributes=*/true);
   add_resource_flags(app, arguments->options);
   add_raw_flags(app, arguments->options.raw);
-  app.footer(kFooter);
-  return {&app, [arguments](Launch& /*launch*/) { return run(*arguments); }};
+  app.footer(kFingerprintFooter);
+  return {&app, [arguments](Launch& /*launch*/) { return run_fingerprint(*arguments); }};
 }
 
 }  // namespace assay::cli

@@ -21,7 +21,8 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(With r the reference's values and c the others, a kernel passes when both
+constexpr const char* kKernelsFooter =
+    R"(With r the reference's values and c the others, a kernel passes when both
   |ln(sum c^2 / sum r^2)|  and  ||c - r|| / ||r||
 are within the tolerance. The first is CompareAdiosKernels's measure, which misses a flipped sign.
 A kernel is the array NAME/array, or else NAME, in a file of any format.
@@ -37,7 +38,7 @@ const std::vector<std::string>& default_names() {
   return names;
 }
 
-struct Arguments {
+struct KernelsArguments {
   Pair<std::string> files;
   std::string tolerance = "0.01";
   std::vector<std::string> names;
@@ -101,7 +102,7 @@ std::pair<Verdict, std::string> judge(const Pair<std::shared_ptr<Source>>& roots
   return {entry.verdict, text};
 }
 
-int run(const Arguments& arguments, Launch& launch) {
+int run_kernels(const KernelsArguments& arguments, Launch& launch) {
   const double tolerance = parse_limit("--tolerance", arguments.tolerance);
   const std::vector<std::string>& names = arguments.names.empty() ? default_names() : arguments.names;
   const Pair<Operand> operands{Operand(arguments.files[0]), Operand(arguments.files[1])};
@@ -137,7 +138,7 @@ int run(const Arguments& arguments, Launch& launch) {
 }  // namespace
 
 Command add_kernels(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<KernelsArguments>();
   CLI::App& app = *program.add_subcommand(
       "kernels", "Compare SPECFEM's sensitivity kernels, as CompareAdiosKernels does");
   app.add_option("--reference", arguments->files[0], "The trusted kernels")->required()->type_name("FILE");
@@ -149,8 +150,8 @@ Command add_kernels(CLI::App& program) {
       ->allow_extra_args()
       ->type_name("NAME");
   add_resource_flags(app, arguments->resources);
-  app.footer(kFooter);
-  return {&app, [arguments](Launch& launch) { return run(*arguments, launch); }};
+  app.footer(kKernelsFooter);
+  return {&app, [arguments](Launch& launch) { return run_kernels(*arguments, launch); }};
 }
 
 }  // namespace assay::cli

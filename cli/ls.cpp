@@ -16,7 +16,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kLsFooter = R"(Examples:
   assay ls run.h5
   assay ls -v run.h5:/fields     one group, with attributes
   assay ls output/)";
@@ -117,7 +117,7 @@ class Listing {
   std::map<std::string, std::string> first_names_;
 };
 
-int run(const std::string& target, bool with_attributes) {
+int run_ls(const std::string& target, bool with_attributes) {
   const Operand operand(target);
   const std::shared_ptr<Source> root = operand.open();
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
@@ -136,8 +136,8 @@ Command add_ls(CLI::App& program) {
       ->required()
       ->type_name("");
   app.add_flag("-v,--verbose", arguments->second, "List groups and attributes too");
-  app.footer(kFooter);
-  return {&app, [arguments](Launch& /*launch*/) { return run(arguments->first, arguments->second); }};
+  app.footer(kLsFooter);
+  return {&app, [arguments](Launch& /*launch*/) { return run_ls(arguments->first, arguments->second); }};
 }
 
 }  // namespace assay::cli

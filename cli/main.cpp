@@ -14,7 +14,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kMainFooter = R"(Examples:
   assay record golden.h5 -- ./program
   assay verify golden.h5 -- mpirun -n 4 ./program
   assay diff ref.h5 new.h5 --rtol 1e-12
@@ -24,7 +24,7 @@ constexpr const char* kFooter = R"(Examples:
 
 bool is_named_h5diff(std::string_view program) { return program == "h5diff" || program.ends_with("/h5diff"); }
 
-int run(int argc, char** argv, Launch& launch) {
+int run_main(int argc, char** argv, Launch& launch) {
   if (is_named_h5diff(argv[0])) return run_h5diff({argv + 1, argv + argc});
   if (argc > 1 && argv[1] == std::string_view("h5diff")) return run_h5diff({argv + 2, argv + argc});
   CLI::App program("Proves that changed scientific code still computes the same arrays.", "assay");
@@ -47,7 +47,7 @@ int run(int argc, char** argv, Launch& launch) {
                              add_bench_io(program),
                              add_completions(program),
                              add_manual(program)};
-  program.footer(kFooter);
+  program.footer(kMainFooter);
   try {
     program.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
@@ -75,7 +75,7 @@ int main(int argc, char** argv) {
     launch.emplace(std::span(argv + 1, argv + argc),
                    command == "diff" || command == "kernels" || command == "bench-io");
     assay::cli::guard_against_crashes();
-    status = assay::cli::run(argc, argv, *launch);
+    status = assay::cli::run_main(argc, argv, *launch);
     if (!std::cout.flush()) assay::fail("cannot write to standard output");
   } catch (const std::exception& error) {
     if (!launch || launch->ranks()->is_root())

@@ -7,7 +7,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(The command to run follows --, with its launcher if it has one.
+constexpr const char* kRecordFooter = R"(The command to run follows --, with its launcher if it has one.
 The golden is replaced only if the program succeeds.
 
 Examples:
@@ -17,7 +17,7 @@ Examples:
 
 Exit status: 0 recorded, 2 not.)";
 
-int run(const RunArguments& arguments, const std::vector<std::string>& command) {
+int run_record(const RunArguments& arguments, const std::vector<std::string>& command) {
   const capture::Outcome outcome =
       supervise(arguments, command, /*verifying=*/false, arguments.golden, /*output_to_errors=*/false);
   write_diagnostics(std::cerr, outcome.report, {}, /*with_entries=*/false);
@@ -31,8 +31,8 @@ Command add_record(CLI::App& program, const std::vector<std::string>& command) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App& app = *program.add_subcommand("record", "Run a program, and keep the arrays that it checks");
   add_run_arguments(app, *arguments, /*verifying=*/false);
-  app.footer(kFooter);
-  return {&app, [arguments, command](Launch& /*launch*/) { return run(*arguments, command); }};
+  app.footer(kRecordFooter);
+  return {&app, [arguments, command](Launch& /*launch*/) { return run_record(*arguments, command); }};
 }
 
 }  // namespace assay::cli

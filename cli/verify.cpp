@@ -8,7 +8,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(The command to run follows --, with its launcher if it has one.
+constexpr const char* kVerifyFooter = R"(The command to run follows --, with its launcher if it has one.
 Limits work as in `assay diff`, and override those in the program's own checks.
 
 Examples:
@@ -19,7 +19,7 @@ Examples:
 
 Exit status: 0 same, 1 different, 2 could not compare, or the program failed by itself.)";
 
-int run(const RunArguments& arguments, const std::vector<std::string>& command) {
+int run_verify(const RunArguments& arguments, const std::vector<std::string>& command) {
   const RunFlags& flags = arguments.flags;
   const std::string candidate = flags.keep ? capture::candidate_path(arguments.golden) : "";
   std::vector inputs{arguments.golden};
@@ -42,8 +42,8 @@ Command add_verify(CLI::App& program, const std::vector<std::string>& command) {
   CLI::App& app =
       *program.add_subcommand("verify", "Run a program, and compare what it checks with a golden");
   add_run_arguments(app, *arguments, /*verifying=*/true);
-  app.footer(kFooter);
-  return {&app, [arguments, command](Launch& /*launch*/) { return run(*arguments, command); }};
+  app.footer(kVerifyFooter);
+  return {&app, [arguments, command](Launch& /*launch*/) { return run_verify(*arguments, command); }};
 }
 
 }  // namespace assay::cli

@@ -238,6 +238,10 @@ else()
   target_sources(assay_objects PRIVATE formats/netcdf/no_library.cpp)
 endif()
 
+assay_compile_by_folder(assay_objects
+  APART compare/simd_kernel.cpp compare/widen.cpp compare/words.cpp explain/lanes.cpp fingerprint/vectors.cpp)
+assay_compile_by_folder(assay_hdf5_objects)
+
 set(helper_dir ${CMAKE_INSTALL_LIBEXECDIR}/assay)
 file(RELATIVE_PATH bin_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/assay)
 file(RELATIVE_PATH lib_to_helpers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/assay)
@@ -278,6 +282,7 @@ if(assay_has_mpi)
   add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp mpi/use_communicator.cpp ../bindings/c/mpi.cpp)
   target_link_libraries(assay_mpi_objects PUBLIC assay_internals MPI::MPI_C)
   target_compile_definitions(assay_mpi_objects PUBLIC ASSAY_HAS_MPI)
+  assay_compile_by_folder(assay_mpi_objects)
 
   assay_shared_library(assay_mpi mpi)
   target_link_libraries(assay_mpi PUBLIC assay PRIVATE assay_mpi_objects)

@@ -73,6 +73,8 @@ endif()
 add_executable(store_c_test store/c_test.c)
 target_link_libraries(store_c_test PRIVATE as_a_user)
 
+set_target_properties(unit_tests paged_tests store_tests PROPERTIES UNITY_BUILD ${ASSAY_UNITY})
+
 add_test(NAME library_example COMMAND compare_arrays)
 
 # Programs for the tests below to record and verify.

@@ -6,6 +6,7 @@ nanobind_add_module(assay_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN assay
   engine/comparisons.cpp
   engine/module.cpp
   engine/operand.cpp)
+assay_compile_by_folder(assay_python)
 get_target_property(nanobind_library assay_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
 target_compile_options(${nanobind_library} PRIVATE -w)

@@ -6,7 +6,7 @@ namespace assay::cli::usage {
 namespace {
 
 // Bash makes "--flag=value" three words. Paths are left to readline, which knows how to quote them.
-constexpr std::string_view kStart = R"(# Written by `assay completions bash`.
+constexpr std::string_view kBashStart = R"(# Written by `assay completions bash`.
 _assay() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command=${COMP_WORDS[1]}
   local flags='' operand='' value='' runs_a_program='' i
@@ -19,7 +19,7 @@ _assay() {
   case $command in
 )";
 
-constexpr std::string_view kEnd = R"(  esac
+constexpr std::string_view kBashEnd = R"(  esac
   COMPREPLY=()
   for ((i = 2; i < COMP_CWORD; ++i)); do
     [[ $runs_a_program && ${COMP_WORDS[i]} == -- ]] || continue
@@ -43,7 +43,7 @@ constexpr std::string_view kEnd = R"(  esac
 complete -F _assay assay
 )";
 
-std::string offer(const Value& value) {
+std::string bash_offer(const Value& value) {
   switch (value.kind) {
     case Value::Kind::File: return "@file";
     case Value::Kind::Folder: return "@folder";
@@ -59,7 +59,8 @@ std::string branch(const std::string& label, const Page& page, const std::string
   for (const Flag& flag : page.flags) {
     names.insert(names.end(), flag.names.begin(), flag.names.end());
     if (flag.takes_value())
-      values += fmt::format("        {}) value='{}' ;;\n", fmt::join(flag.names, " | "), offer(flag.value));
+      values +=
+          fmt::format("        {}) value='{}' ;;\n", fmt::join(flag.names, " | "), bash_offer(flag.value));
   }
   if (!values.empty()) values = "      case $before in\n" + values + "      esac\n";
   return fmt::format("    '{}')\n      flags='{}'\n      operand='{}'{}\n{}      ;;\n", label,
@@ -74,9 +75,10 @@ std::string bash_completions(const Usage& usage) {
   std::string branches;
   for (const Page& command : usage.commands) {
     commands.choices.push_back(command.name);
-    branches += branch(command.name, command, offer(command.operand()));
+    branches += branch(command.name, command, bash_offer(command.operand()));
   }
-  return fmt::format("{}{}{}{}", kStart, branch("", usage.program, offer(commands)), branches, kEnd);
+  return fmt::format("{}{}{}{}", kBashStart, branch("", usage.program, bash_offer(commands)), branches,
+                     kBashEnd);
 }
 
 }  // namespace assay::cli::usage

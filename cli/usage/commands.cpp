@@ -10,10 +10,10 @@ namespace assay::cli {
 namespace usage {
 namespace {
 
-constexpr const char* kCompletionsFooter = R"(Examples:
+constexpr const char* kCompletionsFooter = R"end(Examples:
   eval "$(assay completions bash)"     in ~/.bashrc
   eval "$(assay completions zsh)"      in ~/.zshrc, after compinit
-  assay completions fish | source      in ~/.config/fish/config.fish)";
+  assay completions fish | source      in ~/.config/fish/config.fish)end";
 
 constexpr const char* kManualFooter = R"(Example:
   assay manual | man -l -)";

@@ -6,7 +6,7 @@
 namespace assay::cli::usage {
 namespace {
 
-constexpr std::string_view kStart = R"(# Written by `assay completions fish`.
+constexpr std::string_view kFishStart = R"(# Written by `assay completions fish`.
 function __assay_in -a command
     set -l words (commandline -opc)
     test "$words[2]" = "$command"; and not contains -- -- $words
@@ -26,7 +26,7 @@ complete -c assay -f
 
 std::string in_quotes(std::string_view text) { return "'" + escaped(text, "\\'") + "'"; }
 
-std::string offer(const Value& value) {
+std::string fish_offer(const Value& value) {
   switch (value.kind) {
     case Value::Kind::File: return " -F";
     case Value::Kind::Folder: return " -f -a '(__fish_complete_directories)'";
@@ -46,7 +46,7 @@ std::string flag_lines(std::string_view command, const Page& page) {
     lines += line_start(command);
     for (const std::string& name : flag.names)
       lines += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
-    if (flag.takes_value()) lines += " -r" + offer(flag.value);
+    if (flag.takes_value()) lines += " -r" + fish_offer(flag.value);
     lines += flag.help.empty() ? "\n" : " -d " + in_quotes(flag.help) + "\n";
   }
   return lines;
@@ -55,11 +55,11 @@ std::string flag_lines(std::string_view command, const Page& page) {
 }  // namespace
 
 std::string fish_completions(const Usage& usage) {
-  std::string script = std::string(kStart) + flag_lines("", usage.program);
+  std::string script = std::string(kFishStart) + flag_lines("", usage.program);
   for (const Page& command : usage.commands) {
-    script +=
-        fmt::format("{} -a {} -d {}\n{}{}\n{}", line_start(""), command.name, in_quotes(command.summary),
-                    line_start(command.name), offer(command.operand()), flag_lines(command.name, command));
+    script += fmt::format("{} -a {} -d {}\n{}{}\n{}", line_start(""), command.name,
+                          in_quotes(command.summary), line_start(command.name), fish_offer(command.operand()),
+                          flag_lines(command.name, command));
     if (command.runs_a_program)
       script += fmt::format("complete -c assay -n '__assay_runs {}' -a '(__assay_complete_program)'\n",
                             command.name);

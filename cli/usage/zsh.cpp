@@ -6,7 +6,7 @@
 namespace assay::cli::usage {
 namespace {
 
-constexpr std::string_view kStart = R"(#compdef assay
+constexpr std::string_view kZshStart = R"(#compdef assay
 # Written by `assay completions zsh`.
 _assay() {
   local -a specs commands
@@ -20,7 +20,7 @@ _assay() {
 )";
 
 // The file is either found in fpath, when it is the body of _assay, or sourced.
-constexpr std::string_view kEnd = R"(  esac
+constexpr std::string_view kZshEnd = R"(  esac
   local dashes=${words[(i)--]}
   if [[ -n $runs_a_program ]] && (( dashes < CURRENT )); then
     shift $dashes words
@@ -71,9 +71,9 @@ std::string zsh_completions(const Usage& usage) {
                             command.runs_a_program ? "      runs_a_program=yes\n" : "", flag_specs(command),
                             command.operands.empty() ? "" : item("*" + argument(command.operand())));
   }
-  return fmt::format("{}    '')\n      commands=(\n{}      )\n      specs=(\n{}{}      ) ;;\n{}{}", kStart,
+  return fmt::format("{}    '')\n      commands=(\n{}      )\n      specs=(\n{}{}      ) ;;\n{}{}", kZshStart,
                      commands, flag_specs(usage.program), item(":command:{_describe command commands}"),
-                     branches, kEnd);
+                     branches, kZshEnd);
 }
 
 }  // namespace assay::cli::usage

@@ -8,7 +8,7 @@
 namespace assay::capture {
 namespace {
 
-constexpr std::uint64_t kMemoryBytes = 16 << 20;
+constexpr std::uint64_t kStagedInMemoryBytes = 16 << 20;
 constexpr std::uint64_t kSliceBytes = 512 << 10;
 
 }  // namespace
@@ -20,7 +20,7 @@ ArrayPtr Stage::keep(const ArrayPtr& array) {
   const std::uint64_t size_bytes = byte_count(info.shape, size);
   const std::unique_ptr<Reader> reader = array->reader(0);
   const Grid slices = slices_of(whole(info.shape), size, kSliceBytes);
-  if (memory_bytes_ + size_bytes <= kMemoryBytes) {
+  if (memory_bytes_ + size_bytes <= kStagedInMemoryBytes) {
     memory_bytes_ += size_bytes;
     const auto copy = std::make_shared<Buffer>();
     std::byte* data = copy->reserve(size_bytes);

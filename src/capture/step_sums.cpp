@@ -14,7 +14,7 @@ ASSAY_SEND_MEMBERS(ArraySums, values, mask, cells, rank)
 namespace {
 
 /// For buffers, unless the user asks for less.
-constexpr std::uint64_t kMemoryBytes = 32 << 20;
+constexpr std::uint64_t kSummingBytes = 32 << 20;
 
 std::uint64_t hash_of_id(std::uint64_t id) { return fingerprint::mixed((id + 1) * ASSAY_GOLDEN_STEP); }
 
@@ -36,7 +36,7 @@ fingerprint::Fingerprint ArraySums::fingerprint(const ArrayInfo& info) const {
 StepSums::StepSums(const Ranks& ranks, const DiffOptions& options)
     : ranks_(ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
-      memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)) {}
+      memory_bytes_(std::min(options.memory_bytes, kSummingBytes)) {}
 
 void StepSums::add(const Claim& claim, const Piece& piece) {
   const ArrayInfo& info = claim.info;

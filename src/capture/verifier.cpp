@@ -18,7 +18,7 @@ ASSAY_SEND_MEMBERS(Tallies, owned, copies, mask, fit, testimony)
 namespace {
 
 /// For buffers, unless the user asks for less. A guest should not need much.
-constexpr std::uint64_t kMemoryBytes = 32 << 20;
+constexpr std::uint64_t kComparingBytes = 32 << 20;
 
 void merge_into(std::vector<Tally>& total, const std::vector<Tally>& part) {
   total.resize(std::max(total.size(), part.size()));
@@ -45,7 +45,7 @@ Verifier::Verifier(const std::string& golden, const Ranks& ranks, Selection& sel
       ranks_(ranks),
       golden_(golden, ranks),
       workers_(options.threads > 0 ? options.threads : ranks.cores()),
-      memory_bytes_(std::min(options.memory_bytes, kMemoryBytes)),
+      memory_bytes_(std::min(options.memory_bytes, kComparingBytes)),
       illustrator_(ranks, golden_, options, max_pictured),
       witness_(options.explain, ranks.size()) {
   if (!ranks.is_root()) return;

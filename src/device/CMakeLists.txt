@@ -19,6 +19,8 @@ else()
   target_sources(assay_device_objects PRIVATE opencl/absent.cpp)
 endif()
 
+assay_compile_by_folder(assay_device_objects)
+
 # Only the kernels go through nvcc, so nothing links CUDA's runtime.
 if(assay_has_cuda)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)

@@ -13,7 +13,7 @@ using fingerprint::Sums;
 using kernels::FingerprintShare;
 using kernels::FingerprintTask;
 
-constexpr std::uint64_t kBlocksPerUnit = 4;
+constexpr std::uint64_t kSketchBlocksPerUnit = 4;
 constexpr std::uint64_t kTilesPerBlock = ASSAY_BLOCK_THREADS / kTile;
 /// With fewer items for each thread, its results would be no small part of what it read.
 constexpr std::uint64_t kFewestItems = 1024;
@@ -61,7 +61,7 @@ std::optional<FingerprintTask> task_for(const Operand& block, Box box, Shape sha
 Sums run(Device& device, const Operand& block, FingerprintTask task, int level) {
   task.scale = std::ldexp(1.0, -fingerprint::unit_of(level));
   const std::uint64_t blocks = std::max(std::min(divide_up(task.items, kFewestItems * kTilesPerBlock),
-                                                 kBlocksPerUnit * device.description().compute_units),
+                                                 kSketchBlocksPerUnit * device.description().compute_units),
                                         divide_up(task.items, kMostItems * kTilesPerBlock));
   std::vector<FingerprintShare> shares(blocks * ASSAY_BLOCK_THREADS);
   const std::span bytes = std::as_writable_bytes(std::span(shares));

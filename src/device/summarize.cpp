@@ -10,7 +10,7 @@ namespace {
 using kernels::Partial;
 using kernels::SummaryTask;
 
-constexpr unsigned kBlocksPerUnit = 16;
+constexpr unsigned kSummaryBlocksPerUnit = 16;
 constexpr std::uint64_t kBeyondDoubles = 4;
 
 std::optional<SummaryTask> task_for(const std::array<Operand, 2>& sides, const Shape& shape,
@@ -57,8 +57,8 @@ std::string kernel_for(const SummaryTask& task) {
 
 Partial run(Device& device, const std::array<Operand, 2>& sides, const SummaryTask& task) {
   const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(
-      {divide_up(task.count, 8 * ASSAY_BLOCK_THREADS), kBlocksPerUnit * device.description().compute_units,
-       Channel::kBytes / sizeof(Partial)}));
+      {divide_up(task.count, 8 * ASSAY_BLOCK_THREADS),
+       kSummaryBlocksPerUnit * device.description().compute_units, Channel::kBytes / sizeof(Partial)}));
   const std::shared_ptr<Channel> channel = device.borrow_channel();
   const std::span<const std::byte> results =
       device.run_kernel(*channel, kernel_for(task), blocks, sides[0].first.handle, sides[1].first.handle,

@@ -13,13 +13,13 @@ using Shift = std::vector<std::int64_t>;
 using Order = std::vector<std::size_t>;
 
 /// A move must leave at most this share of an error.
-constexpr double kLeftOver = 0.01;
+constexpr double kLeftByMove = 0.01;
 constexpr std::int64_t kMaxShift = 16;
 constexpr std::size_t kFewestMismatches = 4;
 
 double allowed_error(const Sample& sample, const Sample::Cell& cell) {
   const double error = size_of(cell.candidate - cell.reference);
-  return kLeftOver * (error < sample.spread ? error : sample.spread);
+  return kLeftByMove * (error < sample.spread ? error : sample.spread);
 }
 
 /// Tries shifts on the cells whose sources lie in their own windows.
@@ -166,7 +166,7 @@ std::optional<MoveGuess> guess_move(const Subject& subject, Reader& reference, c
   std::vector<double> allowed;
   for (const Sample::Cell& cell : sample.mismatches) allowed.push_back(allowed_error(sample, cell));
   const double gross_error = quantile(std::move(allowed), 0.5);
-  if (has_swapped_bytes(sample)) return MoveGuess{{.swaps_bytes = true}, kLeftOver * sample.spread};
+  if (has_swapped_bytes(sample)) return MoveGuess{{.swaps_bytes = true}, kLeftByMove * sample.spread};
   if (subject.index_in_whole || sample.mismatches.size() < kFewestMismatches) return std::nullopt;
 
   Probe probe(*subject.reference, reference);
@@ -195,7 +195,7 @@ std::optional<MoveGuess> guess_new_axes(const Subject& subject) {
     for (std::size_t axis = 0; axis < index.size(); ++axis) cell.index[axis] += subject.box.start[axis];
     if (is_finite(cell.value)) finite.push_back(cell.value);
   }
-  const double gross_error = kLeftOver * spread_of(finite);
+  const double gross_error = kLeftByMove * spread_of(finite);
   for (Wanted& cell : cells) cell.allowed = gross_error;
   const std::optional<Order> axes =
       find_axes(cells, reference, subject.reference->info().shape, subject.other_shape);

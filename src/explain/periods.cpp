@@ -40,7 +40,7 @@ std::set<std::uint64_t> periods_to_try(const Spans& peaks, std::uint64_t length)
   return periods;
 }
 
-struct Trial {
+struct PeriodTrial {
   std::uint64_t period = 0;
   Span window;
   double surprise = 0;
@@ -55,8 +55,8 @@ double log_choose(std::size_t all, std::size_t chosen) {
 }
 
 /// The peaks that lie about where `anchor` does within the period, and how unlikely that is.
-Trial try_period(const Spans& peaks, std::size_t all_peaks, Span anchor, std::uint64_t period,
-                 std::uint64_t length) {
+PeriodTrial try_period(const Spans& peaks, std::size_t all_peaks, Span anchor, std::uint64_t period,
+                       std::uint64_t length) {
   // Positions count from an origin that puts the anchor in the middle of a period.
   if (4 * anchor.length > 3 * period) return {};
   const std::uint64_t margin = (period - anchor.length) / 2;
@@ -139,10 +139,10 @@ std::optional<Stripes> period_along(const Scatter& scatter, std::size_t axis, st
   Spans by_width = peaks;
   std::stable_sort(by_width.begin(), by_width.end(), [](Span a, Span b) { return a.length < b.length; });
 
-  Trial best{.surprise = kLeastSurprise};
+  PeriodTrial best{.surprise = kLeastSurprise};
   for (const std::uint64_t period : periods_to_try(all, length)) {
     for (const std::size_t anchor : {count / 2, count * 3 / 4, count - 1}) {
-      Trial trial = try_period(peaks, all.size(), by_width[anchor], period, length);
+      PeriodTrial trial = try_period(peaks, all.size(), by_width[anchor], period, length);
       if (trial.period > 0)
         trial.surprise += (trial.is_perfect ? credit : 0) + (period == known ? kCreditForPlanes : 0);
       if (trial.surprise > best.surprise) best = trial;

@@ -11,7 +11,7 @@ using Cells = std::vector<Sample::Cell>;
 
 constexpr std::size_t kMaxGuesses = 3;
 /// A line must leave at most this share of the error, and of the values' own variation.
-constexpr double kLeftOver = 0.01;
+constexpr double kLeftByLine = 0.01;
 /// So many different values on one line are no chance.
 constexpr std::size_t kManyValues = 8;
 
@@ -64,7 +64,7 @@ std::size_t distinct_values(const Cells& cells) {
 }
 
 /// A relation, how many cells it fits, and how closely.
-struct Trial {
+struct RelationTrial {
   Relation relation;
   std::size_t fitted = 0;
   double noise = 0;
@@ -116,11 +116,11 @@ void shorten(Relation& line, Number Relation::*parameter, double weight, double 
   }
 }
 
-std::optional<Trial> fit_line(Form form, const Cells& cells, double epsilon) {
+std::optional<RelationTrial> fit_line(Form form, const Cells& cells, double epsilon) {
   constexpr std::size_t kTries = 8;
   const auto is_near = [](const Relation& line) {
     return [&line](const Sample::Cell& cell) {
-      return residual(line, cell.reference, cell.candidate) <= kLeftOver * error_of(cell);
+      return residual(line, cell.reference, cell.candidate) <= kLeftByLine * error_of(cell);
     };
   };
   Relation line;
@@ -145,7 +145,7 @@ std::optional<Trial> fit_line(Form form, const Cells& cells, double epsilon) {
   // Noise lets cells near a line by chance, so a line for only some of them must be all but exact.
   const bool is_exact = noise <= 1e-4 * quantile(each(near, error_of), 0.5) || noise <= 4 * rounding;
   const std::size_t needed = most == cells.size() && is_exact ? (form == Form::Both ? 4 : 3) : kManyValues;
-  if (distinct_values(near) < needed || noise > kLeftOver * gain * spread_of(references) ||
+  if (distinct_values(near) < needed || noise > kLeftByLine * gain * spread_of(references) ||
       (!is_exact && most < cells.size() * 3 / 4))
     return std::nullopt;
 
@@ -161,13 +161,13 @@ std::optional<Trial> fit_line(Form form, const Cells& cells, double epsilon) {
                                        0.5);
   line.slack = {8 * noise,
                 4 * epsilon * gain + 8 * std::min(by_magnitude, noise / std::max(magnitude, DBL_MIN))};
-  return Trial{line, most, noise};
+  return RelationTrial{line, most, noise};
 }
 
-std::optional<Trial> best_line(const Cells& cells, double epsilon) {
-  std::optional<Trial> factor = fit_line(Form::Factor, cells, epsilon);
-  std::optional<Trial> offset = fit_line(Form::Offset, cells, epsilon);
-  const auto beats = [](const Trial& first, const Trial& second, double by) {
+std::optional<RelationTrial> best_line(const Cells& cells, double epsilon) {
+  std::optional<RelationTrial> factor = fit_line(Form::Factor, cells, epsilon);
+  std::optional<RelationTrial> offset = fit_line(Form::Offset, cells, epsilon);
+  const auto beats = [](const RelationTrial& first, const RelationTrial& second, double by) {
     return first.fitted * 9 > second.fitted * 10 ||
            (first.fitted * 10 >= second.fitted * 9 && first.noise * by < second.noise);
   };
@@ -175,13 +175,15 @@ std::optional<Trial> best_line(const Cells& cells, double epsilon) {
   if (factor && offset && !beats(*factor, *offset, 3) && !beats(*offset, *factor, 3) &&
       factor->fitted + offset->fitted > cells.size())
     return std::nullopt;
-  const std::optional<Trial> simple = factor && !(offset && beats(*offset, *factor, 3)) ? factor : offset;
-  const std::optional<Trial> both = fit_line(Form::Both, cells, epsilon);
+  const std::optional<RelationTrial> simple =
+      factor && !(offset && beats(*offset, *factor, 3)) ? factor : offset;
+  const std::optional<RelationTrial> both = fit_line(Form::Both, cells, epsilon);
   return both && (!simple || beats(*both, *simple, 10)) ? both : simple;
 }
 
 /// Whether one side holds the other's values, rounded to `grid`.
-std::optional<Trial> fit_rounding(const Cells& cells, FloatGrid grid, bool of_reference, double of_scale) {
+std::optional<RelationTrial> fit_rounding(const Cells& cells, FloatGrid grid, bool of_reference,
+                                          double of_scale) {
   const double epsilon = std::ldexp(1.0, 1 - grid.digits);
   const Relation relation{.digits = grid.digits,
                           .reference_is_rounded = of_reference,
@@ -202,15 +204,16 @@ std::optional<Trial> fit_rounding(const Cells& cells, FloatGrid grid, bool of_re
       0.5);
   if (typical < epsilon / 256 || (distinct_values(near) < kManyValues && is_coarse(first, 16)))
     return std::nullopt;
-  return Trial{relation, near.size()};
+  return RelationTrial{relation, near.size()};
 }
 
-std::optional<Trial> best_rounding(const Cells& cells, const Pair<const DataType*>& types, double scale) {
+std::optional<RelationTrial> best_rounding(const Cells& cells, const Pair<const DataType*>& types,
+                                           double scale) {
   const auto digits = [&](std::size_t side) {
     return types[side]->number.is_float() ? types[side]->number.grid().digits : 0;
   };
-  std::optional<Trial> best;
-  const auto consider = [&](const std::optional<Trial>& trial) {
+  std::optional<RelationTrial> best;
+  const auto consider = [&](const std::optional<RelationTrial>& trial) {
     if (trial && (!best || trial->fitted * 9 > best->fitted * 10)) best = trial;
   };
   for (const std::size_t side : {1U, 0U}) {
@@ -250,12 +253,12 @@ std::vector<Guess> guess_relations(const Sample& sample, const Criterion& criter
       those(sample.mismatches, [](auto& cell) { return is_finite(cell.candidate - cell.reference); });
   std::vector<Guess> guesses;
   while (guesses.size() < kMaxGuesses && !cells.empty()) {
-    std::optional<Trial> trial = best_rounding(cells, types, criterion.scale);
+    std::optional<RelationTrial> trial = best_rounding(cells, types, criterion.scale);
     if (!trial || trial->fitted * 10 < cells.size() * 9) {
       const Cells clear = those(cells, [&](const Sample::Cell& cell) {
         return error_of(cell) > kRoundingUlps * epsilon * size_of(cell.reference) && cell.candidate != 0.0;
       });
-      const std::optional<Trial> line = clear.empty() ? std::nullopt : best_line(clear, epsilon);
+      const std::optional<RelationTrial> line = clear.empty() ? std::nullopt : best_line(clear, epsilon);
       if (line && (!trial || line->fitted > trial->fitted)) trial = line;
     }
     if (!trial) break;

@@ -11,8 +11,6 @@
 namespace assay::fingerprint {
 namespace {
 
-using Kind = Source::Kind;
-
 constexpr std::string_view kSignature = "assay-fingerprint ";
 constexpr std::string_view kVersion = "1";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -56,9 +54,9 @@ class Writer {
       if (!is_new) return add_line(fmt::format("alias {} {}", path, first->second));
     }
     add_line(fmt::format("{} {}{}", kKinds.at(static_cast<std::size_t>(object.kind)), path,
-                         object.has_children()               ? ""
-                         : object.kind == Kind::DanglingLink ? " " + escaped(object.target)
-                                                             : " " + words_of(object.values)));
+                         object.has_children()                       ? ""
+                         : object.kind == Source::Kind::DanglingLink ? " " + escaped(object.target)
+                                                                     : " " + words_of(object.values)));
     for (const auto* attribute : in_natural_order(object.attributes)) {
       add_line(fmt::format("{} {} {} {}", object.shapeless_attributes ? "list" : "attribute", path,
                            escaped(attribute->first), words_of(attribute->second)));
@@ -92,13 +90,13 @@ class Parser {
     }
     const auto* kind = std::find(kKinds.begin(), kKinds.end(), keyword);
     if (kind == kKinds.end()) fail("no line starts with \"{}\"", printable(keyword, 40));
-    Object object{static_cast<Kind>(kind - kKinds.begin())};
-    if (object.kind == Kind::DanglingLink) {
+    Object object{static_cast<Source::Kind>(kind - kKinds.begin())};
+    if (object.kind == Source::Kind::DanglingLink) {
       object.target = unescaped(words);
     } else if (!object.has_children()) {
       object.values = fingerprint_in(words);
     }
-    if (!tree_.empty() || path != "/" || !(object.has_children() || object.kind == Kind::Array))
+    if (!tree_.empty() || path != "/" || !(object.has_children() || object.kind == Source::Kind::Array))
       link(path, tree_.size());
     places_.emplace(path, tree_.size());
     tree_.push_back(std::move(object));
@@ -155,7 +153,7 @@ bool recognises(const File& file) {
 
 bool is_fingerprint(const std::string& path) {
   std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && recognises(*File::open(path));
+  return std::filesystem::is_regular_file(path, ignored) && fingerprint::recognises(*File::open(path));
 }
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {

@@ -7,7 +7,7 @@ namespace {
 
 using Numbers = std::vector<std::uint64_t>;
 
-constexpr std::string_view kAction = "read the index of chunks";
+constexpr std::string_view kReadIndex = "read the index of chunks";
 /// Looking up every place in a grid takes a few microseconds each.
 constexpr std::uint64_t kMaxProbes = std::uint64_t{1} << 26;
 
@@ -49,7 +49,7 @@ class Lister {
   /// this when they list them, and count through the axes in their usual order.
   [[nodiscard]] Shape renumbered(const Shape& listed) const {
     Dims most(shape_.size());
-    check(H5Sget_simple_extent_dims(space_, nullptr, most.data()), kAction);
+    check(H5Sget_simple_extent_dims(space_, nullptr, most.data()), kReadIndex);
     if (std::count(most.begin(), most.end(), H5S_UNLIMITED) != 1) return listed;
     const auto unlimited =
         static_cast<std::size_t>(std::find(most.begin(), most.end(), H5S_UNLIMITED) - most.begin());
@@ -89,7 +89,7 @@ class Lister {
     const auto visit = [](const hsize_t* start, unsigned, haddr_t, hsize_t, void* data) -> int {
       return (*static_cast<decltype(take)*>(data))(start) ? H5_ITER_CONT : H5_ITER_STOP;
     };
-    check(H5Dchunk_iter(dataset_, H5P_DEFAULT, visit, &take), kAction);
+    check(H5Dchunk_iter(dataset_, H5P_DEFAULT, visit, &take), kReadIndex);
     return numbers;
   }
 #else
@@ -105,7 +105,7 @@ class Lister {
     Dims start(shape_.size());
     while (numbers.size() < count_) {
       check(H5Dget_chunk_info(dataset_, space_, numbers.size(), start.data(), nullptr, nullptr, nullptr),
-            kAction);
+            kReadIndex);
       if (!add(start.data(), misnumbered, numbers)) break;
       while (!misnumbered && numbers.back() + 1 < grid_.size() && exists(numbers.back() + 1))
         numbers.push_back(numbers.back() + 1);
@@ -128,9 +128,9 @@ ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& c
     : grid_(Grid::aligned(whole(shape), chunk)) {
   if (grid_.size() == 0) return;
   const LongWork listing;
-  const Handle space(H5Dget_space(dataset.id), kAction);
+  const Handle space(H5Dget_space(dataset.id), kReadIndex);
   hsize_t count = 0;
-  check(H5Dget_num_chunks(dataset.id, space, &count), kAction);
+  check(H5Dget_num_chunks(dataset.id, space, &count), kReadIndex);
   if (read_tree(dataset, shape, chunk, count) || count >= grid_.size()) return;
   written_ = Lister(dataset.id, space, shape, chunk, grid_, count).list();
 }

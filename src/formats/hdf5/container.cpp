@@ -52,20 +52,19 @@ Link link_from(hid_t group, const LinkInfo& info) {
 }
 
 Handle open_read_only(const std::string& path) {
-  constexpr std::string_view kAction = "set up libhdf5";
   const Handle access = plain_access();
-  check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1.0), kAction);
+  check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1.0), kSetUp);
 #ifdef H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS
   // Newer versions take numbers with many unused bits for damage, though the nbit filter is meant for them.
-  check(H5Pset_relax_file_integrity_checks(access, H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS), kAction);
+  check(H5Pset_relax_file_integrity_checks(access, H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS), kSetUp);
 #endif
   H5AC_cache_config_t cache{};
   cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
-  check(H5Pget_mdc_config(access, &cache), kAction);
+  check(H5Pget_mdc_config(access, &cache), kSetUp);
   cache.set_initial_size = true;
   cache.initial_size = cache.min_size = kMetadataCacheBytes;
   cache.incr_mode = H5C_incr__off;
-  check(H5Pset_mdc_config(access, &cache), kAction);
+  check(H5Pset_mdc_config(access, &cache), kSetUp);
 
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5"};
 }

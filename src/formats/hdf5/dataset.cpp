@@ -16,7 +16,7 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kAction = "read the dataset's layout";
+constexpr std::string_view kReadLayout = "read the dataset's layout";
 
 Handle space_of(hid_t dataset) {
   const LongWork measuring;  // For a growing virtual dataset, libhdf5 opens every source.
@@ -34,7 +34,7 @@ std::vector<Segment> external_segments(const Dataset& dataset, hid_t properties,
     off_t offset = 0;
     hsize_t size = 0;
     check(H5Pget_external(properties, static_cast<unsigned>(i), name.size() - 1, name.data(), &offset, &size),
-          kAction);
+          kReadLayout);
     const Segment& segment = segments.emplace_back(Segment{dataset.object->container->open_raw(name.data()),
                                                            static_cast<std::uint64_t>(offset),
                                                            std::min<std::uint64_t>(size, needed)});
@@ -52,7 +52,7 @@ Dataset::Dataset(ObjectPtr opened)
 
 Handle Dataset::creation_properties() const {
   const LongWork copying_mappings;
-  return {H5Dget_create_plist(id()), kAction};
+  return {H5Dget_create_plist(id()), kReadLayout};
 }
 
 void Dataset::read(const Box& box, const Shape& memory_shape, std::byte* memory, hid_t transfer) const {
@@ -70,14 +70,14 @@ void Dataset::read(const Box& box, const Shape& memory_shape, std::byte* memory,
 
 std::string Dataset::storage() const {
   const Handle properties = creation_properties();
-  const H5D_layout_t layout = check(H5Pget_layout(properties), kAction);
+  const H5D_layout_t layout = check(H5Pget_layout(properties), kReadLayout);
   if (layout == H5D_COMPACT) return "compact";
   if (layout == H5D_VIRTUAL) {
     std::size_t count = 0;
-    check(H5Pget_virtual_count(properties, &count), kAction);
+    check(H5Pget_virtual_count(properties, &count), kReadLayout);
     return "virtual, " + counted(count, "mapping");
   }
-  if (const int files = check(H5Pget_external_count(properties), kAction); files > 0) {
+  if (const int files = check(H5Pget_external_count(properties), kReadLayout); files > 0) {
     return "in " + counted(static_cast<std::uint64_t>(files), "external file");
   }
   const LongWork summing_chunks;
@@ -91,7 +91,7 @@ std::string Dataset::storage() const {
 
 Shape chunk_shape(hid_t creation_properties, const Shape& shape) {
   std::array<hsize_t, H5S_MAX_RANK + 1> dims{};
-  const int rank = check(H5Pget_chunk(creation_properties, H5S_MAX_RANK, dims.data()), kAction);
+  const int rank = check(H5Pget_chunk(creation_properties, H5S_MAX_RANK, dims.data()), kReadLayout);
   Shape chunk(dims.begin(), dims.begin() + std::min(rank, H5S_MAX_RANK));
   if (chunk.empty() || chunk.size() != shape.size() || element_count(chunk) == 0)
     fail("its chunk shape is damaged");
@@ -110,10 +110,10 @@ std::unique_ptr<Array> open_array(Dataset dataset, int virtual_depth) {
   }
 
   const Handle properties = dataset.creation_properties();
-  const H5D_layout_t layout = check(H5Pget_layout(properties), kAction);
+  const H5D_layout_t layout = check(H5Pget_layout(properties), kReadLayout);
   if (layout == H5D_VIRTUAL) return open_virtual(std::move(dataset), properties, virtual_depth);
   if (layout == H5D_CHUNKED) return open_chunked(std::move(dataset), properties);
-  if (const int files = check(H5Pget_external_count(properties), kAction); files > 0) {
+  if (const int files = check(H5Pget_external_count(properties), kReadLayout); files > 0) {
     return std::make_unique<FlatArray>(dataset.info, external_segments(dataset, properties, files));
   }
   return open_unchunked(std::move(dataset));

@@ -10,7 +10,6 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kSetUp = "set up libhdf5";
 /// More than libhdf5's own structures grow by in one change.
 constexpr std::uint64_t kHeadroomBytes = 128 << 10;
 /// Names and small attributes get their place in the file only when they leave libhdf5's cache. These bound

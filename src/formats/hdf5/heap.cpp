@@ -52,11 +52,11 @@ void* Heap::allocate(std::size_t size_bytes) {
 }
 
 Handle Heap::transfer_properties() {
-  Handle properties(H5Pcreate(H5P_DATASET_XFER), "set up libhdf5");
+  Handle properties(H5Pcreate(H5P_DATASET_XFER), kSetUp);
   check(H5Pset_vlen_mem_manager(
             properties, [](std::size_t size, void* heap) { return static_cast<Heap*>(heap)->allocate(size); },
             this, [](void* /*memory*/, void* /*heap*/) {}, nullptr),
-        "set up libhdf5");
+        kSetUp);
   return properties;
 }
 

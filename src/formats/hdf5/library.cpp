@@ -98,7 +98,7 @@ std::uint64_t library_generation() {
   char value = 0;
   check(H5Pinsert2(H5Pcreate(H5P_LINK_CREATE), "assay", 1, &value, nullptr, nullptr, nullptr, nullptr,
                    nullptr, on_close),
-        "set up libhdf5");
+        kSetUp);
   watching_for_close = true;
   return generation;
 }
@@ -112,10 +112,9 @@ Handle::~Handle() {
 bool Handle::is_stale() const { return generation_ != generation.load(std::memory_order_relaxed); }
 
 Handle plain_access() {
-  constexpr std::string_view kAction = "set up libhdf5";
-  Handle access(H5Pcreate(H5P_FILE_ACCESS), kAction);
-  check(H5Pset_fapl_sec2(access), kAction);
-  check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kAction);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), kSetUp);
+  check(H5Pset_fapl_sec2(access), kSetUp);
+  check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kSetUp);
   return access;
 }
 

@@ -47,6 +47,8 @@ decltype(auto) locked(const std::string& path, Work&& work) {
 /// Throws "cannot ACTION: the innermost cause on libhdf5's error stack".
 [[noreturn]] void fail_to(std::string_view action);
 
+constexpr std::string_view kSetUp = "set up libhdf5";
+
 /// Passes on the result of a libhdf5 call, unless it is negative.
 template <class Result>
 Result check(Result result, std::string_view action) {

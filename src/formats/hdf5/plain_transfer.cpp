@@ -10,8 +10,6 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kSetUp = "set up libhdf5";
-
 /// The arguments of H5Dwrite and H5Dread, but for the memory.
 struct Call {
   hid_t dataset;

@@ -10,22 +10,22 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kAction = "follow a reference";
+constexpr std::string_view kFollowReference = "follow a reference";
 
 /// Such as "{(2,2)-(7,7)}" for blocks, or "{(6,9) (2,2)}" for points.
 std::string region_text(hid_t space) {
-  const H5S_sel_type kind = check(H5Sget_select_type(space), kAction);
+  const H5S_sel_type kind = check(H5Sget_select_type(space), kFollowReference);
   if (kind == H5S_SEL_ALL) return "{all}";
   if (kind == H5S_SEL_NONE) return "{}";
   const bool blocks = kind == H5S_SEL_HYPERSLABS;
   const std::size_t rank = shape_of_space(space).size();
-  const auto count = static_cast<hsize_t>(
-      check(blocks ? H5Sget_select_hyper_nblocks(space) : H5Sget_select_elem_npoints(space), kAction));
+  const auto count = static_cast<hsize_t>(check(
+      blocks ? H5Sget_select_hyper_nblocks(space) : H5Sget_select_elem_npoints(space), kFollowReference));
   const std::size_t corners = blocks ? 2 * count : count;
   Dims coordinates(corners * rank);
   check((blocks ? H5Sget_select_hyper_blocklist : H5Sget_select_elem_pointlist)(space, 0, count,
                                                                                 coordinates.data()),
-        kAction);
+        kFollowReference);
   std::string text = "{";
   for (std::size_t i = 0; i < corners; ++i) {
     const char* separator = i == 0 ? "" : blocks && i % 2 == 1 ? "-" : " ";
@@ -38,19 +38,20 @@ std::string region_text(hid_t space) {
 std::string revised_reference_text(Container& container, H5R_ref_t reference) {
   const std::unique_ptr<H5R_ref_t, decltype(&H5Rdestroy)> owner(&reference, H5Rdestroy);
   // libhdf5 would look for another file in the working directory, and open it for writing.
-  const std::string file = fetch_text(
-      [&](char* name, std::size_t size) { return H5Rget_file_name(&reference, name, size); }, kAction);
+  const std::string file =
+      fetch_text([&](char* name, std::size_t size) { return H5Rget_file_name(&reference, name, size); },
+                 kFollowReference);
   if (identity_of(file) != container.file()->identity()) {
     fail("it refers to an object in another file, {}, and Assay does not follow such references", file);
   }
-  std::string text =
-      container.path_of(address_of(Handle(H5Ropen_object(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction)));
+  std::string text = container.path_of(
+      address_of(Handle(H5Ropen_object(&reference, H5P_DEFAULT, H5P_DEFAULT), kFollowReference)));
   if (H5Rget_type(&reference) == H5R_DATASET_REGION2) {
-    text += region_text(Handle(H5Ropen_region(&reference, H5P_DEFAULT, H5P_DEFAULT), kAction));
+    text += region_text(Handle(H5Ropen_region(&reference, H5P_DEFAULT, H5P_DEFAULT), kFollowReference));
   } else if (H5Rget_type(&reference) == H5R_ATTR) {
     text += "@" +
             fetch_text([&](char* name, std::size_t size) { return H5Rget_attr_name(&reference, name, size); },
-                       kAction);
+                       kFollowReference);
   }
   return text;
 }
@@ -132,9 +133,10 @@ std::string take_reference(Container& container, const std::byte* reference, std
     return stored_reference_text(container, {reinterpret_cast<const char*>(reference), size});
 #endif
   if (size != sizeof(hdset_reg_ref_t)) fail("its references are of a kind that Assay does not know");
-  const Handle target(H5Rdereference2(container.id(), H5P_DEFAULT, H5R_DATASET_REGION, reference), kAction);
+  const Handle target(H5Rdereference2(container.id(), H5P_DEFAULT, H5R_DATASET_REGION, reference),
+                      kFollowReference);
   return container.path_of(address_of(target)) +
-         region_text(Handle(H5Rget_region(container.id(), H5R_DATASET_REGION, reference), kAction));
+         region_text(Handle(H5Rget_region(container.id(), H5R_DATASET_REGION, reference), kFollowReference));
 }
 
 }  // namespace assay::hdf5

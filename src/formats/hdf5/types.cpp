@@ -9,16 +9,16 @@ namespace {
 
 using Kind = DataType::Kind;
 
-constexpr std::string_view kAction = "read the element type";
+constexpr std::string_view kReadType = "read the element type";
 
 std::size_t size_of(hid_t type) {
   const std::size_t size = H5Tget_size(type);
-  if (size == 0) fail_to(kAction);
+  if (size == 0) fail_to(kReadType);
   return size;
 }
 
 bool is_big_endian(hid_t type) {
-  const H5T_order_t order = check(H5Tget_order(type), kAction);
+  const H5T_order_t order = check(H5Tget_order(type), kReadType);
   if (order != H5T_ORDER_LE && order != H5T_ORDER_BE)
     fail("its numbers are in VAX byte order, which Assay does not read");
   return order == H5T_ORDER_BE;
@@ -39,7 +39,7 @@ std::pair<std::uint8_t, std::uint8_t> bit_field(std::size_t first, std::size_t c
 
 DataType integer(hid_t type, bool is_signed) {
   NumberFormat format = integer_format(is_signed, number_size(type));
-  const auto first = static_cast<std::size_t>(check(H5Tget_offset(type), kAction));
+  const auto first = static_cast<std::size_t>(check(H5Tget_offset(type), kReadType));
   std::tie(format.first_bit, format.bits) = bit_field(first, H5Tget_precision(type), format.size);
   return number_type(format, is_big_endian(type));
 }
@@ -50,12 +50,12 @@ DataType floating(hid_t type) {
   std::size_t exponent_bits = 0;
   std::size_t mantissa = 0;
   std::size_t mantissa_bits = 0;
-  check(H5Tget_fields(type, &sign, &exponent, &exponent_bits, &mantissa, &mantissa_bits), kAction);
+  check(H5Tget_fields(type, &sign, &exponent, &exponent_bits, &mantissa, &mantissa_bits), kReadType);
   NumberFormat format{.kind = NumberFormat::Kind::Float, .size = number_size(type)};
   std::tie(format.first_bit, format.bits) = bit_field(mantissa, mantissa_bits, format.size);
   std::tie(format.first_exponent_bit, format.exponent_bits) = bit_field(exponent, exponent_bits, format.size);
   format.sign_bit = bit_field(sign, 1, format.size).first;
-  format.stores_leading_one = check(H5Tget_norm(type), kAction) != H5T_NORM_IMPLIED;
+  format.stores_leading_one = check(H5Tget_norm(type), kReadType) != H5T_NORM_IMPLIED;
 
   const std::size_t bias = H5Tget_ebias(type);
   if (exponent_bits > kF128.exponent_bits || mantissa_bits > kF128.bits || bias > kF128.bias ||
@@ -69,15 +69,15 @@ DataType floating(hid_t type) {
   return number_type(format, is_big_endian(type));
 }
 
-unsigned member_count(hid_t type) { return static_cast<unsigned>(check(H5Tget_nmembers(type), kAction)); }
+unsigned member_count(hid_t type) { return static_cast<unsigned>(check(H5Tget_nmembers(type), kReadType)); }
 
 DataType enumeration(hid_t type, DataType base) {
   if (base.kind != Kind::Number || base.number.is_float() || base.size != size_of(type))
     fail("its enum is not based on an integer");
   for (unsigned i = 0; i < member_count(type); ++i) {
     std::array<std::byte, sizeof(U128)> value{};
-    check(H5Tget_member_value(type, i, value.data()), kAction);
-    base.enum_names[integer_in(base, value.data())] = adopt_text(H5Tget_member_name(type, i), kAction);
+    check(H5Tget_member_value(type, i, value.data()), kReadType);
+    base.enum_names[integer_in(base, value.data())] = adopt_text(H5Tget_member_name(type, i), kReadType);
   }
   base.kind = base.enum_names == bool_type().enum_names ? Kind::Bool : Kind::Enum;
   return base;
@@ -85,9 +85,9 @@ DataType enumeration(hid_t type, DataType base) {
 
 DataType string(hid_t type) {
   using Text = DataType::Text;
-  if (check(H5Tis_variable_str(type), kAction) > 0)
+  if (check(H5Tis_variable_str(type), kReadType) > 0)
     return {.kind = Kind::String, .size = sizeof(char*), .text = Text::Pointer};
-  const H5T_str_t padding = check(H5Tget_strpad(type), kAction);
+  const H5T_str_t padding = check(H5Tget_strpad(type), kReadType);
   const Text text = padding == H5T_STR_NULLTERM   ? Text::NullTerminated
                     : padding == H5T_STR_SPACEPAD ? Text::SpacePadded
                                                   : Text::NullPadded;
@@ -100,17 +100,17 @@ DataType compound(hid_t type, int depth) {
   std::vector<DataType> members;
   for (unsigned i = 0; i < member_count(type); ++i) {
     DataType& member =
-        members.emplace_back(translate(Handle(H5Tget_member_type(type, i), kAction), depth + 1));
-    member.member_name = adopt_text(H5Tget_member_name(type, i), kAction);
+        members.emplace_back(translate(Handle(H5Tget_member_type(type, i), kReadType), depth + 1));
+    member.member_name = adopt_text(H5Tget_member_name(type, i), kReadType);
     member.member_offset = H5Tget_member_offset(type, i);
   }
   return compound_type(std::move(members), size_of(type));
 }
 
 DataType translate_by_class(hid_t type, int depth) {
-  const auto base = [&] { return translate(Handle(H5Tget_super(type), kAction), depth + 1); };
-  switch (check(H5Tget_class(type), kAction)) {
-    case H5T_INTEGER: return integer(type, check(H5Tget_sign(type), kAction) == H5T_SGN_2);
+  const auto base = [&] { return translate(Handle(H5Tget_super(type), kReadType), depth + 1); };
+  switch (check(H5Tget_class(type), kReadType)) {
+    case H5T_INTEGER: return integer(type, check(H5Tget_sign(type), kReadType) == H5T_SGN_2);
     case H5T_FLOAT: return floating(type);
     case H5T_STRING: return string(type);
     case H5T_ENUM: return enumeration(type, base());
@@ -121,7 +121,7 @@ DataType translate_by_class(hid_t type, int depth) {
       bits.kind = Kind::Bitfield;
       return bits;
     }
-    case H5T_OPAQUE: return opaque_type(size_of(type), adopt_text(H5Tget_tag(type), kAction));
+    case H5T_OPAQUE: return opaque_type(size_of(type), adopt_text(H5Tget_tag(type), kReadType));
     case H5T_REFERENCE:
       if (!H5_VERSION_GE(1, 12, 0) && H5Tequal(type, H5T_STD_REF_OBJ) <= 0 &&
           H5Tequal(type, H5T_STD_REF_DSETREG) <= 0 && size_of(type) != kStoredReferenceBytes) {
@@ -132,7 +132,7 @@ DataType translate_by_class(hid_t type, int depth) {
     case H5T_VLEN: return {.kind = Kind::Sequence, .size = sizeof(Sequence), .children = {base()}};
     case H5T_ARRAY: {
       std::array<hsize_t, H5S_MAX_RANK> dims{};
-      const int rank = check(H5Tget_array_dims2(type, dims.data()), kAction);
+      const int rank = check(H5Tget_array_dims2(type, dims.data()), kReadType);
       return array_type(base(), {dims.begin(), dims.begin() + rank});
     }
 #if H5_VERSION_GE(2, 0, 0)

@@ -9,7 +9,7 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kAction = "assemble the virtual dataset";
+constexpr std::string_view kAssemble = "assemble the virtual dataset";
 constexpr int kMaxVirtualDepth = 8;
 /// Sources are opened as needed, since there can be more of them than a process may have open.
 constexpr std::size_t kOpenSources = 8;
@@ -22,7 +22,7 @@ struct OpenSource {
   Handle type;
 };
 
-Handle bytes_type(std::size_t size) { return {H5Tcreate(H5T_OPAQUE, size), kAction}; }
+Handle bytes_type(std::size_t size) { return {H5Tcreate(H5T_OPAQUE, size), kAssemble}; }
 
 /// Pieces follow the first mapping and its source's chunks, as most virtual datasets repeat one pattern.
 Shape piece_shape(const ArrayInfo& info, const Shape& mapped, const Shape& source_chunk) {
@@ -68,7 +68,7 @@ class VirtualArray : public Array {
     }
     Dataset dataset = open_source(dataset_, mapping.file, mapping.dataset);
     const std::string path = dataset.path();
-    Handle type(H5Tcopy(dataset.type), kAction);
+    Handle type(H5Tcopy(dataset.type), kAssemble);
     std::unique_ptr<Array> array = blaming(path, [&] { return open_array(std::move(dataset), depth_ + 1); });
     if (open_.size() == kOpenSources) open_.pop_front();
     return open_.emplace_back(
@@ -131,9 +131,9 @@ class Assembler {
     for (std::size_t axis = 0; axis < origin_.size(); ++axis) in_memory.start[axis] -= origin_[axis];
     const Handle wanted = make_space(array_.info().shape, part);
     Transfer transfer{
-        {H5Sselect_project_intersection(mapping.target, mapping.source, wanted), kAction},
+        {H5Sselect_project_intersection(mapping.target, mapping.source, wanted), kAssemble},
         {H5Sselect_project_intersection(wanted, make_space(memory_shape_, in_memory), mapping.target),
-         kAction}};
+         kAssemble}};
     transfer.count = selected_count(transfer.from);
     if (transfer.count != selected_count(transfer.to)) fail("libhdf5 maps its selections inconsistently");
     if (transfer.count > 0) {
@@ -185,9 +185,9 @@ class Assembler {
     const Handle selection(
         H5Sselect_project_intersection(make_space(source.array->info().shape, transfer.from_bounds),
                                        make_space(transfer.from_bounds.extent), transfer.from),
-        kAction);
+        kAssemble);
     check(H5Dgather(selection, box, bytes_type(stored.size), size_bytes, elements, nullptr, nullptr),
-          kAction);
+          kAssemble);
     if (stored == type_) return elements;
     if (stored.has_pointers() || type_.has_pointers()) {
       fail("it holds {}, but a virtual source holds {}", type_.name(), stored.name());
@@ -207,7 +207,7 @@ class Assembler {
       *size_bytes = static_cast<Bytes*>(bytes)->size();
       return 0;
     };
-    check(H5Dscatter(supply, &all, bytes_type(type_.size), transfer.to, memory_.data()), kAction);
+    check(H5Dscatter(supply, &all, bytes_type(type_.size), transfer.to, memory_.data()), kAssemble);
   }
 
   const VirtualArray& array_;
@@ -258,11 +258,11 @@ std::unique_ptr<Array> open_virtual(Dataset dataset, hid_t creation_properties, 
 
   std::vector<std::byte> fill(info.type.size);
   H5D_fill_value_t fill_status{};
-  check(H5Pfill_value_defined(creation_properties, &fill_status), kAction);
+  check(H5Pfill_value_defined(creation_properties, &fill_status), kAssemble);
   if (fill_status == H5D_FILL_VALUE_USER_DEFINED) {
     if (info.type.has_pointers())
       fail("it is virtual and has a variable-length fill value, which Assay does not read");
-    check(H5Pget_fill_value(creation_properties, dataset.type, fill.data()), kAction);
+    check(H5Pget_fill_value(creation_properties, dataset.type, fill.data()), kAssemble);
   }
 
   if (!mappings.empty() && !info.shape.empty() && !info.type.has_pointers()) {

@@ -7,7 +7,7 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::string_view kAction = "read the virtual dataset's mappings";
+constexpr std::string_view kReadMappings = "read the virtual dataset's mappings";
 /// How far past the last of a numbered series of sources to look for a stray one, which reveals a gap.
 constexpr std::uint64_t kGapLookahead = 64;
 
@@ -26,7 +26,7 @@ struct Unlimited {
     Unlimited slab{zeros, zeros, zeros, zeros, 0};
     check(H5Sget_regular_hyperslab(space, slab.start.data(), slab.stride.data(), slab.count.data(),
                                    slab.block.data()),
-          kAction);
+          kReadMappings);
     for (; slab.axis < zeros.size(); ++slab.axis) {
       if (slab.count[slab.axis] == H5S_UNLIMITED || slab.block[slab.axis] == H5S_UNLIMITED) return slab;
     }
@@ -50,7 +50,7 @@ struct Unlimited {
       part.block[axis] = length;
       check(H5Sselect_hyperslab(space, operation, part.start.data(), stride.data(), part.count.data(),
                                 part.block.data()),
-            kAction);
+            kReadMappings);
       part.start[axis] += blocks * stride[axis];
     };
     part.start[axis] += first_block * stride[axis];
@@ -81,20 +81,20 @@ ObjectPtr find_source(const Dataset& virtual_dataset, const std::string& file, c
   return source && H5Iget_type(source->id) == H5I_DATASET ? source : nullptr;
 }
 
-class Resolver {
+class MappingResolver {
  public:
-  explicit Resolver(Dataset& dataset) : dataset_(dataset), shape_(dataset.info.shape) {}
+  explicit MappingResolver(Dataset& dataset) : dataset_(dataset), shape_(dataset.info.shape) {}
 
   void add(hid_t properties, std::size_t i) {
     const std::string file = fetch_text(
         [&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, i, text, size); },
-        kAction);
+        kReadMappings);
     const std::string name = fetch_text(
         [&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, i, text, size); },
-        kAction);
-    Handle target(H5Pget_virtual_vspace(properties, i), kAction);
+        kReadMappings);
+    Handle target(H5Pget_virtual_vspace(properties, i), kReadMappings);
     if (H5Sget_select_type(target) == H5S_SEL_NONE) return;
-    const Handle source(H5Pget_virtual_srcspace(properties, i), kAction);
+    const Handle source(H5Pget_virtual_srcspace(properties, i), kReadMappings);
     const std::optional<Unlimited> endless_target = Unlimited::of(target);
     if (!endless_target) return add_one(numbered(file, 0), numbered(name, 0), std::move(target), source);
     if (const std::optional<Unlimited> endless_source = Unlimited::of(source)) {
@@ -105,7 +105,7 @@ class Resolver {
 
   std::vector<Mapping> finish() {
     const Handle space = make_space(shape_);
-    for (const Mapping& mapping : mappings_) check(H5Sextent_copy(mapping.target, space), kAction);
+    for (const Mapping& mapping : mappings_) check(H5Sextent_copy(mapping.target, space), kReadMappings);
     dataset_.info.shape = shape_;
     return std::move(mappings_);
   }
@@ -117,7 +117,7 @@ class Resolver {
     bool fits = true;
     if (H5Sget_select_type(selection) != H5S_SEL_ALL) {
       fits = shape_of_space(selection).size() == source_shape.size();
-      if (fits) check(H5Sselect_copy(source, selection), kAction);
+      if (fits) check(H5Sselect_copy(source, selection), kReadMappings);
     }
     if (!fits || H5Sselect_valid(source) <= 0 || selected_count(source) != selected_count(target)) {
       fail("its virtual source {}:{} does not have the shape that the mapping needs", file, name);
@@ -176,8 +176,8 @@ class Resolver {
 
 std::vector<Mapping> resolve_mappings(Dataset& dataset, hid_t creation_properties) {
   std::size_t count = 0;
-  check(H5Pget_virtual_count(creation_properties, &count), kAction);
-  Resolver resolver(dataset);
+  check(H5Pget_virtual_count(creation_properties, &count), kReadMappings);
+  MappingResolver resolver(dataset);
   for (std::size_t i = 0; i < count; ++i) resolver.add(creation_properties, i);
   return resolver.finish();
 }
@@ -194,14 +194,14 @@ Box bounds_of(hid_t space) {
   if (shape.empty()) return {};
   Dims first(shape.size());
   Dims last(shape.size());
-  check(H5Sget_select_bounds(space, first.data(), last.data()), kAction);
+  check(H5Sget_select_bounds(space, first.data(), last.data()), kReadMappings);
   Box box{{first.begin(), first.end()}, shape};
   for (std::size_t axis = 0; axis < shape.size(); ++axis) box.extent[axis] = last[axis] - first[axis] + 1;
   return box;
 }
 
 std::uint64_t selected_count(hid_t space) {
-  return static_cast<std::uint64_t>(check(H5Sget_select_npoints(space), kAction));
+  return static_cast<std::uint64_t>(check(H5Sget_select_npoints(space), kReadMappings));
 }
 
 }  // namespace assay::hdf5
