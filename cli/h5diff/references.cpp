@@ -11,9 +11,9 @@
 namespace assay::cli::h5diff {
 
 std::shared_ptr<Source> open_file(const std::string& path) {
-  std::shared_ptr<const File> file = File::open(path);
+  const std::shared_ptr<const File> file = File::open(path);
   if (!hdf5::recognises(*file)) fail_in(path, "it is not an HDF5 file");
-  return hdf5::open(std::move(file));
+  return hdf5::open(file);
 }
 
 std::shared_ptr<Source> object_at(std::shared_ptr<Source> root, std::string_view path) {

@@ -98,8 +98,12 @@ void Lifecycle::fail_by_itself(const std::string& cause) {
   if (own_failure_->exchange(true)) return;
   tell("error: " + cause);
   // The outcome may have been sent already, and a script may hide the exit status.
-  if (access(environment_.run_folder.c_str(), W_OK) == 0)
+  if (access(environment_.run_folder.c_str(), W_OK) != 0) return;
+  try {
     OutcomeFile(environment_.run_folder).write({{.errors = {cause}}});
+  } catch (const std::exception& error) {
+    tell(std::string("error: ") + cause_of(error));
+  }
 }
 
 Session* Lifecycle::session() {

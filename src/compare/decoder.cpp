@@ -21,7 +21,7 @@ bool with_word(std::size_t size, Work work) {
 }
 
 template <class Stored, class Real>
-void scale_each(const std::byte* from, std::size_t count, const Coding::Packing& packing, Real* to) {
+void scale_each(const std::byte* from, std::size_t count, const Packing& packing, Real* to) {
   const auto scale = static_cast<Real>(packing.scale);
   const auto offset = static_cast<Real>(packing.offset);
   for (std::size_t i = 0; i < count; ++i)
@@ -29,7 +29,7 @@ void scale_each(const std::byte* from, std::size_t count, const Coding::Packing&
 }
 
 template <class Real>
-void unpack_as(const std::byte* from, std::size_t count, const Coding::Packing& packing, std::byte* bytes) {
+void unpack_as(const std::byte* from, std::size_t count, const Packing& packing, std::byte* bytes) {
   auto* to = reinterpret_cast<Real*>(bytes);
   if (packing.stored == kF32) return scale_each<float>(from, count, packing, to);
   if (packing.stored == kF64) return scale_each<double>(from, count, packing, to);

@@ -21,17 +21,17 @@ struct Sequence {
   const std::byte* data;
 };
 
+/// The value is stored * scale + offset, worked out in the type's own format, which is f32 or f64.
+struct Packing {
+  NumberFormat stored;
+  double scale = 1;
+  double offset = 0;
+
+  bool operator==(const Packing&) const = default;
+};
+
 /// What stands between the stored bits of a number and its value.
 struct Coding {
-  /// The value is stored * scale + offset, worked out in the type's own format, which is f32 or f64.
-  struct Packing {
-    NumberFormat stored;
-    double scale = 1;
-    double offset = 0;
-
-    bool operator==(const Packing&) const = default;
-  };
-
   std::optional<Packing> packing = std::nullopt;
   /// The stored bits that the file declares to mean "no value".
   std::vector<std::uint64_t> fills = {};

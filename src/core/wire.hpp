@@ -42,7 +42,7 @@ namespace assay {
 ASSAY_SEND_BYTES(NumberFormat)
 ASSAY_SEND_BYTES(WideInteger)
 ASSAY_SEND_MEMBERS(Box, start, extent)
-ASSAY_SEND_BYTES(Coding::Packing)
+ASSAY_SEND_BYTES(Packing)
 ASSAY_SEND_MEMBERS(Coding, packing, fills, nan_is_fill, default_fill, marks_holes)
 ASSAY_SEND_MEMBERS(DataType, kind, size, number, big_endian, real_offset, imaginary_offset, text, enum_names,
                    tag, shape, children, member_name, member_offset, coding)

@@ -31,6 +31,7 @@ std::set<std::uint64_t> periods_to_try(const Spans& peaks, std::uint64_t length)
     if (i > 1) ++distances[peaks[i].end() - peaks[i - 2].end()];
   }
   std::vector<std::pair<std::size_t, std::uint64_t>> commonest;
+  commonest.reserve(distances.size());
   for (const auto& [distance, count] : distances) commonest.emplace_back(count, distance);
   std::stable_sort(commonest.begin(), commonest.end(), [](auto& a, auto& b) { return a.first > b.first; });
   for (std::size_t i = 0; i < std::min<std::size_t>(commonest.size(), 4); ++i)

@@ -64,6 +64,35 @@ bool is_slab(const Box& box, const Shape& shape) {
   return thin == 1;
 }
 
+/// A period in storage order, which no axis has by itself.
+std::optional<Pattern> find_flat_grid(const Scatter& scatter) {
+  const Shape& shape = scatter.shape();
+  const Scatter flat = scatter.flattened();
+  std::optional<Pattern> grid = flat.cells() > 1 ? find_grid(flat) : std::nullopt;
+  if (!grid) return std::nullopt;
+  // Any column recurs once in each row.
+  const Box hull = Scatter(shape, flat.split(*grid).first.runs(), scatter.weight()).hull();
+  for (std::size_t axis = 0; axis < hull.extent.size(); ++axis) {
+    if (2 * hull.extent[axis] < shape[axis]) return std::nullopt;
+  }
+  for (std::uint64_t row = 1; const std::uint64_t length : reversed(shape)) {
+    row *= length;
+    if (row > 1 && grid->stripes[0].period % row == 0) return std::nullopt;
+  }
+  return grid;
+}
+
+/// A period in storage order shows along the last axis as its common divisor with the length of a row.
+bool is_trace_of_flat_grid(const Pattern& grid, const Scatter& scatter) {
+  const std::size_t axes = scatter.shape().size();
+  const Stripes& along = grid.stripes[0];
+  if (axes < 2 || along.axis + 1 != axes) return false;
+  const std::optional<Pattern> flat = find_flat_grid(scatter);
+  return flat && flat->stripes[0].period > along.period && flat->stripes[0].period % along.period == 0 &&
+         flat->stripes[0].spans[0].length <= along.spans[0].length &&
+         ratio(scatter.flattened().count_in(*flat), scatter.count_in(grid)) >= 0.9;
+}
+
 /// Takes patterns out of a scatter.
 class Search {
  public:
@@ -126,6 +155,10 @@ class Search {
         seams.reset();
       }
     }
+    if (grid && !edges && !seams && is_trace_of_flat_grid(*grid, rest())) {
+      has_bands_or_grid_ = true;
+      return take_flat_grid();
+    }
     if (grid && edges && ratio(outer.count_in(*grid), outer.cells()) >= 0.75) edges.reset();
     if (edges) take(FindingKind::Edges, edges->pattern).bands = *edges;
     if (seams) take(FindingKind::Seams, seams->pattern).bands = *seams;
@@ -150,21 +183,11 @@ class Search {
 
   void take_flat_grid() {
     if (is_checkerboard(rest())) return static_cast<void>(take(FindingKind::Grid, {.needed = 0}));
-    const Scatter flat = rest().flattened();
-    const std::optional<Pattern> grid = flat.cells() > 1 ? find_grid(flat) : std::nullopt;
+    const std::optional<Pattern> grid = find_flat_grid(rest());
     if (!grid) return;
-    const auto [inside, outside] = flat.split(*grid);
-    // Any column recurs once in each row.
-    const Scatter cells(all_.shape(), inside.runs(), all_.weight());
-    const Box hull = cells.hull();
-    for (std::size_t axis = 0; axis < hull.extent.size(); ++axis) {
-      if (2 * hull.extent[axis] < all_.shape()[axis]) return;
-    }
-    for (std::uint64_t row = 1; const std::uint64_t length : reversed(all_.shape())) {
-      row *= length;
-      if (row > 1 && grid->stripes[0].period % row == 0) return;
-    }
-    places_.found.push_back({FindingKind::Grid, cells, {}, *grid, true});
+    const auto [inside, outside] = rest().flattened().split(*grid);
+    places_.found.push_back(
+        {FindingKind::Grid, {all_.shape(), inside.runs(), all_.weight()}, {}, *grid, true});
     places_.rest = {all_.shape(), outside.runs(), all_.weight()};
   }
 

@@ -54,7 +54,7 @@ def test_a_place_is_named_with_its_count_and_sign(diff, name):
     result = diff(FIELD, raised(where))
     finding = only_finding(result)
     assert (finding["kind"], finding["count"], finding["sign"]) == (kind, where.sum(), 1)
-    assert (finding["remaining"], finding["estimated"]) == (0, False)
+    assert (finding["remaining"], finding["estimated"]) == (0, name == "checkerboard")
     assert details.items() <= finding["details"].items()
     assert f"where: {finding['text']}" in result.text
     assert only_finding(diff(raised(where), FIELD))["sign"] == -1
@@ -114,8 +114,8 @@ def test_the_limit_that_is_offered_is_nearly_the_smallest(diff):
 
 
 def test_no_limit_is_offered_for_errors_as_large_as_the_values(diff):
-    assert only_finding(diff(FIELD, changed(FIELD, (50, 60), 50)))["rule"] == ""
-    assert only_finding(diff(FIELD, FIELD + 273.15))["rule"] == ""
+    assert only_finding(diff(FIELD, changed(FIELD, (50, 60), 50)))["rule"] is None
+    assert only_finding(diff(FIELD, FIELD + 273.15))["rule"] is None
 
 
 @pytest.mark.parametrize(("value", "kind"), [(np.nan, "nonfinite"), (-np.inf, "nonfinite"), (0, "zeros")])
@@ -229,7 +229,7 @@ def test_threads_memory_and_ranks_change_no_finding(diff, tmp_path, options):
     pair = large_pair(tmp_path)
     alone = diff(*pair, "--threads", 1).report["arrays"]
     shared = diff(*pair, ranks=options) if isinstance(options, int) else diff(*pair, *options)
-    assert [kinds(entry) for entry in alone] == [["grid"], ["shifted"], ["transposed"]]
+    assert [kinds(entry) for entry in alone] == [["offset", "grid"], ["shifted"], ["transposed"]]
     assert [entry["findings"] for entry in shared.report["arrays"]] == [entry["findings"] for entry in alone]
 
 
@@ -243,10 +243,11 @@ def test_counts_from_a_sample_say_so(diff):
     values = np.random.default_rng(4).normal(size=(1500, 1500)).astype("f4")
     rows, columns = np.indices(values.shape)
     result = diff(
-        values, values + ((columns % 8 == 3) | (rows < 20)) * np.float32(NOISE[0, 0]) * (1 + rows % 7)
+        values,
+        values + ((columns % 8 == 3) | (abs(rows - 600) < 40)) * np.float32(NOISE[0, 0]) * (1 + rows % 7),
     )
     findings = result.x["findings"]
-    assert sorted(kinds(result.x)) == ["edges", "grid"]
+    assert sorted(kinds(result.x)) == ["grid", "region"]
     assert all(each["estimated"] and each["text"].startswith("about ") for each in findings)
     assert sum(each["count"] for each in findings) == pytest.approx(result.x["mismatches"], rel=0.02)
 

@@ -63,7 +63,7 @@ def test_seams_are_those_of_the_run(findings):
 def test_a_rank_that_alone_is_wrong_is_named(findings):
     doubled = findings(FIELD * np.where(ROWS // 40 == 1, 2, 1), ranks=3)
     assert summary(doubled) == [("scaled", 8000, 0), ("region", 8000, 0)]
-    assert (doubled[0]["rule"], doubled[1]["details"]["rank"]) == ("", [1])
+    assert (doubled[0]["rule"], doubled[1]["details"]["rank"]) == (None, [1])
 
 
 def test_no_explain_leaves_them_out(findings):

@@ -28,7 +28,7 @@ def verify(runs):
 def test_the_golden_verifies_the_run_that_made_it(verify):
     result = verify(ACTIONS)
     assert result.status == SAME, result.text
-    names = {"/dt", "/step_1/energy#2", "/step_1/masked#mask", "/step_1/rows", "/step_10/deep/half"}
+    names = {"/dt", "/step_1/energy#2", "/step_1/masked", "/step_1/rows", "/step_10/deep/half"}
     assert names <= set(result.verdicts)
 
 
@@ -37,7 +37,7 @@ def test_the_golden_verifies_the_run_that_made_it(verify):
     [
         ("dt:0.25", "dt:0.5", "/dt"),
         ("energy:2.5", "energy:1.5", "/step_1/energy#2"),
-        ("mask=1:0:1", "mask=1:1:1", "/step_1/masked#mask"),
+        ("mask=1:0:1", "mask=1:1:1", "/step_1/masked"),
         ("block=0:3 block=3:5", "", "/step_10/block"),
     ],
 )

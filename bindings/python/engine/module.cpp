@@ -37,7 +37,7 @@ DataType simple_type(const std::string& code) {
 
 void bind_limits(nb::module_& module) {
   using Real = std::optional<double>;
-  nb::class_<Limits>(module, "Limits");
+  const nb::class_<Limits> registered(module, "Limits");
   module.def(
       "limits",
       [](Real atol, Real rtol, Real scaled, std::optional<std::uint64_t> ulp, Real rel_l2, bool bits,
@@ -52,7 +52,7 @@ void bind_limits(nb::module_& module) {
 }
 
 void bind_types(nb::module_& module) {
-  nb::class_<DataType>(module, "Type");
+  const nb::class_<DataType> registered(module, "Type");
   module.def("simple_type", simple_type);
   module.def("struct_type", struct_type);
   module.def("array_type", array_type);

@@ -140,7 +140,7 @@ Operand streamed(const nb::callable& fetch, const DataType& type, bool has_mask,
 }  // namespace
 
 void bind_operands(nb::module_& module) {
-  nb::class_<Operand>(module, "Operand");
+  const nb::class_<Operand> registered(module, "Operand");
   module.def("from_buffer", from_buffer);
   module.def("from_dlpack", from_dlpack, nb::arg().noconvert());
   module.def("masked", masked);

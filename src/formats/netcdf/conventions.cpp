@@ -75,7 +75,7 @@ void add_fill(Quad value, bool either_sign, DataType& type) {
 }
 
 void add_packing(const FindAttribute& find, DataType& type) {
-  Coding::Packing packing{type.number};
+  Packing packing{type.number};
   bool packed = false;
   bool in_floats = true;
   for (const auto& [name, term] :
