@@ -107,27 +107,25 @@ add_subdirectory(device)
 add_test(NAME structure COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/structure)
 set_tests_properties(structure PROPERTIES ENVIRONMENT "${environment}")
 
+# Each test_*.py of the folder is one test. Further arguments add to its environment.
+function(add_pytest_files folder)
+  file(GLOB paths CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(path IN LISTS paths)
+    get_filename_component(name ${path} NAME_WE)
+    string(REPLACE "test_" "${folder}." name ${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}")
+  endforeach()
+endfunction()
+
 # The program from outside, on files that h5py and NumPy write.
-file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
-foreach(path IN LISTS cli_tests)
-  get_filename_component(name ${path} NAME_WE)
-  string(REPLACE "test_" "cli." name ${name})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
-endforeach()
+add_pytest_files(cli)
 set_tests_properties(cli.capture cli.storage cli.virtual cli.folders PROPERTIES LABELS threads)
 
 # The Python package, where it is built. An installed one would register its plug-in by itself.
 if(ASSAY_PYTHON)
-  set(python_environment ${environment} PYTHONPATH=${PROJECT_BINARY_DIR}/python ASSAY_BUILD=${PROJECT_BINARY_DIR}
+  add_pytest_files(python PYTHONPATH=${PROJECT_BINARY_DIR}/python ASSAY_BUILD=${PROJECT_BINARY_DIR}
     PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTEST_PLUGINS=_assay_entry.pytest_plugin,xdist.plugin)
-  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
-  foreach(path IN LISTS python_tests)
-    get_filename_component(name ${path} NAME_WE)
-    string(REPLACE "test_" "python." name ${name})
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${path})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${python_environment}")
-  endforeach()
 endif()
 
 if(NOT ASSAY_SANITIZE)

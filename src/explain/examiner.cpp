@@ -67,8 +67,10 @@ class Examiner {
     Evidence& total = pool_.evidence;
     std::vector<Related> relations = std::exchange(evidence_.relations, {});
     total.merge(std::exchange(evidence_, {}), pool_.max_runs);
-    for (std::size_t i = 0; i < total.sorts.size(); ++i)
+    for (std::size_t i = 0; i < total.sorts.size(); ++i) {
       evidence_.sorts[i].least_luck = total.sorts[i].least_luck;
+      evidence_.sorts[i].largest_error = total.sorts[i].largest_error;
+    }
     for (std::size_t i = 0; i < relations.size(); ++i) {
       Related& pooled = total.relations[i];
       pooled.merge(relations[i], pool_.max_runs);
@@ -179,7 +181,7 @@ class Examiner {
     group.count += count_of(cells);
     if (are_finite) {
       group.too_high += count_of(cells & too_high_);
-      group.largest_error = std::max(group.largest_error, tile_.largest_error(cells));
+      group.largest_error = tile_.largest_error(cells, group.largest_error);
     }
     group.has_unplaced = group.has_unplaced || block_->copies > 1;
     for (std::size_t word = 0; word < cells.words.size() && block_->copies == 1; ++word) {

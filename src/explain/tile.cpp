@@ -36,8 +36,10 @@ const double* Tile::magnitudes() {
   return plane(kMagnitudes);
 }
 
-double Tile::largest_error(const Bits& cells) const {
-  return cells.words == largest_.first.words ? largest_.second : lanes::largest(errors(), cells);
+double Tile::largest_error(const Bits& cells, double at_least) const {
+  if (largest_.second <= at_least) return at_least;
+  return cells.words == largest_.first.words ? largest_.second
+                                             : std::max(at_least, lanes::largest(errors(), cells));
 }
 
 Bits Tile::errors_above(double bound, const Bits& cells) const {

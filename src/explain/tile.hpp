@@ -49,8 +49,8 @@ class Tile {
   [[nodiscard]] const Bits& mismatches() const { return mismatches_; }
   /// The mismatches whose error is not finite.
   [[nodiscard]] const Bits& nonfinite() const { return nonfinite_; }
-  /// These two take some of the mismatches.
-  [[nodiscard]] double largest_error(const Bits& cells) const;
+  /// These two take some of the mismatches. The first returns no less than `at_least`.
+  [[nodiscard]] double largest_error(const Bits& cells, double at_least) const;
   [[nodiscard]] Bits errors_above(double bound, const Bits& cells) const;
 
  private:
