@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <iostream>
 
 #include "align/aligned.hpp"
@@ -68,6 +70,11 @@ int run_fingerprint(const FingerprintArguments& arguments) {
   std::cout << fmt::format("{} ({}) stands in for {} ({})\n", printable(arguments.output),
                            size_text(text.size()), counted(survey.arrays, "array"),
                            size_text(survey.size_bytes));
+  if (!input.inner.empty() && survey.tree[0].has_children()) {
+    std::cout << fmt::format("the group keeps its path, so compare it as {}:/{}\n",
+                             printable(arguments.output),
+                             printable(fmt::to_string(fmt::join(input.inner, "/"))));
+  }
   return 0;
 }
 

@@ -121,6 +121,11 @@ Calibration calibrate(const Request& request) {
           result);
   warn_of(schedules, &Band::may_hide_members, "one absolute limit may hide the smaller members of", result);
   warn_of(schedules, &Band::loosens_integers, "the limit may loosen the integer members of", result);
+  if (std::any_of(all.begin(), all.end(), [](const Series& one) { return one.is_group() && one.varies(); })) {
+    result.warnings.emplace_back(
+        "a group's attributes share one limit; see WARNING in the rules, or leave out a timing with "
+        "--ignore-attr");
+  }
   result.rules = std::move(rules);
   return result;
 }

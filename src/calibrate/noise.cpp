@@ -96,7 +96,10 @@ std::string obstacle_text(ArrayReport entry, const std::string& obstacle) {
 void add_entry(const ArrayReport& entry, Noise& noise) {
   noise.is_group = entry.kind == ObjectKind::Group;
   noise.is_open = noise.is_open || noise.is_group || is_probed(entry);
-  for (const ArrayReport& attribute : entry.attributes) noise.needs.merge(needs_of(attribute));
+  for (const ArrayReport& attribute : entry.attributes) {
+    noise.needs.merge(needs_of(attribute));
+    noise.attributes.insert(attribute.name);
+  }
   if (!entry.errors || !entry.reference) return;
   noise.needs.merge(needs_of(entry));
   noise.type = entry.reference->type;

@@ -2,6 +2,7 @@
 
 #include <assay/report.hpp>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct Noise {
   Needs needs;
   std::string type;
   bool is_group = false;
+  /// Those of a group that vary.
+  std::set<std::string> attributes;
   /// False for integers, and for an array that the given rules have a limit for.
   bool is_open = false;
   /// Of the runs' largest magnitudes: the least that is not 0, and the greatest.

@@ -58,6 +58,12 @@ std::string given_rules(const std::string& path) {
   static_cast<void>(read_rules(path, ""));  // Its errors must give its own lines.
   std::string text = File::open(path)->read_text(0, SIZE_MAX);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  try {
+    static_cast<void>(parse_rules(text + "\n[[rule]]\nmatch = \"*\"\natol = 0", path, ""));
+  } catch (const Error&) {
+    fail_in(path,
+            "has its rules in one inline array, which none can be added to; write each as a [[rule]] table");
+  }
   return fmt::format("\n# From {}:\n{}{}", short_name(path), text, text.ends_with('\n') ? "" : "\n");
 }
 
@@ -93,6 +99,14 @@ std::string band_text(const Schedule& schedule, const Band& band) {
   if (band.may_hide_members) text += "# WARNING: a member whose values are below this limit is not tested.\n";
   if (band.loosens_integers) text += "# WARNING: this limit may loosen the integer members too.\n";
   if (!series.is_group()) return text;
+  std::set<std::string> varying;
+  for (const Sample& sample : band.samples) {
+    for (const std::string& name : sample.noise.attributes) varying.insert(short_name(name));
+  }
+  if (!varying.empty()) {
+    text += fmt::format("# WARNING: this limit is for {}, and loosens the group's other attributes too.\n",
+                        fmt::join(varying, ", "));
+  }
   for (std::string& glob : globs) glob += glob.ends_with('/') ? "*" : "/*";
   return text + "[[rule]]  # keeps that limit from what the group holds\n" + globs_line("match", globs) +
          "atol = 0\n";

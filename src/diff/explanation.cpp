@@ -105,12 +105,13 @@ std::optional<explain::Subject> failure_in(const ValueComparison& values, std::s
 }
 
 explain::Setting setting_for(const Field& field, const Shape& shape, const ArrayReport& result) {
-  return {.shape = shape,
-          .result = result,
-          .is_complex = is_complex(field.reference),
-          .epsilon = criterion_for(field, {}, 0).epsilon(),
-          .by_norm =
-              fails_by(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0)};
+  return {
+      .shape = shape,
+      .result = result,
+      .is_complex = is_complex(field.reference),
+      .epsilon = criterion_for(field, {}, 0).epsilon(),
+      .by_norm = fails_by(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0),
+      .is_member = !field.name.empty()};
 }
 
 void add_findings(explain::Evidence evidence, const explain::Setting& setting, const std::string& member,

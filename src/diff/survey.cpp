@@ -106,7 +106,7 @@ class Surveyor {
         object.children.emplace(name, *added);
       }
     }
-    const bool is_kept = selected || own == 0 || !object.children.empty();
+    const bool is_kept = selected || place.depth == 0 || !object.children.empty();
     result.tree[own] = std::move(object);
     return known->second = is_kept ? std::optional(own) : std::nullopt;
   }
@@ -143,6 +143,9 @@ Survey survey(Source& root, const std::vector<std::string>& path, Rules& rules, 
     place.cursor = rules.enter(place.cursor, {name, &name != &path.back() || root.has_children()});
   }
   Surveyor surveyor(rules, resources, on_object);
+  // Rules go by paths, so a group keeps its own. One array, like a .npy file, takes the other side's.
+  for (std::size_t depth = 0; root.has_children() && depth < path.size(); ++depth)
+    surveyor.result.tree.push_back({.children = {{path[depth], depth + 1}}});
   surveyor.add(root, place);
   return std::move(surveyor.result);
 }

@@ -309,7 +309,9 @@ class Walk {
                       parent.common,
                       parent.in_golden,
                       &parent};
-    if (in_folder && rules_.rules_out(place.cursor)) {
+    if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
+      if (takes(place)) add_error(add_entry(own(place), ObjectKind::Array), Error(*problem));
+    } else if (in_folder && rules_.rules_out(place.cursor)) {
       report_.ignored += takes(place) ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || is_file;
     } else if (failure) {

@@ -15,7 +15,7 @@ std::string rounded_up(double value) {
 }
 
 std::string smallest_limit(const Setting& setting) {
-  if (!setting.result.errors) return "";
+  if (!setting.result.errors || setting.is_member) return "";
   const Errors& errors = *setting.result.errors;
   const auto largest = static_cast<double>(errors.max_abs);
   const auto relative = static_cast<double>(errors.max_rel);
@@ -31,7 +31,8 @@ std::string smallest_limit(const Setting& setting) {
 
 std::string limits_that_allow(double error, const Setting& setting) {
   const std::optional<Errors>& errors = setting.result.errors;
-  if (!errors || error == 0 || setting.by_norm || error > 0.1 * static_cast<double>(errors->max_reference))
+  if (!errors || error == 0 || setting.by_norm || setting.is_member ||
+      error > 0.1 * static_cast<double>(errors->max_reference))
     return "";
   const Limits& limits = setting.result.limits;
   std::string rule = "atol = " + rounded_up(error);

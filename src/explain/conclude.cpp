@@ -1,7 +1,10 @@
 #include "explain/conclude.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "explain/advice.hpp"
@@ -13,6 +16,13 @@ namespace {
 
 /// Errors of up to this share of an array's largest value may be noise.
 constexpr double kNoise = 1e-3;
+
+/// Such as 9999, 1e30, netCDF's 9.97e36, or the largest float.
+bool looks_like_a_sentinel(double magnitude) {
+  const double digits = std::log10(magnitude);
+  return magnitude >= 999 && (std::abs(digits - std::round(digits)) < 0.002 || magnitude > 1e308 ||
+                              std::abs(magnitude / std::numeric_limits<float>::max() - 1) < 1e-3);
+}
 
 Scatter scatter_of(const Group& group, const Shape& shape) {
   std::uint64_t cells = 0;
@@ -192,9 +202,10 @@ class Inquiry {
 
   void add_relation(const Related& related, const Share& share, bool is_new) {
     const bool is_universal = related.relation.is_universal && related.tested_cells == cells_;
-    for (Finding& finding :
-         tell_relation(related, is_universal && share.of == Share::Of::All, share, setting_))
-      add(std::move(finding), share, std::exchange(is_new, false));
+    const bool is_all = share.of == Share::Of::All;
+    std::vector<Finding> findings = tell_relation(related, is_universal && is_all, share, setting_);
+    if (is_all && !is_universal && !findings.empty()) findings[0].text.insert(0, "where they differ, ");
+    for (Finding& finding : findings) add(std::move(finding), share, std::exchange(is_new, false));
   }
 
   /// One rounding to f32 is the mildest case of computing in f32.
@@ -224,6 +235,8 @@ class Inquiry {
     if (!entries_.empty() || evidence_.hash_difference != 0 || evidence_.hashed_cells != evidence_.cells ||
         evidence_.mismatches() < 2)
       return false;
+    // Under `forbid_nan`, a NaN is a mismatch though it has not moved.
+    if (evidence_.nonfinite_references >= evidence_.mismatches()) return false;
     Group all;
     for_each_group([&](Group& group) { all.merge(std::exchange(group, {})); });
     Share share = share_of(all);
@@ -263,6 +276,7 @@ class Inquiry {
 
   /// The faint tail of a large error is no rounding, so a gap must set rounding apart from the rest.
   void take_rounding() {
+    if (is_scale_in_doubt()) return;
     Group& rounding = evidence_[Sort::Rounding];
     rounding.merge(std::exchange(evidence_[Sort::SmallZero], {}));
     // A piece knew its own scale only.
@@ -332,6 +346,13 @@ class Inquiry {
     return setting_.result.errors ? static_cast<double>(setting_.result.errors->max_reference) : 0;
   }
 
+  /// Beside a sentinel every error looks like rounding, even one as large as its own value.
+  [[nodiscard]] bool is_scale_in_doubt() const {
+    const std::optional<Errors>& errors = setting_.result.errors;
+    return errors && looks_like_a_sentinel(scale()) && errors->max_rel > 0.1L &&
+           errors->max_abs <= kNoise * scale();
+  }
+
   std::vector<Finding> settled_findings() {
     std::vector<Finding> findings(entries_.size());
     double error = rest_.largest_error;
@@ -344,6 +365,10 @@ class Inquiry {
   }
 
   [[nodiscard]] std::string hint() const {
+    if (entries_.empty() && setting_.epsilon > 0 && is_scale_in_doubt()) {
+      return fmt::format(
+          "the errors are small only beside the largest value, {:.3g}, which may be a sentinel", scale());
+    }
     if (!entries_.empty() || setting_.epsilon == 0 || rest_.count != total_ || rest_.largest_error == 0 ||
         rest_.largest_error > kNoise * scale() || setting_.result.fill_mismatches > 0)
       return "";

@@ -88,7 +88,8 @@ Finding tell_factor(const Related& related, bool is_universal, const Share& shar
   }
   finding.text += (has_offset ? ", but for an offset" : "") + in_text(share) +
                   (has_offset ? "" : residual_text(related.residual));
-  if (!is_universal || has_offset || setting.epsilon == 0 || setting.result.fit) return finding;
+  if (!is_universal || has_offset || setting.epsilon == 0 || setting.result.fit || setting.is_member)
+    return finding;
   finding.rule = fmt::format("up_to = \"{}\"", is_phase ? "phase" : factor == -1.0 ? "sign" : "factor");
   // Dividing by the factor rounds, and a fit over all cells need not be the one that was tested here.
   if (const std::optional<Errors>& errors = setting.result.errors;
@@ -228,9 +229,8 @@ Finding tell_permutation(const Reordering& reordering, const Setting& setting) {
   } else if (setting.is_captured) {
     finding.next_step = "check the layout's order, strides and offsets; if rows may move, give it their ids";
   } else {
-    finding.rule = "key = \"id\"";
     finding.next_step =
-        "if rows may move, a rule with " + finding.rule + " matches them by the array of that name";
+        "if rows may move and have ids, a rule's key can name the array or member that holds them";
   }
   return finding;
 }

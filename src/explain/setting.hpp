@@ -27,6 +27,8 @@ struct Setting {
   std::function<Shape(Shape)> locate = {};
   /// Whether the rows have been put in another order than the file's.
   bool is_keyed = false;
+  /// No limit is offered for a member of a compound, since it would loosen the others too.
+  bool is_member = false;
 };
 
 }  // namespace assay::explain

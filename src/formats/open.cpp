@@ -42,6 +42,11 @@ bool is_pickle(const File& file) {
           (file.read_text(file.size() - 1, 1) == "." || file.read_text(2, 2) == "\x8a\n"));
 }
 
+bool is_lfs_pointer(const File& file) {
+  constexpr std::string_view kStart = "version https://git-lfs.";
+  return file.read_text(0, kStart.size()) == kStart;
+}
+
 const Format* format_of(const File& file) {
   const auto* found = std::find_if(kFormats.begin(), kFormats.end(),
                                    [&](const Format& format) { return format.recognises(file); });
@@ -74,6 +79,7 @@ std::string why_no_arrays(Source& bytes) {
   const std::shared_ptr<const File> file = File::open(bytes.file());
   if (file->size() == 0) return "is empty";
   if (is_pickle(*file)) return "holds pickled Python objects, which Assay never loads";
+  if (is_lfs_pointer(*file)) return "is a Git LFS pointer; `git lfs pull` fetches the file itself";
   if (const std::string fault = raw::broken_record(file); !fault.empty())
     return "starts with Fortran records, but " + fault;
   return "is in no format that Assay knows";
@@ -94,7 +100,8 @@ std::shared_ptr<Source> Operand::open(const Adapt& adapt) const {
   std::shared_ptr<Source> stored = open_path(path);
   std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
   if (adapted->kind() == Source::Kind::Bytes) {
-    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*File::open(path));
+    const std::shared_ptr<const File> file = File::open(path);
+    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*file) && !is_lfs_pointer(*file);
     fail_in(path, "{}{}", why_no_arrays(*adapted),
             may_be_raw ? "; if it is raw numbers, give their --type" : "");
   }

@@ -147,6 +147,27 @@ std::size_t Rules::sharing_group(const Equivalence& equivalence, std::span<const
   return 0;
 }
 
+std::optional<std::string> Rules::half_picked(const Cursor& parent, const Step& step) const {
+  if (step.halves.empty()) return std::nullopt;
+  const Cursor pair = after(parent, step);
+  for (const std::string& name : step.halves) {
+    const Cursor half = after(parent, {name, false, step.is_file, step.in_golden});
+    const auto message = [&](const std::string& who) {
+      return fmt::format("{} matches {}, which is half of this pair; match {}, or both halves with one glob",
+                         who, name, step.name);
+    };
+    if (is_wanted(half) && !is_wanted(pair) && !is_ignored(pair)) return message("--only");
+    for (const Layer& layer : layers_) {
+      const Settings& given = layer.settings;
+      const bool judges = given.limits || given.forbid_nan || given.allow_type_change || given.equivalence;
+      const bool counts = selects(pair) ? judges : is_wanted(pair) && given.ignore == false;
+      if (counts && applies(layer, half) && !applies(layer, pair))
+        return message("the rule at " + layer.origin);
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
   std::vector<Suffixes> all;
   for (const Layer& layer : layers_) {

@@ -51,6 +51,8 @@ class Rules {
   /// whose arrays do so: the nearest that the rule matches, or the array's own if it matches the array.
   [[nodiscard]] std::size_t sharing_group(const Equivalence& equivalence,
                                           std::span<const Cursor> route) const;
+  /// An --only or a rule that asks something of one half of the pair at `step`, and so would be lost on it.
+  [[nodiscard]] std::optional<std::string> half_picked(const Cursor& parent, const Step& step) const;
   /// Every value that `pair` has on one side.
   [[nodiscard]] std::vector<Suffixes> pair_suffixes(std::size_t side) const;
 

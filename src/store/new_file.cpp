@@ -33,6 +33,8 @@ std::string where_it_leads(const std::string& name) {
 std::unique_ptr<File> take_lock(const std::string& path, const std::string& name) {
   for (;;) {
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, kAnyAccess);
+    if (descriptor < 0 && errno == ENOENT)
+      fail_in(name, "cannot be created, since its folder does not exist");
     if (descriptor < 0) fail_with_errno(name);
     auto lock = std::make_unique<File>(descriptor, path);
     // Other errors mean that the file system has no locks.

@@ -38,6 +38,7 @@ BAD_FILES = {
     "ends inside its .npy header": npy_bytes(np.zeros(9))[:30],
     "after its array": npy_bytes(np.zeros(9), np.ones(9)),
     "pickled": npy_bytes(np.array([{}])),
+    "is a Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
     "format 9": b"\x93NUMPY\x09\x00" + bytes(99),
     "the limit is 1.0 MiB": b"\x93NUMPY\x02\x00\xff\xff\xff\xff",
     "limit of 2^63": npy_header(f"{{'descr': '<f8', 'fortran_order': False, 'shape': ({2**40}, {2**40})}}"),

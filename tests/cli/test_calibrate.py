@@ -207,7 +207,10 @@ def test_noise_in_a_groups_attribute_loosens_nothing_below_it(calibrate, diff):
 
         return write
 
-    given = limits(diff, calibrate([content(0), content(1)]))
+    done = calibrate([content(0), content(1)])
+    assert "this limit is for time, and loosens" in done.stdout
+    assert "a group's attributes share one limit" in done.stderr
+    given = limits(diff, done)
     assert given["/g/same"] == given["/g/ids"] == {"atol": 0}
     assert list(given["/g/h/u"]) == ["scaled"]
 
@@ -284,6 +287,8 @@ def test_given_rules_line_the_runs_up_and_keep_their_limits(calibrate, diff, tmp
     assert (list(found["/p"]), list(found["/step_3/u"])) == (["scaled"], ["rtol"])
     refused = calibrate([content(0), content(0) | {"count": 20}], "--rules", given, status=ERROR)
     assert "has a limit in --rules" in refused.stderr
+    given.write_text('rule = [{match = "count", atol = 2}]')
+    assert "write each as a [[rule]]" in calibrate([WAVE, WAVE], "--rules", given, status=ERROR).stderr
 
 
 def test_pairs_are_calibrated_after_their_phase_is_fitted(calibrate, diff, tmp_path):

@@ -290,6 +290,20 @@ def test_files_in_a_folder_are_paired(diff, folders):
     assert (result.verdicts, result.report["warnings"]) == ({"u:/": "same", "v:/": "same"}, [])
 
 
+@pytest.mark.parametrize(
+    ("flags", "rules"),
+    [
+        (["--only", "*.i"], ""),
+        (["--atol", 1], rule("atol = 0", match="*.i")),
+        ([], rule("ignore = true", match="z") + rule("ignore = false", match="*.i")),
+    ],
+)
+def test_what_is_asked_of_one_half_is_not_lost(diff, flags, rules):
+    sides = [halves(z=WAVE + error) | {"w.i": REAL} for error in (0, 1e-3j)]
+    result = diff(*sides, *flags, rules=rule(PAIR, match="z.[ri]") + rules)
+    assert (result.status, "z.i, which is half of this pair" in result["/z"]["message"]) == (ERROR, True)
+
+
 def test_half_a_pair_never_passes(diff):
     assert diff(halves(z=WAVE), {"z.r": REAL}, rules=rule(PAIR)).verdicts == {
         "/z": "different",

@@ -125,6 +125,11 @@ def test_special_values_are_named_and_placed(diff, value, kind):
     assert [(each["count"], each["remaining"]) for each in entry["findings"]] == [(2000, 0)] * 2
 
 
+def test_forbidden_nans_that_both_sides_have_are_no_permutation(diff):
+    values = changed(FIELD, np.s_[30:70, 40:90], np.nan)
+    assert kinds(diff(values, values, "--forbid-nan").x) == ["nonfinite", "region"]
+
+
 def test_fill_values_count_as_never_written(diff, tmp_path):
     def variable(rows):
         def write(file):
@@ -190,6 +195,19 @@ def test_each_member_of_a_compound_has_its_own(diff):
     others = np.rec.fromarrays([COLUMNS, 1000 * FIELD, raised(COLUMNS < 2)], names="id,mass,speed")
     findings = diff(records, others).x["findings"]
     assert [(each["member"], each["kind"]) for each in findings] == [("mass", "scaled"), ("speed", "edges")]
+    assert [each["rule"] for each in findings if "crop" not in (each["rule"] or "")] == [None]
+
+
+@pytest.mark.parametrize("sentinel", [1e30, -9999, 9.96921e36, np.finfo("f4").max])
+def test_a_sentinel_does_not_make_noise_of_unrelated_values(diff, sentinel):
+    entry = diff(changed(NOISE, (0, 0), sentinel), changed(SIGNS * NOISE[::-1] / 2, (0, 0), sentinel)).x
+    assert (entry["findings"], "may be a sentinel" in entry["hints"][0]) == ([], True)
+
+
+def test_a_relation_in_some_cells_is_not_claimed_for_all(diff):
+    finding = diff(FIELD, np.where(COLUMNS % 4 == 3, 1.5, 1) * FIELD).x["findings"][0]
+    assert finding["text"] == "where they differ, the candidate is the reference times 1.5"
+    assert only_finding(diff(FIELD, 1.5 * FIELD))["text"] == "the candidate is the reference times 1.5"
 
 
 def test_findings_change_nothing_else(diff):

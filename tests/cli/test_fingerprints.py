@@ -334,6 +334,15 @@ def test_one_array_and_a_renamed_one(diff, fingerprint, tmp_path):
         assert diff(WAVE, fingerprint({"y": renamed}), rules=rules).status == status
 
 
+def test_a_group_keeps_the_path_that_rules_know_it_by(diff, fingerprint, tmp_path):
+    stored = fingerprint(f"{h5(tmp_path / 'a.h5', {'x': WAVE, 'run/g/x': WAVE})}:/run/g")
+    candidate = f"{h5(tmp_path / 'b.h5', {'run/g/x': 1.001 * WAVE})}:/run/g"
+    for match, status in (("/x", DIFFERENT), ("/run/g/x", SAME)):
+        rules = f'[[rule]]\nmatch = "{match}"\nrel_l2 = 0.1'
+        assert diff(f"{stored}:/run/g", candidate, rules=rules).status == status
+        assert diff(stored, candidate, rules=rules).status == DIFFERENT
+
+
 def test_bytes_count_by_value_and_place(diff, fingerprint, folders):
     data = bytes(range(256)) * 9
     (folders[0] / "blob").write_bytes(data)

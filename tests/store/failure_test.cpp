@@ -115,7 +115,7 @@ TEST_F(Failure, OfAPathNamesTheCause) {
   const auto open_at = [](const std::string& path) {
     return error_of([&] { Store::open(path, Store::Access::ReadWrite, {world().ranks}).close(); });
   };
-  EXPECT_THAT(create_at(scratch("no/data.h5")), HasSubstr("no/data.h5: No such file or directory"));
+  EXPECT_THAT(create_at(scratch("no/data.h5")), HasSubstr("no/data.h5: cannot be created, since its folder"));
   EXPECT_THAT(create_at(scratch(".")), HasSubstr("is not a regular file"));
   EXPECT_THAT(create_at(""), HasSubstr("cannot be empty"));
   EXPECT_THAT(open_at(scratch("other.h5")), HasSubstr("other.h5: No such file or directory"));
