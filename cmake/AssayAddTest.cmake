@@ -40,6 +40,7 @@ function(assay_add_test)
       set(recording_launcher ${launcher})
     endif()
   endforeach()
-  add_custom_target(record_${given_NAME} VERBATIM COMMAND
+  get_filename_component(folder "${golden}" DIRECTORY)
+  add_custom_target(record_${given_NAME} VERBATIM COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}" COMMAND
     $<TARGET_FILE:assay::cli> record ${common} ${given_RECORD_OPTIONS} -- ${recording_launcher} "${program}" ${given_COMMAND})
 endfunction()

@@ -14,5 +14,5 @@ target_link_libraries(heat_fortran PRIVATE assay::fortran_mpi)
 
 # Build the target record_heat once, then run ctest.
 enable_testing()
-assay_add_test(NAME heat GOLDEN ${PROJECT_BINARY_DIR}/heat.h5 RANKS 1 2 COMMAND heat)
-assay_add_test(NAME heat_fortran GOLDEN ${PROJECT_BINARY_DIR}/heat.h5 RANKS 3 OPTIONS --bits COMMAND heat_fortran)
+assay_add_test(NAME heat GOLDEN ${PROJECT_BINARY_DIR}/goldens/heat.h5 RANKS 1 2 COMMAND heat)
+assay_add_test(NAME heat_fortran GOLDEN ${PROJECT_BINARY_DIR}/goldens/heat.h5 RANKS 3 OPTIONS --bits COMMAND heat_fortran)

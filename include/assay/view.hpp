@@ -3,6 +3,7 @@
 #include <assay/device.hpp>
 #include <assay/error.hpp>
 #include <assay/export.hpp>
+#include <assay/layout.hpp>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -117,6 +118,15 @@ class ASSAY_API View {
   template <class T>
   View(const ClBuffer<T>& buffer, const Extents& shape, std::vector<std::int64_t> strides = {})
       : View(buffer, element_type_of<T>(), shape, std::move(strides)) {}
+
+  /// Any of those, with a list of strides of any integer types.
+  template <class Data>
+  View(const Data& data, const Extents& shape, std::initializer_list<Axes::Entry> strides)
+      : View(data, shape, std::vector<std::int64_t>(strides.begin(), strides.end())) {}
+
+  template <class Data>
+  View(const Data& data, ElementType type, const Extents& shape, std::initializer_list<Axes::Entry> strides)
+      : View(data, type, shape, std::vector<std::int64_t>(strides.begin(), strides.end())) {}
 
   /// A contiguous range, such as a vector, as one axis.
   template <class Range, class = decltype(std::data(std::declval<const Range&>()))>

@@ -53,7 +53,7 @@ TEST(Compare, FollowsStridesOfEitherSign) {
   const std::array backwards{6, 5, 4, 3, 2, 1};
   const std::size_t height = 2;
   const assay::View reference(rows.data(), {height, 3});
-  EXPECT_TRUE(assay::compare(reference, {columns.data(), {2, 3}, {1, 2}}).same());
+  EXPECT_TRUE(assay::compare(reference, {columns.data(), {2, 3}, {1, height}}).same());
   EXPECT_TRUE(assay::compare(reference, {&backwards[5], {2, 3}, {-3, -1}}).same());
   EXPECT_FALSE(assay::compare(reference, {columns.data(), {2, 3}}).same());
   EXPECT_EQ(assay::compare(reference, {rows.data(), {3, 2}}).arrays.at(0).reasons,

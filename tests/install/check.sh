@@ -58,7 +58,7 @@ if [[ -f prefix/include/assay/fortran/assay_mpi.mod ]]; then
   ctest --test-dir heat --output-on-failure | grep '100% tests passed, 0 tests failed out of 3'
   read -ra flags < <(pkg-config --cflags --libs assay-fortran-mpi)
   mpifort -ffp-contract=off "$examples/heat/heat.f90" "${flags[@]}" -o heat_fortran
-  prefix/bin/assay verify heat/heat.h5 -- ./heat_fortran
+  prefix/bin/assay verify heat/goldens/heat.h5 -- ./heat_fortran
 fi
 
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B package >/dev/null

@@ -108,6 +108,7 @@ def test_checks_that_are_off_touch_nothing():
         "assay.check('y', np.zeros((1,) * 16))",
         "assay.check('y', 1.0, rtol=-1)",
         "assay.check(1.0, 'y')",
+        "assay.check('y', 1.0, 1e-3)",
         "assay.step(1.5)",
         "assay.finish(); assay.check('y', 1.0)",
         "os.wait() if os.fork() else assay.check('y', 1.0)",
@@ -123,6 +124,12 @@ def test_catching_a_misuse_does_not_save_the_run(run, tmp_path, misuse):
     """
     run("record", python(code), status=2)
     assert not os.listdir(tmp_path)
+
+
+def test_a_check_may_have_no_caller(run):
+    assert "recorded 1 array" in run(
+        "record", python("import atexit; atexit.register(assay.check, 'x', 1.0)")
+    )
 
 
 def test_a_check_in_a_forked_child_alone_fails_the_run(run):

@@ -187,9 +187,35 @@ def test_stale_goldens_are_listed_and_kept(suite):
     suite.write(SOLVER + kept)
     (suite.folder / "test_gone.py").unlink()
     expected = ["assay-goldens/test_gone/test_solver.h5", "assay-goldens/test_it/test_renamed.h5"]
-    assert stale() == stale("test_it.py", "-k", "not solver") == expected
+    assert stale() == stale("test_it.py", "-k", "not solver") == stale("-k", "not late") == expected
     assert stale("test_it.py::test_solver") == []
     assert all((suite.folder / path).exists() for path in expected)
+    suite.write("def test_solver():\n    pass", "test_other.py")
+    assert stale("-n", "2") == [*expected, "assay-goldens/test_other/test_solver.h5"]
+
+
+@pytest.mark.parametrize(
+    "misuse", ["os.wait() if os.fork() else golden.check('y', 1.0)", "golden.check('y', 1.0, 1e-3)"]
+)
+def test_a_check_that_was_not_made_fails_the_test_unseen(suite, misuse):
+    suite.write(f"""
+    def test_it(golden):
+        golden.check("x", 1.0)
+        parent = os.getpid()
+        try:
+            {misuse}
+        except Exception:
+            if os.getpid() != parent:
+                os._exit(0)
+    """)
+    suite.run("--assay-record", status=1)
+    assert suite.goldens() == {}
+
+
+@pytest.mark.parametrize("values", ["np.zeros(0)", "np.ma.masked_all(3)"])
+def test_a_check_of_no_value_warns(suite, values):
+    suite.write(f"def test_it(golden):\n    golden.check('x', {values})")
+    assert "test_it.py:4: UserWarning: the check 'x' has no value to compare" in suite.run("--assay-record")
 
 
 def test_a_suite_without_goldens_imports_nothing(suite):

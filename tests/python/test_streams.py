@@ -110,6 +110,56 @@ def test_netcdf_variables_keep_their_masks(tmp_path):
         assert not assay.compare(file["x"], values.data).same
 
 
+@pytest.mark.parametrize("fill", [-999, np.nan])
+@pytest.mark.parametrize("limit", [{"valid_max": 100.0}, {"valid_range": [0.0, 100.0]}])
+def test_a_valid_range_hides_no_value(tmp_path, limit, fill):
+    with netCDF4.Dataset(tmp_path / "data.nc", "w") as file:
+        file.createDimension("n", 3)
+        for name, last in (("x", 500), ("y", 1e9)):
+            file.createVariable(name, "f8", "n", fill_value=fill)[1:] = [2, last]
+            file.createVariable(f"one_{name}", "f8")[...] = last
+        for variable in file.variables.values():
+            variable.setncatts(limit)
+        assay.assert_close(file["x"], np.ma.masked_array([1.0, 2, 500], [1, 0, 0]))
+        assert not assay.compare(file["x"], file["y"]).same
+        assert not assay.compare(file["one_x"], file["one_y"]).same
+        assert file["x"][2] is np.ma.masked
+
+
+def test_a_packed_variable_is_left_to_diff(tmp_path):
+    with netCDF4.Dataset(tmp_path / "data.nc", "w") as file:
+        file.createVariable("x", "i2").scale_factor = 0.5
+        with pytest.raises(TypeError, match=r"assay\.diff unpacks"):
+            assay.compare(file["x"], file["x"])
+
+
+@pytest.mark.parametrize("as_member", [False, True])
+def test_enums_with_other_numbers_are_left_to_diff(tmp_path, as_member):
+    with h5py.File(tmp_path / "data.h5", "w") as file:
+        for name, numbers in (("x", {"solid": 0, "fluid": 1}), ("y", {"solid": 1, "fluid": 0})):
+            dtype = h5py.enum_dtype(numbers, "i1")
+            file[name] = np.zeros(2, [("phase", dtype)] if as_member else dtype)
+        assay.assert_close(file["x"], file["x"][()])
+        for pair in ((file["x"], file["y"]), (file["x"][()], file["y"][()])):
+            with pytest.raises(TypeError, match="number their names differently"):
+                assay.compare(*pair)
+
+
+def test_slices_that_change_their_dtype_are_read(tmp_path):
+    with h5py.File(tmp_path / "data.h5", "w") as file:
+        vectors = VALUES.reshape(-1, 4)
+        file.create_dataset("vectors", len(vectors), ("f8", (4,)))[...] = vectors
+        file["text"] = np.array(b"ab", "S5")
+        assay.assert_close(file["vectors"], vectors)
+        assert not assay.compare(file["vectors"], vectors * [1, 1, 1, 2]).same
+        assay.assert_close(file["text"], np.array(b"ab", "S5"))
+        assert not assay.compare(file["text"], np.array(b"abc", "S5")).same
+    with netCDF4.Dataset(tmp_path / "data.nc", "w") as file:
+        unwritten = file.createVariable("x", "f4")
+        assert assay.compare(unwritten, unwritten).same
+        assert not assay.compare(unwritten, np.float32(0)).same
+
+
 @pytest.fixture
 def files(tmp_path):
     for name, value in (("first.h5", 1.0), ("second.h5", 1.25)):

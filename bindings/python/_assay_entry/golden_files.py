@@ -1,6 +1,7 @@
 """Where each test's golden lies, and which files belong to no test."""
 
 import hashlib
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -23,6 +24,11 @@ def stem_of(module: Path, test: str) -> Path:
         digest = hashlib.sha256(name.encode()).hexdigest()[:32]
         name = f"{name[: _LONGEST_NAME - len(digest) - 1]}@{digest}"
     return folder_of(module) / name
+
+
+def existing(stem: Path) -> list[Path]:
+    paths = (Path(f"{stem}{suffix}") for suffix in (GOLDEN_SUFFIX, FINGERPRINT_SUFFIX))
+    return [path for path in paths if os.path.isfile(path)]
 
 
 def _goldens_in(folder: Path) -> Iterator[Path]:

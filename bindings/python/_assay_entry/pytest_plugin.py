@@ -111,9 +111,14 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     """A golden is replaced only when all of its test has passed, teardown included."""
     outcome = yield
     test = item.stash.get(_TEST, None)
-    if test is None or outcome.excinfo is not None:
+    if outcome.excinfo is not None:
         return
     report = outcome.get_result()
+    if test is None:
+        # Only now is it certain that the test does not ask for the fixture as it runs.
+        if report.when == "call" and report.passed:
+            item.config.stash[_SUITE].unclaimed.update(map(str, golden_files.existing(_stem_of(item))))
+        return
     # While recording, a test that is known to compute wrong values passes.
     test.is_sound = test.is_sound and report.passed and not hasattr(report, "wasxfail")
     test.has_run = test.has_run or report.when == "call"
@@ -150,8 +155,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
         if (test := item.stash.get(_TEST, None)) is not None:
             test.golden._close(test_passed=False)
     if modules := _whole_modules(session.config, suite):
-        stems = {_stem_of(item) for item in suite.items if "golden" in getattr(item, "fixturenames", ())}
-        suite.unclaimed.update(map(str, golden_files.unclaimed(modules, stems)))
+        suite.unclaimed.update(map(str, golden_files.unclaimed(modules, suite.tests_by_stem)))
     if (output := getattr(session.config, "workeroutput", None)) is not None:
         output["assay"] = (list(suite.unclaimed), list(suite.used), suite.recorded)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import FrameType
@@ -17,7 +18,7 @@ from assay._limits import Limits, engine_limits
 from assay._streams import Stream
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Never, Unpack
 
 _FIRST_PROCESS = os.getpid()
 
@@ -28,13 +29,19 @@ def _storable(text: str) -> str:
 
 @contextmanager
 def engine_check(
-    name: str, values: object, limits: Mapping[str, object], caller: FrameType
+    name: str,
+    values: object,
+    misplaced: tuple[object, ...],
+    limits: Mapping[str, object],
+    caller: FrameType | None,
 ) -> Iterator[_engine.Check]:
     """The check points into memory that lasts as long as the context."""
     if not isinstance(name, str):
         raise TypeError(
             f"a check takes a name and then the values, but its name is a {_arrays.type_name(name)}"
         )
+    if misplaced:
+        raise TypeError("a check takes its limits by name, as in rtol=1e-12")
     checked_limits = engine_limits(limits)
     kept = None
     array = _arrays.numpy_array(values)
@@ -47,9 +54,12 @@ def engine_check(
         operand = _arrays.plain_operand(array)
         if _arrays.hides_cells(array):
             kept = np.logical_not(_arrays.mask_of(array), out=np.empty(array.shape, bool))
-    source = _storable(caller.f_code.co_filename)
+        if array.size == 0 or (kept is not None and not kept.any()):
+            state = "empty" if kept is None else "masked everywhere"
+            warnings.warn(f"the check {name!r} has no value to compare: it is {state}", stacklevel=4)
+    source, line = ("", 0) if caller is None else (_storable(caller.f_code.co_filename), caller.f_lineno)
     address = 0 if kept is None else kept.ctypes.data
-    yield _engine.Check(name, source, caller.f_lineno, operand, address, checked_limits)
+    yield _engine.Check(name, source, line, operand, address, checked_limits)
 
 
 def step_number(number: int) -> int:
@@ -71,13 +81,16 @@ def _failing_the_run() -> Iterator[None]:
         raise
 
 
-def check(name: str, values: object, **limits: Unpack[Limits]) -> None:
+def check(name: str, values: object, *misplaced: Never, **limits: Unpack[Limits]) -> None:
     """Records or verifies an array or a number under `assay record` or `assay verify`. Else does nothing.
 
     A difference raises nothing: it is reported when the run ends. Flags and rules override the limits.
     """
     if _engine.checks_are_on():
-        with _failing_the_run(), engine_check(name, values, limits, sys._getframe(1)) as made:
+        with (
+            _failing_the_run(),
+            engine_check(name, values, misplaced, limits, sys._getframe().f_back) as made,
+        ):
             _engine.check(made)
 
 

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from assay import _arrays, _engine
+from assay import _arrays, _engine, _file_arrays
 from assay._limits import Limits, engine_limits
 from assay._report import Report, raise_unless_same
 from assay._streams import Stream
@@ -38,6 +38,7 @@ def _compared(
     reference: object, candidate: object, limits: Mapping[str, object], with_pictures: bool
 ) -> _engine.Report:
     first, second = _Side(reference), _Side(candidate)
+    _file_arrays.refuse_unlike_enums(reference, candidate)
     report = _engine.compare(first.operand, second.operand, engine_limits(limits), with_pictures)
     for stream in (first.stream, second.stream):
         if stream is not None and stream.failure is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import sys
 import threading
@@ -17,7 +18,9 @@ from assay._limits import Limits
 from assay._report import raise_unless_same
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Never, Unpack
+
+_IN_FORK = "a forked process cannot make checks"
 
 
 class Golden:
@@ -29,16 +32,21 @@ class Golden:
         self._as_fingerprint = as_fingerprint
         self._lock = threading.Lock()
         self._process = os.getpid()
+        # Forked processes share this byte, since nobody may see what they raise.
+        self._is_used_in_fork = mmap.mmap(-1, 1)
         self._run: _engine.Run | None = None
         self._failure: BaseException | None = None
         self._is_over = False
         self._is_used_late = False
         self._has_passed = False
 
-    def check(self, name: str, values: object, **limits: Unpack[Limits]) -> None:
+    def check(self, name: str, values: object, *misplaced: Never, **limits: Unpack[Limits]) -> None:
         """Raises AssertionError if they differ from the golden's. Catching it does not save the test."""
         __tracebackhide__ = True
-        with self._turn() as run, engine_check(name, values, limits, sys._getframe(1)) as made:
+        with (
+            self._turn() as run,
+            engine_check(name, values, misplaced, limits, sys._getframe().f_back) as made,
+        ):
             raise_unless_same(run.check(made))
 
     def step(self, number: int) -> None:
@@ -52,7 +60,8 @@ class Golden:
     def _turn(self) -> Iterator[_engine.Run]:
         __tracebackhide__ = True
         if os.getpid() != self._process:
-            raise _engine.Error("a forked process cannot make checks")
+            self._is_used_in_fork[0] = 1
+            raise _engine.Error(_IN_FORK)
         with self._lock:
             if self._is_over:
                 self._is_used_late = True
@@ -84,6 +93,8 @@ class Golden:
             self._is_over = True
         if self._failure is not None:
             raise self._failure
+        if self._is_used_in_fork[0]:
+            raise _engine.Error(_IN_FORK)
         if self._run is None:
             raise _engine.Error("the test asks for `golden`, but made no check")
         report = self._run.finish()

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, TypedDict
 
+import numpy as np
+
 from assay import _engine
 
 
@@ -26,9 +28,9 @@ def _checked(name: str, value: Any) -> Any:
     if name not in Limits.__optional_keys__:
         raise TypeError(f"{name} is no limit; the limits are {', '.join(Limits.__annotations__)}")
     if name in _SWITCHES:
-        if not isinstance(value, bool):
+        if not isinstance(value, bool | np.bool_):
             raise TypeError(f"{name} must be True or False, but is {value!r}")
-        return value
+        return bool(value)
     if value is None:
         return None
     if name == "ulp":

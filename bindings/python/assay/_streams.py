@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assay import _arrays, _engine
+from assay import _arrays, _engine, _file_arrays
 
 # Small beside a dataset that needs streaming, and large beside the cost of a call to Dask.
 BLOCK_BYTES = 4 << 20
@@ -39,12 +39,17 @@ class Stream:
         shape = source.shape
         if not isinstance(shape, Sequence) or not all(isinstance(n, Integral) and int(n) >= 0 for n in shape):
             raise TypeError(f"the shape of this {self._name} is not known: {shape}")
-        self.shape = tuple(map(int, shape))
         if source.dtype is None:  # NumPy would take it for float64.
             raise TypeError(f"the dtype of this {self._name} is not known")
-        self.dtype = np.dtype(source.dtype)
+        _file_arrays.refuse_packing(source)
+        self._masks_a_range = _file_arrays.masks_a_range(source)
+        self._sliced_axes = len(shape)
+        # As in NumPy, the axes of an element that is an array come last.
+        declared = np.dtype(source.dtype)
+        self.shape = (*map(int, shape), *declared.shape)
+        self.dtype = declared.base
         self._type = _arrays.engine_type(self.dtype)
-        self.block = _chunk_of(source, self.shape)
+        self.block = [*_chunk_of(source, self.shape[: len(shape)]), *(max(n, 1) for n in declared.shape)]
         for axis in reversed(range(len(self.shape))):
             room = BLOCK_BYTES // (math.prod(self.block) * self.dtype.itemsize)
             self.block[axis] = max(1, min(self.block[axis] * max(room, 1), self.shape[axis]))
@@ -53,7 +58,16 @@ class Stream:
 
     def read(self, start: Sequence[int], extent: Sequence[int]) -> NDArray[Any]:
         key = tuple(slice(first, first + length) for first, length in zip(start, extent, strict=True))
-        block = self._source[key]
+        key, within_element = key[: self._sliced_axes], key[self._sliced_axes :]
+        if self._masks_a_range:
+            block: Any = _file_arrays.with_only_fill_masked(self._source, key)
+        else:
+            block = self._source[key]
+        # These two scalars do not keep their array's dtype.
+        if block is np.ma.masked:
+            block = np.ma.masked_all((), self.dtype)
+        elif isinstance(block, bytes) and self.dtype.kind == "S" and len(block) <= self.dtype.itemsize:
+            block = np.array(block, self.dtype)
         # Converting a Dask array would drop its mask.
         if hasattr(block, "compute"):
             block = block.compute()
@@ -61,6 +75,8 @@ class Stream:
         if array is None:
             _arrays.refuse_unit(getattr(block, "data", None))  # Where xarray keeps its values.
             array = np.asarray(block)
+        if within_element:
+            array = array[(slice(None),) * len(key) + within_element]
         if array.shape != tuple(extent) or not np.can_cast(array.dtype, self.dtype, "equiv"):
             raise _engine.Error(
                 f"this {self._name} is declared as {self.dtype} {self.shape}, "
