@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kZshStart = R"(#compdef assay
 # Written by `assay completions zsh`.
 _assay() {
-  local -a specs commands
+  local -a specs verbs
   local command runs_a_program
   if (( CURRENT > 2 )); then
     command=$words[2]
@@ -71,8 +71,8 @@ std::string zsh_completions(const Usage& usage) {
                             command.runs_a_program ? "      runs_a_program=yes\n" : "", flag_specs(command),
                             command.operands.empty() ? "" : item("*" + argument(command.operand())));
   }
-  return fmt::format("{}    '')\n      commands=(\n{}      )\n      specs=(\n{}{}      ) ;;\n{}{}", kZshStart,
-                     commands, flag_specs(usage.program), item(":command:{_describe command commands}"),
+  return fmt::format("{}    '')\n      verbs=(\n{}      )\n      specs=(\n{}{}      ) ;;\n{}{}", kZshStart,
+                     commands, flag_specs(usage.program), item(":command:{_describe command verbs}"),
                      branches, kZshEnd);
 }
 
