@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "compare/simd_targets.hpp"
 #include "core/number.hpp"
@@ -63,6 +64,13 @@ Extremes copy_as(const Float* floats, std::size_t count, double* doubles) {
   const double min = hn::GetLane(hn::MinOfLanes(kReals, low));
   const double max = hn::GetLane(hn::MaxOfLanes(kReals, high));
   return {min, max, !hn::AllFalse(kReals, odd) || std::isinf(min) || std::isinf(max)};
+}
+
+/// `SumOfLanes` adds signed words on AVX-512, which must not overflow.
+HWY_INLINE u64 wrapping_sum(Words words) {
+  std::array<u64, kLanes> lanes;
+  hn::StoreU(words, kWords, lanes.data());
+  return std::accumulate(lanes.begin(), lanes.end(), u64{0});
 }
 
 template <class Step>
@@ -206,7 +214,7 @@ Hash hash_words_here(const std::byte* words, std::size_t count, u64 first) {
       low = hn::IfThenElse(is_zero, low, hn::Add(low, hn::Xor(once[k], twice[k])));
     });
   }
-  Hash hash{hn::GetLane(hn::SumOfLanes(kWords, high)), hn::GetLane(hn::SumOfLanes(kWords, low))};
+  Hash hash{wrapping_sum(high), wrapping_sum(low)};
   for (; i < count; ++i) hash.add(first + i, load<u64>(words + 8 * i));
   return hash;
 }
