@@ -1,6 +1,6 @@
 # assay_compile_by_folder(TARGET [APART source...])
 #
-# Compiles the target's sources one folder at a time, since most of a file's time goes on headers that its
+# Compiles the target's sources one top folder at a time, since most of a file's time goes on headers that its
 # neighbours include too. A file that Highway includes once for each instruction set must stay APART.
 function(assay_compile_by_folder target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" APART)
@@ -13,7 +13,7 @@ function(assay_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
   list(REMOVE_ITEM sources "" ${given_APART})
   foreach(source IN LISTS sources)
-    get_filename_component(folder ${source} DIRECTORY)
+    string(REGEX MATCH "^[^/]*/" folder ${source})
     string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
   endforeach()

@@ -189,7 +189,7 @@ def test_pieces_of_a_run_make_the_picture_of_the_whole(runs, page, ranks, limits
 
 @needs_mpi
 def test_blocks_that_pass_are_drawn_from_the_golden(runs):
-    runs.record([example("heat")])
+    runs.record([*launcher(1), example("heat")])
     made = verified(runs, [*launcher(4), example("heat"), 10], "--atol", 1.7)
     assert [name for name in made.pictures if name.endswith("temperature")] == [
         f"/step_{9 + failure}/temperature" for failure in (1, 2, 4, 8, 16)
