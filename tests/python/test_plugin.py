@@ -221,4 +221,4 @@ def test_a_check_of_no_value_warns(suite, values):
 def test_a_suite_without_goldens_imports_nothing(suite):
     code = "import sys\ndef test_it():\n    assert not {'assay', 'numpy'} & set(sys.modules)"
     (suite.folder / "test_it.py").write_text(code)
-    assert "1 passed" in suite.run()
+    assert "1 passed" in suite.run("-p", "no:zarr")  # Zarr's plug-in imports NumPy.
