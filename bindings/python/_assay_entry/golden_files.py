@@ -26,9 +26,13 @@ def stem_of(module: Path, test: str) -> Path:
     return folder_of(module) / name
 
 
+def paths_of(stem: Path) -> tuple[Path, Path]:
+    """The golden's and the fingerprint's."""
+    return Path(f"{stem}{GOLDEN_SUFFIX}"), Path(f"{stem}{FINGERPRINT_SUFFIX}")
+
+
 def existing(stem: Path) -> list[Path]:
-    paths = (Path(f"{stem}{suffix}") for suffix in (GOLDEN_SUFFIX, FINGERPRINT_SUFFIX))
-    return [path for path in paths if os.path.isfile(path)]
+    return [path for path in paths_of(stem) if os.path.isfile(path)]
 
 
 def _goldens_in(folder: Path) -> Iterator[Path]:

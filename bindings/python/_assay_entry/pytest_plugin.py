@@ -89,8 +89,7 @@ def golden(request: pytest.FixtureRequest) -> Golden:
     if suite.tests_by_stem[stem] > 1:
         raise Error(f"several tests would share the golden {stem}; give them different names or ids")
     made = Golden(
-        Path(f"{stem}{golden_files.GOLDEN_SUFFIX}"),
-        Path(f"{stem}{golden_files.FINGERPRINT_SUFFIX}"),
+        *golden_files.paths_of(stem),
         config.getoption("assay_record"),
         config.getoption("assay_fingerprint"),
     )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
 
 _FIRST_PROCESS = os.getpid()
+IN_FORK = "a forked process cannot make checks"
 
 
 def _storable(text: str) -> str:
@@ -74,7 +75,7 @@ def _failing_the_run() -> Iterator[None]:
     """What is raised also fails the run, so that catching it cannot hide an array that was not checked."""
     try:
         if os.getpid() != _FIRST_PROCESS:
-            raise _engine.Error("a forked process cannot make checks")
+            raise _engine.Error(IN_FORK)
         yield
     except BaseException as error:
         _engine.fail_run(_storable(f"{type(error).__name__}: {error}"))

@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def _is_netcdf(source: Any) -> bool:
+    return hasattr(type(source), "ncattrs")
+
+
 def _netcdf_attributes(source: Any) -> set[str]:
-    return set(source.ncattrs()) if hasattr(type(source), "ncattrs") else set()
+    return set(source.ncattrs()) if _is_netcdf(source) else set()
 
 
 def refuse_packing(source: Any) -> None:
@@ -43,7 +47,7 @@ def _enums_in(dtype: np.dtype[Any], path: tuple[str, ...]) -> dict[tuple[str, ..
 
 
 def _enums_of(source: Any) -> dict[tuple[str, ...], Mapping[str, int]]:
-    if hasattr(type(source), "ncattrs") and hasattr(source.datatype, "enum_dict"):
+    if _is_netcdf(source) and hasattr(source.datatype, "enum_dict"):
         return {(): source.datatype.enum_dict}
     dtype = getattr(source, "dtype", None)
     is_plain = not isinstance(dtype, np.dtype) or (dtype.metadata is None and dtype.kind != "V")
