@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from pages import Page
 from runs import Runs
-from support import Result, h5, run
+from support import SAME, Result, h5, run
 
 
 @pytest.fixture
@@ -64,3 +64,17 @@ def h5diff(tmp_path):
         return run("h5diff", *flags.split(), "1.h5", "2.h5", *objects.split(), cwd=tmp_path)
 
     return compare
+
+
+@pytest.fixture
+def fingerprint(tmp_path):
+    """Of a path, or of content for `h5`."""
+
+    def take(content, *flags):
+        output = tmp_path / f"{len(list(tmp_path.glob('*.fp')))}.fp"
+        source = content if isinstance(content, Path | str) else h5(tmp_path / "source.h5", content)
+        done = run("fingerprint", source, "-o", output, *flags)
+        assert done.returncode == SAME, done.stderr
+        return output
+
+    return take
