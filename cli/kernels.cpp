@@ -83,6 +83,8 @@ ArrayReport compare_kernel(const Pair<std::shared_ptr<Source>>& roots, const std
 std::pair<Verdict, std::string> judge(const Pair<std::shared_ptr<Source>>& roots, const std::string& name,
                                       double tolerance, const DiffOptions& resources, const Ranks& ranks) {
   ArrayReport entry = compare_kernel(roots, name, tolerance, resources, ranks);
+  if (entry.verdict == Verdict::Same && entry.is_blank)
+    return {Verdict::Error, "both files have only fill values or infinities for this kernel"};
   std::string text = headline(entry);
   if (entry.verdict != Verdict::Error && entry.errors) {
     // The same error over ||r|| and over ||c|| gives the ratio of the two norms.

@@ -81,7 +81,6 @@ add_library(assay_objects OBJECT
   diff/gallery.cpp
   diff/large_arrays.cpp
   diff/locations.cpp
-  diff/loose_limits.cpp
   diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
@@ -90,6 +89,7 @@ add_library(assay_objects OBJECT
   diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
+  diff/weak_passes.cpp
   explain/advice.cpp
   explain/bands.cpp
   explain/conclude.cpp

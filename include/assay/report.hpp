@@ -199,6 +199,9 @@ struct ArrayReport {
   std::optional<Fit> fit;
   /// Set where one side is a fingerprint and the hashes differ.
   std::optional<Estimate> estimate;
+  /// Whether every cell was seen to be NaN, infinite or a fill value on both sides, so that a pass shows
+  /// little.
+  bool is_blank = false;
 };
 
 /// Everything that a comparison found.

@@ -8,7 +8,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "diff/loose_limits.hpp"
+#include "diff/weak_passes.hpp"
 
 namespace assay::calibrate {
 namespace {

@@ -109,6 +109,19 @@ ArrayPtr list_of_rows(const Integers& list, const Placement& placement, void* st
 
 }  // namespace
 
+bool Piece::keeps_a_cell() const {
+  constexpr std::uint64_t kCellsAtOnce = 1 << 16;
+  if (!mask) return true;
+  const std::unique_ptr<Reader> reader = mask->reader(0);
+  const Grid parts =
+      Grid::within(whole(box.extent), grow(Shape(box.extent.size(), 1), box.extent, kCellsAtOnce));
+  for (std::uint64_t i = 0; i < parts.size(); ++i) {
+    const Box part = parts[i];
+    if (is_set(reader->read(part), element_count(part.extent))) return true;
+  }
+  return false;
+}
+
 LocalBlock::LocalBlock(const Call& call)
     : call_(call), placement_(place(call.layout, call.type.size, nullptr, call.index_base)) {
   const Layout& layout = call.layout;

@@ -41,6 +41,9 @@ struct Piece {
   /// For a box that is still in the caller's memory: the block that `values` is cut from, and where.
   const Array* block = nullptr;
   Shape start_in_block = {};
+
+  /// Whether the mask leaves any cell in. It stops reading at the first.
+  [[nodiscard]] bool keeps_a_cell() const;
 };
 
 /// A call that has been found to make sense. It points into the caller's memory.

@@ -15,7 +15,7 @@ ASSAY_SEND_BYTES(IndexStyle)
 namespace assay::capture {
 
 ASSAY_SEND_MEMBERS(Claim, field, source_file, source_line, rank, order, skipped, kind, info, style, limits,
-                   has_mask, boxes, rows, ids_hash, hash, copies_differ, error, fault)
+                   has_mask, keeps_a_cell, boxes, rows, ids_hash, hash, copies_differ, error, fault)
 
 namespace {
 
@@ -91,6 +91,7 @@ void add_claim(Claim& claim, Claim other) {
   claim.error = disagreement(claim, other);
   if (owns_nothing(claim)) claim.kind = other.kind;
   claim.has_mask = claim.has_mask || other.has_mask;
+  claim.keeps_a_cell = claim.keeps_a_cell || other.keeps_a_cell;
   std::move(other.boxes.begin(), other.boxes.end(), std::back_inserter(claim.boxes));
   claim.rows += other.rows;
   claim.ids_hash += other.ids_hash;

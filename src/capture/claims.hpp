@@ -29,6 +29,8 @@ struct Claim {
   IndexStyle style;
   Limits limits;
   bool has_mask = false;
+  /// Whether a block owns a cell that no mask leaves out.
+  bool keeps_a_cell = false;
   /// Owned by blocks.
   std::vector<Box> boxes;
   std::uint64_t rows = 0;

@@ -12,7 +12,6 @@
 #include "core/golden_names.hpp"
 #include "core/text.hpp"
 #include "diff/entries.hpp"
-#include "diff/loose_limits.hpp"
 #include "diff/report_wire.hpp"
 #include "fingerprint/file.hpp"
 #include "store/names.hpp"
@@ -28,6 +27,11 @@ std::uint64_t thread_number() {
   static std::atomic<std::uint64_t> threads = 0;
   thread_local const std::uint64_t number = ++threads;
   return number;
+}
+
+/// To follow an array's name.
+std::string place_of_check(const Claim& claim) {
+  return claim.source_file.empty() ? "" : fmt::format(" ({}:{})", claim.source_file, claim.source_line);
 }
 
 /// Adds the time until the end of its scope to a total.
@@ -142,6 +146,7 @@ void Session::take_pieces(const LocalBlock& block, const Policy& policy, Claim& 
   block.for_each_piece(verifier_ && settings_.flags.check_copies, [&](const Piece& piece) {
     if (verifier_) verifier_->add(step_, claim, policy, piece, stage_);
     if (piece.is_copy) return;
+    claim.keeps_a_cell = claim.keeps_a_cell || piece.keeps_a_cell();
     if (piece.ids) {
       claim.rows += piece.box.extent[0];
       if (!by_fingerprint_) return rows_[claim.field].add(piece, claim.info, recorder_ != nullptr, stage_);
@@ -209,6 +214,8 @@ void Session::settle(std::vector<Claim>& claims) {
     if (claim.is_sound() && claim.kind == Claim::Kind::Rows)
       claim.fault =
           by_fingerprint_ ? fault_by_hash(*ranks_, claim) : rows_[claim.field].fault(*ranks_, claim);
+    if (claim.is_sound() && claim.has_mask && !claim.keeps_a_cell && claim.info.count() > 0)
+      wholly_masked_.add(path_of(step_, claim.field), place_of_check(claim));
     ++(claim.skipped ? report_.ignored : arrays_);
     // Rank 0 tells of globs that match nothing, so it must meet the other ranks' names too.
     if (claim.rank != ranks_->rank()) static_cast<void>(selection_.policy(step_, claim.field));
@@ -219,9 +226,7 @@ void Session::settle(std::vector<Claim>& claims) {
 void Session::note_problems(const std::vector<Claim>& claims) {
   for (const Claim& claim : claims) {
     const auto told = [&](std::string_view problem) {
-      const std::string line =
-          claim.source_file.empty() ? "" : fmt::format(" ({}:{})", claim.source_file, claim.source_line);
-      return fmt::format("{}{}: {}", path_of(step_, claim.field), line, problem);
+      return fmt::format("{}{}: {}", path_of(step_, claim.field), place_of_check(claim), problem);
     };
     if (!claim.error.empty() || !claim.fault.empty())
       throw Error(told(claim.error.empty() ? claim.fault : claim.error));
@@ -275,7 +280,8 @@ Outcome Session::finish(const std::string& failure) {
     for (ArrayReport& entry : report_.arrays) entry.hints.clear();
   }
   report_.seconds = std::chrono::duration<double>(time_used_).count();
-  warn_of_loose_limits(report_);
+  warn_of_weak_passes(report_);
+  wholly_masked_.warn("the mask leaves no value to compare in", report_);
   settle_verdict(report_);
   outcome.report = std::move(report_);
   return outcome;

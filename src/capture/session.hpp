@@ -7,6 +7,7 @@
 #include "capture/recording.hpp"
 #include "capture/settings.hpp"
 #include "capture/verification.hpp"
+#include "diff/weak_passes.hpp"
 
 namespace assay::capture {
 
@@ -56,6 +57,7 @@ class Session {
   std::unique_ptr<NewFile> output_;
   /// On rank 0.
   Report report_;
+  WarnedArrays wholly_masked_;
   std::chrono::steady_clock::duration time_used_{};
   std::uint64_t arrays_ = 0;
   bool failed_ = false;

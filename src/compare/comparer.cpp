@@ -154,11 +154,13 @@ void Comparer::compare_numbers(const Node& node, const Batch& batch) {
                      tolerance.forbid_nan);
   candidates_.decode(*node.candidate, batch.candidate.data, batch.candidate.stride, batch.count,
                      tolerance.forbid_nan);
+  const bool is_blank = references_.is_blank() && candidates_.is_blank();
   const Summary gaps = Decoder::close_gaps(references_, candidates_);
   const Numbers& reference = references_.numbers();
   const Numbers& candidate = candidates_.numbers();
   Summary summary = simd::summarize(reference, candidate, batch.count, tolerance);
   if (gaps.mismatches > 0) summary.merge(gaps);
+  if (is_blank) summary.in_blank_blocks = summary.compared;
   record(node, batch, summary, [&](std::size_t position, Worst& worst) {
     worst.reference = decoded_value(*node.reference, batch.reference[position]);
     worst.candidate = decoded_value(*node.candidate, batch.candidate[position]);

@@ -133,6 +133,25 @@ void Decoder::zero(const std::uint8_t* where) {
   numbers_.data = to;
 }
 
+bool Decoder::is_blank() const {
+  const NumberFormat& format = numbers_.format;
+  const std::size_t parts = numbers_.complex ? 2 : 1;
+  const auto has_no_part = [&](auto is_finite) {
+    for (std::size_t cell = 0; cell < count_; ++cell) {
+      for (std::size_t part = 0; part < parts && !is_gap(cell); ++part) {
+        if (is_finite(numbers_.data + (cell * parts + part) * format.size)) return false;
+      }
+    }
+    return true;
+  };
+  if (format == kF64) return has_no_part([](const std::byte* at) { return std::isfinite(load<double>(at)); });
+  if (format == kF32) return has_no_part([](const std::byte* at) { return std::isfinite(load<float>(at)); });
+  // Times 0, since a finite value may be too large for a double.
+  return has_no_part([&](const std::byte* at) {
+    return !format.is_float() || std::isfinite(static_cast<double>(decode_real(format, at) * 0));
+  });
+}
+
 Summary Decoder::close_gaps(Decoder& reference, Decoder& candidate) {
   Summary summary;
   if (!reference.has_gaps() && !candidate.has_gaps()) return summary;

@@ -18,6 +18,8 @@ class Decoder {
   [[nodiscard]] const Numbers& numbers() const { return numbers_; }
   [[nodiscard]] bool has_gaps() const { return has_gaps_; }
   [[nodiscard]] bool is_gap(std::size_t i) const { return has_gaps_ && states_.data()[i] != std::byte{0}; }
+  /// Whether each cell is a gap or has no finite part. It stops at the first that has one.
+  [[nodiscard]] bool is_blank() const;
 
   /// Sets both numbers to 0 wherever either side has a gap, so that they weigh in no error, norm or scale.
   /// Returns the gaps that face data as mismatches, without counting them as compared.

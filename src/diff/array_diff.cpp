@@ -24,10 +24,11 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
                     const Resources& resources, const Ranks& ranks, const Extras& extras,
                     ArrayReport& entry) {
   const ArrayInfo& info = arrays[0]->info();
+  const auto is_float = [](const Field& field) { return field.reference->number.is_float(); };
+  // An array that was never written costs nothing to decode, and may turn out to be blank.
   const bool needs_values =
-      policy.limits.forbid_nan &&
-      std::any_of(pairing.fields().begin(), pairing.fields().end(),
-                  [](const Field& field) { return field.reference->number.is_float(); });
+      arrays[0]->stored_elements() == 0 ||
+      (policy.limits.forbid_nan && std::any_of(pairing.fields().begin(), pairing.fields().end(), is_float));
   Box region;
   bool equal = false;
   together(ranks, [&] {

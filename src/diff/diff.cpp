@@ -11,12 +11,12 @@
 #include "device/resident_array.hpp"
 #include "diff/entries.hpp"
 #include "diff/large_arrays.hpp"
-#include "diff/loose_limits.hpp"
 #include "diff/merge.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
+#include "diff/weak_passes.hpp"
 #include "formats/open.hpp"
 
 namespace assay {
@@ -103,7 +103,7 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
     keep_first_pictures(ranks, options.pictures, walked.positions, report);
     if (in_parts) merge_walks(ranks, rules, walked, report);
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
-    warn_of_loose_limits(report);
+    warn_of_weak_passes(report);
     report_linked_files(walked.linked_files, report);
     for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
     check_something_compared(rules, walked.skipped_arrays, report);

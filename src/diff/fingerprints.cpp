@@ -33,6 +33,12 @@ bool is_plain_number(const Fingerprint& side) {
          side.type.find_first_of("[{") == std::string::npos;
 }
 
+bool is_blank(const Fingerprint& side) {
+  return side.count() > 0 && std::all_of(side.parts.begin(), side.parts.end(), [](const Part& part) {
+           return part.form != Form::Other && !part.min;
+         });
+}
+
 Limits limits_for(const Part& part, const Policy& policy) {
   const Limits& limits = policy.limits;
   if (part.form == Form::Other)
@@ -161,6 +167,7 @@ void compare_fingerprints(const Fingerprint& reference, const Fingerprint& candi
                           ArrayReport& entry) {
   if (!compare_outlines(reference, candidate, policy, entry)) return;
   entry.compared = reference.count();
+  entry.is_blank = is_blank(reference) && is_blank(candidate);
   try {
     if (reference.parts.size() != 1 || !reference.parts[0].member.empty())
       return judge_members(reference, candidate, policy, entry);

@@ -43,7 +43,7 @@ ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_rev
                    layout_fault)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
-                   hints, origin, fill_mismatches, findings, pictures, fit, estimate)
+                   hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
                    attributes_compared, bytes_compared, seconds, provenance)
 

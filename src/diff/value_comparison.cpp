@@ -169,12 +169,14 @@ void ValueComparison::report(ArrayReport& entry) const {
   const bool by_member = fields().size() > 1 || (fields().size() == 1 && !fields()[0].name.empty());
   WorstElement worst;
   bool failed = false;
+  std::uint64_t in_blank_blocks = 0;
   for (std::size_t i = 0; i < fields().size(); ++i) {
     ArrayReport part = report_field(i);
     entry.compared += part.compared;
     entry.mismatches += part.mismatches;
     entry.nonfinite_mismatches += part.nonfinite_mismatches;
     entry.fill_mismatches += part.fill_mismatches;
+    in_blank_blocks += tallies_[i].summary.in_blank_blocks;
     if (part.errors) merge_errors(entry.errors, *part.errors);
     if (tallies_[i].summary.worst.beats(worst)) {
       worst = tallies_[i].summary.worst;
@@ -186,6 +188,7 @@ void ValueComparison::report(ArrayReport& entry) const {
     if (!by_member) entry.limits = part.limits;
     if (by_member && !part.reasons.empty()) entry.members.push_back(std::move(part));
   }
+  entry.is_blank = entry.compared > 0 && in_blank_blocks == entry.compared;
   if (failed && entry.errors) entry.errors->limit_used.reset();
   if (entry.reasons == std::vector{Reason::Type} && pairing_.complete()) {
     entry.hints.emplace_back("the values pass; --allow-type-change lets them decide");

@@ -225,7 +225,8 @@ def test_a_masked_cell_matches_no_value(other):
     ("values", "limits", "warning"),
     [
         (np.ones((0, 3)), {}, "empty"),
-        (np.ma.masked_all(3), {}, "masked everywhere"),
+        (np.ma.masked_all(3), {}, "only NaN, infinite, masked or fill"),
+        (np.float64("nan"), {}, "only NaN, infinite, masked or fill"),
         (np.full(3, 1e-20), {"atol": 1e-8}, "all-zero"),
     ],
 )

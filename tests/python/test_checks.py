@@ -143,6 +143,20 @@ def test_a_check_in_a_forked_child_alone_fails_the_run(run):
     assert "forked" in run("record", python(code), status=2)
 
 
+@pytest.mark.parametrize("start", ["fork", "spawn", "forkserver"])
+def test_a_pool_cannot_lose_a_check(tmp_path, start):
+    code = f"""
+        import multiprocessing
+        assay.check("x", 1.0)
+        with multiprocessing.get_context("{start}").Pool(1) as pool:
+            pool.apply(assay.check, ("y", 1.0))
+    """
+    environment = os.environ | {"ASSAY_MODE": "record", "ASSAY_GOLDEN": "golden.h5"}
+    done = subprocess.run(python(code), cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (done.returncode != 0, "worker cannot make checks" in done.stderr) == (True, True)
+    assert not (tmp_path / "golden.h5").exists()
+
+
 def test_a_program_that_raises_records_nothing(run, tmp_path):
     run("record", python("assay.check('x', 1.0); raise OSError"), status=2)
     assert not os.listdir(tmp_path)

@@ -212,10 +212,16 @@ def test_a_check_that_was_not_made_fails_the_test_unseen(suite, misuse):
     assert suite.goldens() == {}
 
 
-@pytest.mark.parametrize("values", ["np.zeros(0)", "np.ma.masked_all(3)"])
-def test_a_check_of_no_value_warns(suite, values):
+@pytest.mark.parametrize(
+    ("values", "warning"),
+    [
+        ("np.zeros(0)", "test_it.py:4: UserWarning: the check 'x' has no value to compare"),
+        ("np.ma.masked_all(3)", "UserWarning: the mask leaves no value to compare in /x"),
+    ],
+)
+def test_a_check_of_no_value_warns(suite, values, warning):
     suite.write(f"def test_it(golden):\n    golden.check('x', {values})")
-    assert "test_it.py:4: UserWarning: the check 'x' has no value to compare" in suite.run("--assay-record")
+    assert warning in suite.run("--assay-record")
 
 
 def test_a_suite_without_goldens_imports_nothing(suite):

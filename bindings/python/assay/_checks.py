@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
 
 _FIRST_PROCESS = os.getpid()
-IN_FORK = "a forked process cannot make checks"
+IN_WORKER = "a forked or spawned worker cannot make checks; return its arrays to the main process"
 
 
 def _storable(text: str) -> str:
@@ -55,9 +55,8 @@ def engine_check(
         operand = _arrays.plain_operand(array)
         if _arrays.hides_cells(array):
             kept = np.logical_not(_arrays.mask_of(array), out=np.empty(array.shape, bool))
-        if array.size == 0 or (kept is not None and not kept.any()):
-            state = "empty" if kept is None else "masked everywhere"
-            warnings.warn(f"the check {name!r} has no value to compare: it is {state}", stacklevel=4)
+        if array.size == 0:
+            warnings.warn(f"the check {name!r} has no value to compare: it is empty", stacklevel=4)
     source, line = ("", 0) if caller is None else (_storable(caller.f_code.co_filename), caller.f_lineno)
     address = 0 if kept is None else kept.ctypes.data
     yield _engine.Check(name, source, line, operand, address, checked_limits)
@@ -70,12 +69,18 @@ def step_number(number: int) -> int:
     return number
 
 
+def _is_worker() -> bool:
+    """A spawned worker would start a run of its own, and a pool never looks at its exit status."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    return os.getpid() != _FIRST_PROCESS or bool(multiprocessing and multiprocessing.parent_process())
+
+
 @contextmanager
 def _failing_the_run() -> Iterator[None]:
     """What is raised also fails the run, so that catching it cannot hide an array that was not checked."""
     try:
-        if os.getpid() != _FIRST_PROCESS:
-            raise _engine.Error(IN_FORK)
+        if _is_worker():
+            raise _engine.Error(IN_WORKER)
         yield
     except BaseException as error:
         _engine.fail_run(_storable(f"{type(error).__name__}: {error}"))

@@ -20,11 +20,9 @@ if TYPE_CHECKING:
 class _Side:
     def __init__(self, value: object) -> None:
         self.stream = None
-        self.is_all_masked = False
         array = _arrays.numpy_array(value)
         if array is not None and _arrays.hides_cells(array):
             self.operand = _arrays.masked_operand(array)
-            self.is_all_masked = bool(_arrays.mask_of(array).all())
         elif array is not None:
             self.operand = _arrays.plain_operand(array)
         elif _arrays.has_dlpack(value):
@@ -43,11 +41,8 @@ def _compared(
     for stream in (first.stream, second.stream):
         if stream is not None and stream.failure is not None:
             raise stream.failure
-    if report.verdict == "same":
-        if report.bytes_compared == 0:
-            report.warn("both arrays are empty, so no value was compared")
-        elif first.is_all_masked or (first.stream is not None and not first.stream.has_data):
-            report.warn("both arrays are masked everywhere, so no value was compared")
+    if report.verdict == "same" and report.bytes_compared == 0:
+        report.warn("both arrays are empty, so no value was compared")
     return report
 
 

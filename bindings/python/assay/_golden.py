@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assay import _engine
-from assay._checks import IN_FORK, engine_check, step_number
+from assay._checks import IN_WORKER, engine_check, step_number
 from assay._limits import Limits
 from assay._report import raise_unless_same
 
@@ -59,7 +59,7 @@ class Golden:
         __tracebackhide__ = True
         if os.getpid() != self._process:
             self._is_used_in_fork[0] = 1
-            raise _engine.Error(IN_FORK)
+            raise _engine.Error(IN_WORKER)
         with self._lock:
             if self._is_over:
                 self._is_used_late = True
@@ -92,7 +92,7 @@ class Golden:
         if self._failure is not None:
             raise self._failure
         if self._is_used_in_fork[0]:
-            raise _engine.Error(IN_FORK)
+            raise _engine.Error(IN_WORKER)
         if self._run is None:
             raise _engine.Error("the test asks for `golden`, but made no check")
         report = self._run.finish()

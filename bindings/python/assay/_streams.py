@@ -53,7 +53,6 @@ class Stream:
         for axis in reversed(range(len(self.shape))):
             room = BLOCK_BYTES // (math.prod(self.block) * self.dtype.itemsize)
             self.block[axis] = max(1, min(self.block[axis] * max(room, 1), self.shape[axis]))
-        self.has_data = False
         self.failure: BaseException | None = None
 
     def read(self, start: Sequence[int], extent: Sequence[int]) -> NDArray[Any]:
@@ -94,9 +93,6 @@ class Stream:
                 return None
             try:
                 block = self.read(start, extent)
-                self.has_data = (
-                    self.has_data or not _arrays.hides_cells(block) or not _arrays.mask_of(block).all()
-                )
                 if has_mask or _arrays.hides_cells(block):
                     return _arrays.masked_operand(block)
                 return _arrays.plain_operand(block)

@@ -7,7 +7,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "diff/diff.hpp"
-#include "diff/loose_limits.hpp"
+#include "diff/weak_passes.hpp"
 #include "operand.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"
@@ -21,7 +21,7 @@ Report compare_operands(const Operand& reference, const Operand& candidate, cons
                             .threads = reference.is_streamed || candidate.is_streamed ? 1U : 0U,
                             .pictures = with_pictures ? 1U : 0U};
   Report report = compare_opened([&] { return std::array{reference.open(), candidate.open()}; }, options);
-  warn_of_loose_limits(report);
+  warn_of_weak_passes(report);
   return report;
 }
 

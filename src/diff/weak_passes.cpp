@@ -1,8 +1,9 @@
-#include "diff/loose_limits.hpp"
+#include "diff/weak_passes.hpp"
 
 #include <fmt/format.h>
 
 #include "core/number.hpp"
+#include "core/shape.hpp"
 #include "core/text.hpp"
 
 namespace assay {
@@ -33,20 +34,33 @@ bool accepts_zeros(const Limits& limits, std::string_view type, long double larg
   return ulps && *ulps <= static_cast<long double>(*limits.ulp);
 }
 
-void warn_of_loose_limits(Report& report) {
-  std::string first;
-  std::uint64_t count = 0;
+void WarnedArrays::add(std::string_view name, std::string_view note) {
+  if (++count_ == 1) first_ = printable(name, 160) + std::string(note);
+}
+
+void WarnedArrays::warn(std::string_view lead, Report& report) const {
+  if (count_ == 0) return;
+  report.warnings.push_back(
+      fmt::format("{} {}{}", lead, first_, count_ > 1 ? " and " + counted(count_ - 1, "other array") : ""));
+}
+
+void warn_of_weak_passes(Report& report) {
+  WarnedArrays loose;
+  WarnedArrays blank;
   for (const ArrayReport& entry : report.arrays) {
+    if (!entry.reference || entry.compared == 0) continue;
+    // netCDF files often have a scalar with no value, which only carries attributes.
+    const bool is_placeholder =
+        entry.reference->shape == Shape() && !entry.origin && report.arrays.size() > 1;
+    if (entry.is_blank && entry.verdict == Verdict::Same && !is_placeholder) blank.add(entry.name);
     // A fingerprint gives no errors, and takes only rel_l2.
-    if (!(entry.errors || entry.limits.rel_l2) || !entry.reference || entry.compared == 0) continue;
+    if (!entry.errors && !entry.limits.rel_l2) continue;
     const long double largest = entry.errors ? entry.errors->max_reference : 0;
-    if (!accepts_zeros(entry.limits, entry.reference->type, largest) || ++count > 1) continue;
-    first = printable(entry.name, 160);
-    if (largest > 0) first += fmt::format(" (largest magnitude {:.1e})", largest);
+    if (accepts_zeros(entry.limits, entry.reference->type, largest))
+      loose.add(entry.name, largest > 0 ? fmt::format(" (largest magnitude {:.1e})", largest) : "");
   }
-  if (count == 0) return;
-  report.warnings.push_back(fmt::format("the limit is so loose that an all-zero array would pass for {}{}",
-                                        first, count > 1 ? " and " + counted(count - 1, "other array") : ""));
+  loose.warn("the limit is so loose that an all-zero array would pass for", report);
+  blank.warn("only NaN, infinite, masked or fill cells were compared in", report);
 }
 
 }  // namespace assay
