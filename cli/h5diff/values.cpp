@@ -76,9 +76,8 @@ class OrderedPass {
     const Shape& shape = infos_[0]->shape;
     const std::uint64_t slab_bytes =
         infos_[0]->chunk.empty() && infos_[1]->chunk.empty() ? kFlatSlabBytes : kChunkedSlabBytes;
-    const std::uint64_t per_slab =
-        divide_up(slab_bytes, std::max(infos_[0]->type.size, infos_[1]->type.size));
-    const Grid slabs = Grid::within(whole(shape), grow(Shape(shape.size(), 1), shape, per_slab));
+    const Grid slabs =
+        slices_of(whole(shape), std::max(infos_[0]->type.size, infos_[1]->type.size), slab_bytes);
     for (std::uint64_t i = 0; i < slabs.size() && found_ < enough_; ++i) visit_slab(slabs[i]);
     return found_;
   }

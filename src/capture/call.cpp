@@ -110,11 +110,10 @@ ArrayPtr list_of_rows(const Integers& list, const Placement& placement, void* st
 }  // namespace
 
 bool Piece::keeps_a_cell() const {
-  constexpr std::uint64_t kCellsAtOnce = 1 << 16;
+  constexpr std::uint64_t kSliceBytes = 64 << 10;
   if (!mask) return true;
   const std::unique_ptr<Reader> reader = mask->reader(0);
-  const Grid parts =
-      Grid::within(whole(box.extent), grow(Shape(box.extent.size(), 1), box.extent, kCellsAtOnce));
+  const Grid parts = slices_of(whole(box.extent), mask->info().type.size, kSliceBytes);
   for (std::uint64_t i = 0; i < parts.size(); ++i) {
     const Box part = parts[i];
     if (is_set(reader->read(part), element_count(part.extent))) return true;

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "core/buffer.hpp"
 #include "core/flat_array.hpp"
-#include "store/blocks.hpp"
 
 namespace assay::capture {
 namespace {

@@ -153,4 +153,9 @@ std::uint64_t Grid::number_of_cell_at(const Shape& coordinates) const {
   return number;
 }
 
+Grid slices_of(const Box& box, std::size_t element_bytes, std::uint64_t size_bytes) {
+  return Grid::within(box, grow(Shape(box.extent.size(), 1), box.extent,
+                                std::max<std::uint64_t>(size_bytes / element_bytes, 1)));
+}
+
 }  // namespace assay

@@ -80,4 +80,7 @@ class Grid {
   std::uint64_t size_;
 };
 
+/// Cuts a box into parts of at most `size_bytes`, or single elements, in the order of a file.
+[[nodiscard]] Grid slices_of(const Box& box, std::size_t element_bytes, std::uint64_t size_bytes);
+
 }  // namespace assay

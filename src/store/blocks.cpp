@@ -58,9 +58,4 @@ void PieceWriter::write(const Incoming& block, const Box& piece, const std::byte
   write(block, piece, dense, row_major_strides(piece.extent, stored_.size));
 }
 
-Grid slices_of(const Box& box, std::size_t element_bytes, std::uint64_t size_bytes) {
-  return Grid::within(box, grow(Shape(box.extent.size(), 1), box.extent,
-                                std::max<std::uint64_t>(size_bytes / element_bytes, 1)));
-}
-
 }  // namespace assay

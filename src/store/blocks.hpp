@@ -58,9 +58,6 @@ class PieceWriter {
   Buffer converted_;
 };
 
-/// Cuts a box into parts of at most `size_bytes`, or single elements, in the order of a file.
-[[nodiscard]] Grid slices_of(const Box& box, std::size_t element_bytes, std::uint64_t size_bytes);
-
 template <class Block>
 [[nodiscard]] std::vector<Box> boxes_of(const std::vector<Block>& blocks) {
   std::vector<Box> boxes;

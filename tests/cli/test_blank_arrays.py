@@ -56,11 +56,10 @@ def test_variables_that_were_never_written(diff, tmp_path, kind, storage):
 
 
 @pytest.mark.parametrize("ranks", [None, pytest.param(3, marks=needs_mpi)])
-def test_fingerprints_and_ranks_tell_it_too(tmp_path, ranks):
+def test_fingerprints_and_ranks_tell_it_too(fingerprint, tmp_path, ranks):
     content = {"blank": NANS, "almost": changed(NANS, -1, 1)}
     first, second = h5(tmp_path / "a", content), h5(tmp_path / "b", content)
-    assert run("fingerprint", first, "-o", tmp_path / "a.fp").returncode == SAME
-    for reference in (first, tmp_path / "a.fp"):
+    for reference in (first, fingerprint(first)):
         done = run("diff", reference, second, ranks=ranks)
         assert (done.returncode, WARNING + "/blank\n" in done.stderr) == (SAME, True)
 
