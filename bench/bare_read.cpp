@@ -4,7 +4,7 @@
 #include <iostream>
 #include <vector>
 
-#include "blocks/workers.hpp"
+#include "blocks/thread_pool.hpp"
 #include "core/buffer.hpp"
 #include "core/file.hpp"
 #include "core/ranks.hpp"
@@ -20,7 +20,7 @@ void read_all(std::span<char*> paths) {
   std::uint64_t longest = 0;
   for (const char* path : paths)
     longest = std::max(longest, files.emplace_back(assay::File::open(path))->size());
-  assay::Workers workers(assay::available_cores());
+  assay::ThreadPool workers(assay::available_cores());
   std::vector<assay::Buffer> buffers(workers.count());
   const std::uint64_t tasks = assay::divide_up(longest, kTaskBytes);
   workers.run(tasks, workers.count(), [&](std::uint64_t task, unsigned worker) {

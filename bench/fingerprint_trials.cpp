@@ -113,7 +113,7 @@ class Trial {
 
   template <class Real>
   static fingerprint::Fingerprint fingerprint_of(const std::vector<Real>& values) {
-    Workers workers(1);
+    ThreadPool workers(1);
     const DataType type = number_type(sizeof(Real) == 4 ? kF32 : kF64);
     return fingerprint::fingerprint_of(*dense_array(type, {values.size()}, values.data()),
                                        {workers, 1 << 24});

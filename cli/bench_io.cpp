@@ -145,7 +145,7 @@ int run_bench_io(const BenchIoArguments& arguments, Launch& launch) {
   const Ranks& ranks = *launch.ranks();
   const bool to_file = !arguments.json.empty() && arguments.json != "-";
   std::ofstream file;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (!ranks.is_root()) return;
     if (arguments.json != "-") print_parameters(race);
     if (!to_file) return;

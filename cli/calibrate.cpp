@@ -39,7 +39,7 @@ calibrate::Calibration calibrate_with_progress(calibrate::Request request) {
 
 int run_calibrate(const calibrate::Request& request) {
   for (const std::string& operand : request.runs) {
-    if (const std::string path = Operand(operand).path; fingerprint::is_fingerprint(path))
+    if (const std::string path = InputPath(operand).path; fingerprint::is_fingerprint(path))
       fail_in(path, "is a fingerprint, and calibrating needs the values");
   }
   const calibrate::Calibration result = calibrate_with_progress(request);

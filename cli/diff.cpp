@@ -36,7 +36,7 @@ struct DiffArguments {
 Report compare_with_progress(const DiffArguments& arguments, const Ranks& ranks) {
   ProgressBar bar(!arguments.reports.quiet);
   DiffOptions options = arguments.options;
-  options.pictures = static_cast<unsigned>(greatest(ranks, pictures_wanted(options, arguments.reports)));
+  options.pictures = static_cast<unsigned>(allreduce_max(ranks, pictures_wanted(options, arguments.reports)));
   options.on_progress = [&](const Progress& progress) {
     note_object(progress.name);
     bar.show(progress);
@@ -46,13 +46,13 @@ Report compare_with_progress(const DiffArguments& arguments, const Ranks& ranks)
 }
 
 int run_diff(const DiffArguments& arguments, Launch& launch) {
-  std::vector inputs{Operand(arguments.reference).path, Operand(arguments.candidate).path};
+  std::vector inputs{InputPath(arguments.reference).path, InputPath(arguments.candidate).path};
   if (!arguments.options.rules_file.empty()) inputs.push_back(arguments.options.rules_file);
   // One name can mean a file on each machine's own disk, of which a rank must then compare all.
   if (launch.ranks()->size() > 1) launch.part_unless_same(stamp_of(inputs[0]) + " " + stamp_of(inputs[1]));
   const Ranks& ranks = *launch.ranks();
   std::optional<ReportFiles> files;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (ranks.is_root()) files.emplace(arguments.reports, inputs);
   });
   Report report = compare_with_progress(arguments, ranks);

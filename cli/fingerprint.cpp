@@ -34,7 +34,7 @@ struct FingerprintArguments {
   DiffOptions options;
 };
 
-void check_output(const std::string& output, const Operand& input) {
+void check_output(const std::string& output, const InputPath& input) {
   if (is_one_of_many())
     fail("`assay fingerprint` runs in one process, on all its cores; leave out the launcher");
   if (output == "-") return;
@@ -46,12 +46,12 @@ void check_output(const std::string& output, const Operand& input) {
 int run_fingerprint(const FingerprintArguments& arguments) {
   const DefaultFloatEnvironment environment;
   const DiffOptions& options = arguments.options;
-  const Operand input(arguments.input);
+  const InputPath input(arguments.input);
   check_output(arguments.output, input);
   std::optional<NewFile> file;
   if (arguments.output != "-") file.emplace(arguments.output, arguments.output);
   Rules rules(options);
-  Workers workers(options.threads > 0 ? options.threads : available_cores());
+  ThreadPool workers(options.threads > 0 ? options.threads : available_cores());
   const fingerprint::Survey survey = fingerprint::survey(
       *open_aligned(input, rules, 0, input.inner), input.inner, rules,
       {workers, options.memory_bytes / 4 * 3}, [](std::string_view name) { note_object(name); });

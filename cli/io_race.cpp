@@ -71,7 +71,7 @@ class Runner {
                         .string())),
         first_(std::min(race.share_of(0) * ranks_.rank(), race.long_length)),
         count_(race.share_of(ranks_.rank()) * race.short_length) {
-    together(ranks_, [&] {
+    run_and_share_error(ranks_, [&] {
       const auto memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
       if (count_ * sizeof(double) > memory_bytes)
         fail("a rank's share is {}, and its machine has {} of memory", size_text(count_ * sizeof(double)),
@@ -155,28 +155,28 @@ class Runner {
   }
 
   double timed(const std::function<void()>& work) const {
-    static_cast<void>(greatest(ranks_, 0));
+    static_cast<void>(allreduce_max(ranks_, 0));
     const auto start = std::chrono::steady_clock::now();
     work();
     const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
-    return 1e-9 * static_cast<double>(greatest(ranks_, taken.count()));
+    return 1e-9 * static_cast<double>(allreduce_max(ranks_, taken.count()));
   }
 
   void remove_file() const {
-    together(ranks_, [&] {
+    run_and_share_error(ranks_, [&] {
       if (ranks_.is_root()) remove_scratch();
     });
   }
 
   double write_raw() {
     const double seconds = timed([&] {
-      together(ranks_, [&] {
+      run_and_share_error(ranks_, [&] {
         if (!ranks_.is_root()) return;
         const std::shared_ptr<File> file = File::open_to_write(path_, path_, /*create=*/true);
         file->reserve(0, race_.size_bytes());
         file->extend_to(race_.size_bytes());
       });
-      together(ranks_, [&] {
+      run_and_share_error(ranks_, [&] {
         const std::shared_ptr<File> file = File::open_to_write(path_, path_);
         file->write(first_ * race_.short_length * sizeof(double), {buffer_.data(), count_ * sizeof(double)});
         file->flush(race_.store.sync);
@@ -203,7 +203,7 @@ class Runner {
       file.open_dataset("values", shape(fast)).read(values_, layout);
       file.close();
     }));
-    together(ranks_, [&] {
+    run_and_share_error(ranks_, [&] {
       check_file(fast);
       expect(fast, block(fast), values_, "after reading");
     });

@@ -67,12 +67,12 @@ ArrayReport compare_kernel(const Pair<std::shared_ptr<Source>>& roots, const std
   Report report{.arrays = {{.name = name, .verdict = Verdict::Same}}};
   try {
     Pair<ArrayPtr> arrays;
-    together(ranks, [&] { arrays = {open_kernel(roots[0], name), open_kernel(roots[1], name)}; });
+    run_and_share_error(ranks, [&] { arrays = {open_kernel(roots[0], name), open_kernel(roots[1], name)}; });
     const bool divisible = is_divisible({arrays[0].get(), arrays[1].get()});
     const Policy policy{{.rel_l2 = tolerance, .forbid_nan = true, .allow_type_change = true},
                         /*from_rule=*/true};
     Scheduler(resources, report, ranks.cores())
-        .share(std::move(arrays), policy, 0, divisible ? ranks : *alone());
+        .share(std::move(arrays), policy, 0, divisible ? ranks : *single_process());
   } catch (const std::exception& error) {
     add_error(report.arrays[0], error);
   }
@@ -107,7 +107,7 @@ std::pair<Verdict, std::string> judge(const Pair<std::shared_ptr<Source>>& roots
 int run_kernels(const KernelsArguments& arguments, Launch& launch) {
   const double tolerance = parse_limit("--tolerance", arguments.tolerance);
   const std::vector<std::string>& names = arguments.names.empty() ? default_names() : arguments.names;
-  const Pair<Operand> operands{Operand(arguments.files[0]), Operand(arguments.files[1])};
+  const Pair<InputPath> operands{InputPath(arguments.files[0]), InputPath(arguments.files[1])};
   if (launch.ranks()->size() > 1)
     launch.part_unless_same(stamp_of(operands[0].path) + " " + stamp_of(operands[1].path));
   const Ranks& ranks = *launch.ranks();
@@ -118,7 +118,7 @@ int run_kernels(const KernelsArguments& arguments, Launch& launch) {
                      printable(fmt::format("{}", fmt::join(names, " "))))
       << std::flush;
   Pair<std::shared_ptr<Source>> roots;
-  together(ranks, [&] { roots = {operands[0].open(), operands[1].open()}; });
+  run_and_share_error(ranks, [&] { roots = {operands[0].open(), operands[1].open()}; });
 
   std::size_t width = 0;
   for (const std::string& name : names) width = std::max(width, short_name(name).size());

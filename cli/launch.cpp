@@ -63,13 +63,13 @@ Launch::Launch(std::span<char*> arguments, bool shares_work) {
 }
 
 void Launch::part_unless_same(std::string_view job) {
-  if (!all_agree(*ranks_, job)) ranks_ = alone();
+  if (!all_agree(*ranks_, job)) ranks_ = single_process();
 }
 
 int Launch::finish(int status) {
   // A launcher kills the other ranks as soon as one exits with a failure.
-  status = static_cast<int>(greatest(*ranks_, ranks_->is_root() ? status : 0));
-  ranks_ = alone();
+  status = static_cast<int>(allreduce_max(*ranks_, ranks_->is_root() ? status : 0));
+  ranks_ = single_process();
 #ifdef ASSAY_HAS_MPI
   if (initialised_) {
     MPI_Barrier(MPI_COMM_WORLD);

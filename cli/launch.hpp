@@ -26,7 +26,7 @@ class Launch {
   [[nodiscard]] int finish(int status);
 
  private:
-  Communicator ranks_ = alone();
+  Communicator ranks_ = single_process();
   bool initialised_ = false;
   bool lacks_mpi_ = false;
 };

@@ -118,7 +118,7 @@ class Listing {
 };
 
 int run_ls(const std::string& target, bool with_attributes) {
-  const Operand operand(target);
+  const InputPath operand(target);
   const std::shared_ptr<Source> root = operand.open();
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
   for (const std::string& component : operand.inner) name = child_path(name, component, false);

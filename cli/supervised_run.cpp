@@ -141,7 +141,7 @@ Outcome supervise(const RunArguments& arguments, const std::vector<std::string>&
   }
   outcome.report.reference = arguments.golden;
   outcome.report.candidate = fmt::format("{}", fmt::join(command, " "));
-  settle_verdict(outcome.report);
+  derive_verdict(outcome.report);
   return outcome;
 }
 

@@ -9,7 +9,7 @@ add_library(assay_objects OBJECT
   align/row_sort.cpp
   blocks/plan.cpp
   blocks/sweep.cpp
-  blocks/workers.cpp
+  blocks/thread_pool.cpp
   calibrate/calibrate.cpp
   calibrate/names.cpp
   calibrate/noise.cpp

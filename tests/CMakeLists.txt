@@ -37,8 +37,8 @@ add_executable(unit_tests
   rules/rules_test.cpp)
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_tests PRIVATE assay_objects GTest::gtest_main hwy::hwy rapidcheck)
-gtest_discover_tests(unit_tests TEST_FILTER "-Sweep.*:Workers.*" DISCOVERY_MODE PRE_TEST)
-gtest_discover_tests(unit_tests TEST_FILTER "Sweep.*:Workers.*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
+gtest_discover_tests(unit_tests TEST_FILTER "-Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(unit_tests TEST_FILTER "Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
 add_executable(paged_tests paged/backing_test.cpp paged/contract_test.cpp paged/traversal_test.cpp)
 target_include_directories(paged_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -34,7 +34,7 @@ class Objects {
   const Options& options_;
   Output& output_;
   Pair<std::string> subsets_;
-  Workers workers_;
+  ThreadPool workers_;
   References references_;
 };
 

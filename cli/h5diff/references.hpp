@@ -18,7 +18,7 @@ namespace assay::cli::h5diff {
 /// by their coordinates. Other objects, and attributes that are gone, go by their paths.
 class References {
  public:
-  References(const Options& options, Workers& workers) : options_(options), workers_(workers) {}
+  References(const Options& options, ThreadPool& workers) : options_(options), workers_(workers) {}
 
   /// For references that are stored in these files.
   [[nodiscard]] FollowReferences from(Pair<std::string> files);
@@ -30,7 +30,7 @@ class References {
   [[nodiscard]] std::uint64_t compare(const Pair<Target>& targets);
 
   const Options& options_;
-  Workers& workers_;
+  ThreadPool& workers_;
   std::map<std::string, std::shared_ptr<Source>> roots_;
   /// By the files and the references.
   std::map<Pair<Pair<std::string>>, std::uint64_t> counts_;

@@ -34,7 +34,7 @@ struct Bounds {
 };
 
 Bounds bound_count(const Pair<ArrayPtr>& arrays, const TypePairing& pairing, const Bracket& bracket,
-                   Workers& workers) {
+                   ThreadPool& workers) {
   // References with one path can lead to different values, and the reverse.
   if (has_any(pairing, {Kind::Reference})) return {};
   const auto compare = [&](const Limits& limits) {
@@ -122,7 +122,7 @@ class OrderedPass {
     Comparer comparer(pairing_, tolerances_);
     comparer.add(whole({count}), {count}, data[0], data[1]);
     return std::ranges::any_of(comparer.tallies(),
-                               [](const Tally& tally) { return tally.summary.mismatches > 0; });
+                               [](const FieldSummary& tally) { return tally.summary.mismatches > 0; });
   }
 
   Pair<const ArrayInfo*> infos_;
@@ -138,7 +138,7 @@ class OrderedPass {
 
 }  // namespace
 
-std::uint64_t count_differences(const Pair<ArrayPtr>& arrays, const Options& options, Workers& workers,
+std::uint64_t count_differences(const Pair<ArrayPtr>& arrays, const Options& options, ThreadPool& workers,
                                 const FollowReferences& follow, const Listing& listing) {
   if (arrays[0]->info().count() == 0) return 0;
   const Pair<ArrayPtr> adapted = as_h5diff_reads(arrays);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "blocks/workers.hpp"
+#include "blocks/thread_pool.hpp"
 #include "core/derived_array.hpp"
 #include "elements.hpp"
 #include "subset.hpp"
@@ -18,7 +18,7 @@ struct Listing {
 /// `compare_arrays` does the work on all threads. One thread then goes through the differences in order only
 /// if they are to be listed, or if h5diff counts them in another way.
 [[nodiscard]] std::uint64_t count_differences(const Pair<ArrayPtr>& arrays, const Options& options,
-                                              Workers& workers, const FollowReferences& follow,
+                                              ThreadPool& workers, const FollowReferences& follow,
                                               const Listing& listing = {});
 
 }  // namespace assay::cli::h5diff

@@ -111,6 +111,12 @@ struct Layout {
   /// From one element to the next, if they are members of structs or parts of complex numbers. `strides`
   /// count in these steps.
   Axes::Entry element_stride_bytes = 0;
+  /// For checks without ids. So many layers of ghosts must be current, up to the ghosts that each side has.
+  Axes::Entry halo = 0;
+  /// Whether the halo includes edges and corners, and not only faces.
+  bool halo_corners = false;
+  /// The axes along which the halo wraps round, by their positions in the lists above, from 0.
+  Axes periodic = {};
 };
 
 }  // namespace assay

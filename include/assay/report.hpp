@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/check_role.hpp>
 #include <assay/export.hpp>
 #include <assay/limits.hpp>
 #include <complex>
@@ -19,8 +20,8 @@ enum class Verdict { Same = 0, Different = 1, Error = 2 };
 
 /// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only. Three
 /// are for checks: blocks that do not own each cell once, another mask, and shared copies that differ.
-/// `Ids` is for rows that are matched by a key.
-enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies, Ids };
+/// `Ids` is for rows that are matched by a key, and `Halo` for ghost cells that are not current.
+enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies, Ids, Halo };
 
 /// A `File` holds no arrays and is compared as bytes; a `Link` leads nowhere.
 enum class ObjectKind { Array, Group, Folder, File, Link, Attribute, Member };
@@ -86,6 +87,21 @@ enum class FindingKind {
   Rounding
 };
 
+/// Why values differ.
+enum class Cause {
+  Halo,
+  Boundary,
+  Bounds,
+  Stale,
+  Unwritten,
+  SinglePrecision,
+  Constant,
+  Layout,
+  Race,
+  RanksDisagree,
+  Rounding
+};
+
 /// A claim about a failure that was tested on the values. It has no part in the verdict.
 struct Finding {
   FindingKind kind = FindingKind::Isolated;
@@ -108,6 +124,8 @@ struct Finding {
   std::string member;
   /// The claim's numbers, such as "period" or "factor". Axes are in C order, from 0.
   std::map<std::string, std::vector<double>> details;
+  /// Unset unless the data sets this cause apart from the others.
+  std::optional<Cause> cause = std::nullopt;
 };
 
 /// What a rule lets a candidate be multiplied by.
@@ -158,6 +176,13 @@ struct Origin {
   std::uint8_t index_base = 0;
   /// Which cells no block owns, or two do.
   std::string layout_fault;
+  /// The call of the innermost scope around the check, such as "advect#2/flux". `field` starts with it.
+  /// Empty outside any scope.
+  std::string scope = {};
+  CheckRole role = CheckRole::Check;
+  /// Where that scope was opened. Empty where it is not known.
+  std::string scope_file = {};
+  int scope_line = 0;
 };
 
 /// The result for one array, or for another object that failed.
@@ -204,6 +229,9 @@ struct ArrayReport {
   bool is_blank = false;
 };
 
+/// How a program was verified. The last two prove each kernel, and not the free run.
+enum class RunMode { Verify, Resync, Replay };
+
 /// Everything that a comparison found.
 struct [[nodiscard]] Report {
   Verdict verdict = Verdict::Error;
@@ -224,6 +252,8 @@ struct [[nodiscard]] Report {
   double seconds = 0;
   /// What made the golden that a program was verified against.
   std::string provenance;
+  /// Unset unless a program was verified.
+  std::optional<RunMode> mode = std::nullopt;
 
   [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
   [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }

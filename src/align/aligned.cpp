@@ -103,7 +103,7 @@ class Place : public std::enable_shared_from_this<Place> {
   }
 
   [[nodiscard]] ArrayPtr reshaped_array() const {
-    return blaming(stored_->file(), [&] { return reshaped(stored_->array(), reading_); });
+    return with_file_in_errors(stored_->file(), [&] { return reshaped(stored_->array(), reading_); });
   }
 
   [[nodiscard]] ArrayPtr aligned_array() const {
@@ -111,8 +111,8 @@ class Place : public std::enable_shared_from_this<Place> {
     const std::string key = reading_.key.value_or("");
     if (key.empty() || array->info().shape.empty()) return array;
     const ArrayPtr member = member_of(array, key);
-    return blaming(stored_->file(),
-                   [&] { return keyed(array, member ? member : find_ids(key), key, stored_->file()); });
+    return with_file_in_errors(
+        stored_->file(), [&] { return keyed(array, member ? member : find_ids(key), key, stored_->file()); });
   }
 
  private:
@@ -247,7 +247,7 @@ class Aligned : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> open_aligned(const Operand& operand, const Rules& rules, std::size_t side,
+std::shared_ptr<Source> open_aligned(const InputPath& operand, const Rules& rules, std::size_t side,
                                      const std::vector<std::string>& reported) {
   if (!rules.changes_reading()) return operand.open();
   std::shared_ptr<const Place> place;

@@ -87,8 +87,8 @@ ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& ke
   std::rotate(back.begin(), back.begin() + 1, back.begin() + axis + 1);
   const ArrayPtr stored = transposed(array, to_front);
   const auto sorter = std::make_shared<Sorter>([=](std::uint64_t memory_bytes) {
-    return blaming(fmt::format("{} (key {})", file, key),
-                   [&] { return sort_rows(stored, *ids, memory_bytes); });
+    return with_file_in_errors(fmt::format("{} (key {})", file, key),
+                               [&] { return sort_rows(stored, *ids, memory_bytes); });
   });
   const ArrayPtr sorted_ids =
       Sorter::part(sorter, {number_type(integer_format(true, 16)), {rows}}, &SortedRows::ids);

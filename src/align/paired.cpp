@@ -110,14 +110,15 @@ class PairedSource : public Source {
   std::vector<std::string> axis_names() override { return parts_[0]->axis_names(); }
 
   ArrayInfo info() override {
-    return blaming(file(), [&] { return complex_info(parts_[0]->info(), parts_[1]->info(), names_); });
+    return with_file_in_errors(file(),
+                               [&] { return complex_info(parts_[0]->info(), parts_[1]->info(), names_); });
   }
 
   std::unique_ptr<Array> array() override {
     const Parts parts{parts_[0]->array(), parts_[1]->array()};
     return std::make_unique<PairedArray>(
-        blaming(file(), [&] { return complex_info(parts[0]->info(), parts[1]->info(), names_); }), parts,
-        fmt::format("{}: the pair of {} and {}", file(), names_[0], names_[1]));
+        with_file_in_errors(file(), [&] { return complex_info(parts[0]->info(), parts[1]->info(), names_); }),
+        parts, fmt::format("{}: the pair of {} and {}", file(), names_[0], names_[1]));
   }
 
  private:

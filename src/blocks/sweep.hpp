@@ -3,14 +3,14 @@
 #include <functional>
 
 #include "blocks/plan.hpp"
-#include "blocks/workers.hpp"
+#include "blocks/thread_pool.hpp"
 #include "core/array.hpp"
 
 namespace assay {
 
 /// What a pass over two arrays may use.
 struct Resources {
-  Workers& workers;
+  ThreadPool& workers;
   std::uint64_t memory_bytes;
   /// Told the share of the pass that is done, on the calling thread. May be empty.
   std::function<void(double)> on_progress = {};

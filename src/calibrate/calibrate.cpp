@@ -29,7 +29,8 @@ bool compare_all(const Request& request, const std::string& rules, const Limits&
   const RuleTables tables = parse_rules(rules, kOutputName, "");
   for (const std::string& reference : request.runs) {
     for (const std::string& candidate : request.runs) {
-      if (&reference != &candidate && !take(diff_together(*alone(), reference, candidate, options, &tables)))
+      if (&reference != &candidate &&
+          !take(diff_together(*single_process(), reference, candidate, options, &tables)))
         return false;
     }
   }

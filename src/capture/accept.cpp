@@ -57,7 +57,7 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
     fail_in(golden, "is a fingerprint, which has no candidate; `assay record --fingerprint` renews it");
   const std::string path = candidate_path(golden);
   if (identity_of(path).empty()) fail("there is no candidate {}; `assay verify --keep` saves one", path);
-  const Golden candidate(path, *alone());
+  const Golden candidate(path, *single_process());
   const bool partial = candidate.provenance().partial;
   make_way_for(golden);
   refuse_if_stale(candidate, path, golden);
@@ -66,7 +66,7 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
     return fmt::format("{} now has the arrays {}", printable(golden), candidate.provenance().text());
   }
 
-  const Golden old(golden, *alone());
+  const Golden old(golden, *single_process());
   Selection selection(Rules({.only = globs}), StepList(""));
   const auto is_chosen = [&](const std::string& name) {
     const auto [step, field] = step_and_field(name);

@@ -8,7 +8,7 @@
 namespace assay::capture {
 namespace {
 
-using Part = std::vector<Tally> Tallies::*;
+using Part = std::vector<FieldSummary> Tallies::*;
 
 /// Adds one part of some ranks' tallies to `entry`. Returns the rank with the worst element, if any differs.
 std::optional<unsigned> report_part(ValueComparison values, Part part,
@@ -19,7 +19,7 @@ std::optional<unsigned> report_part(ValueComparison values, Part part,
     if (by_rank[rank] == nullptr) continue;
     if (part == &Tallies::copies && !by_rank[rank]->owned.empty())
       values.merge(scales_of(by_rank[rank]->owned));
-    const std::vector<Tally>& tallies = by_rank[rank]->*part;
+    const std::vector<FieldSummary>& tallies = by_rank[rank]->*part;
     if (tallies.empty()) continue;
     values.merge(tallies);
     if (tallies[0].summary.worst.beats(worst))
@@ -109,8 +109,8 @@ ArrayReport judge(const Claim& claim, const std::optional<ArrayInfo>& reference,
   return entry;
 }
 
-std::vector<Tally> scales_of(const std::vector<Tally>& tallies) {
-  std::vector<Tally> scales(tallies.size());
+std::vector<FieldSummary> scales_of(const std::vector<FieldSummary>& tallies) {
+  std::vector<FieldSummary> scales(tallies.size());
   for (std::size_t i = 0; i < scales.size(); ++i)
     scales[i].summary.largest_reference = tallies[i].summary.largest_reference;
   return scales;

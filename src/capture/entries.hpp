@@ -13,6 +13,6 @@ namespace assay::capture {
                                 const Policy& policy, const std::vector<const Tallies*>& by_rank);
 
 /// Tallies that say nothing but the largest reference values of these.
-[[nodiscard]] std::vector<Tally> scales_of(const std::vector<Tally>& tallies);
+[[nodiscard]] std::vector<FieldSummary> scales_of(const std::vector<FieldSummary>& tallies);
 
 }  // namespace assay::capture

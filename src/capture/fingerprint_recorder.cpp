@@ -10,7 +10,7 @@ namespace assay::capture {
 FingerprintRecorder::FingerprintRecorder(const std::string& path, const std::string& name, const Ranks& ranks,
                                          const DiffOptions& options)
     : ranks_(ranks), sums_(ranks, options) {
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (ranks.is_root()) file_ = std::make_unique<NewFile>(path, name);
   });
   fingerprint::mark_as_golden(tree_[0]);
@@ -32,7 +32,7 @@ std::uint64_t FingerprintRecorder::hash_of_copy(const Claim& claim, const Piece&
 void FingerprintRecorder::write(StepNumber step, const Claim& claim, const StagedRows& /*rows*/) {
   const ArraySums sums = sums_.of_all(claim);
   ++arrays_;
-  together(ranks_, [&] {
+  run_and_share_error(ranks_, [&] {
     if (!ranks_.is_root()) return;
     const std::string path = path_of(step, claim.field);
     insert(path, sums.fingerprint(claim.info));
@@ -58,7 +58,7 @@ void FingerprintRecorder::insert(const std::string& path, fingerprint::Fingerpri
 }
 
 std::unique_ptr<NewFile> FingerprintRecorder::finish(bool /*partial*/) {
-  together(ranks_, [&] {
+  run_and_share_error(ranks_, [&] {
     if (!file_) return;
     const std::string text = fingerprint::text_of(tree_);
     size_bytes_ = text.size();

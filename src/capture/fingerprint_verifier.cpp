@@ -28,7 +28,7 @@ void take_arrays(fingerprint::Tree& tree, std::size_t place, const std::string& 
 }
 
 Fingerprints arrays_in(const std::string& text, const std::string& path) {
-  return blaming(path, [&] {
+  return with_file_in_errors(path, [&] {
     fingerprint::Tree tree = fingerprint::tree_in(text);
     if (tree[0].kind != Source::Kind::Group || !tree[0].attributes.contains(golden::kFormatAttribute))
       fail("is not the fingerprint of a golden; `assay record --fingerprint` makes one");
@@ -50,7 +50,7 @@ FingerprintVerifier::FingerprintVerifier(const std::string& path, const Ranks& r
                                          const DiffOptions& options)
     : Verification(selection), ranks_(ranks), sums_(ranks, options) {
   const std::string text = from_root(ranks, [&] { return text_in_file(path); });
-  together(ranks, [&] { expected_ = arrays_in(text, path); });
+  run_and_share_error(ranks, [&] { expected_ = arrays_in(text, path); });
   if (!ranks.is_root()) return;
   for (const auto& [name, values] : expected_) {
     const bool is_mask = name.ends_with(golden::kMaskSuffix) &&

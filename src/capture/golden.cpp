@@ -78,7 +78,7 @@ Provenance Provenance::here(unsigned ranks, bool partial) {
 }
 
 Provenance Provenance::of(Source& root) {
-  return blaming(root.file(), [&]() -> Provenance {
+  return with_file_in_errors(root.file(), [&]() -> Provenance {
     if (!golden::is_golden(root)) fail("is not a golden, or was never finished; `assay record` makes one");
     if (const std::int64_t format = integer_attribute(root, golden::kFormatAttribute); format != kFormat)
       fail("is a golden of format {}, and Assay {} reads format {}; use a later release", format, version(),
@@ -125,13 +125,13 @@ std::string candidate_path(const std::string& golden) {
 }
 
 Golden::Golden(const std::string& path, const Ranks& ranks) {
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     file_ = File::open(path);
     if (!ranks.is_root()) return;
     if (!hdf5::recognises(*file_)) fail_in(path, "is not a golden; `assay record` makes one");
     const std::unique_ptr<Source> root = hdf5::open(file_);
     provenance_ = Provenance::of(*root);
-    blaming(path, [&] { list(*root, "", 0); });
+    with_file_in_errors(path, [&] { list(*root, "", 0); });
     if (identity_of(path) != file_->identity()) fail_in(path, "was replaced while it was being opened");
   });
   if (ranks.size() == 1) return;

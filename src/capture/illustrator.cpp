@@ -112,7 +112,7 @@ std::shared_ptr<Pictures> Illustrator::paint(StepNumber step, const Claim& claim
   std::optional<TypePairing> pairing;
   std::optional<Painting> painting;
   std::uint64_t painted = 0;
-  together(ranks_, [&] {
+  run_and_share_error(ranks_, [&] {
     reference = golden_.open(path_of(step, claim.field));
     candidate = as_judged(dense_array(claim.info.type, {0}, nullptr))->info().type;
     painting.emplace(pairing.emplace(reference->info().type, candidate), claim.info.shape, commission.motif,
@@ -125,8 +125,8 @@ std::shared_ptr<Pictures> Illustrator::paint(StepNumber step, const Claim& claim
       painted += element_count(piece.box.extent);
     }
   });
-  if (greatest(ranks_, painted == claim.info.count() ? 1 : 0) == 0) {
-    together(ranks_, [&] {
+  if (allreduce_max(ranks_, painted == claim.info.count() ? 1 : 0) == 0) {
+    run_and_share_error(ranks_, [&] {
       const Box share = part_to_sweep({reference.get(), reference.get()}, resources.memory_bytes,
                                       ranks_.rank(), ranks_.size());
       painting->add_unseen(*reference, share, resources);

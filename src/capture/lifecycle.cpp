@@ -40,7 +40,7 @@ bool Lifecycle::use_ranks(const std::function<Communicator()>& make_ranks) {
     if (state_ == State::Unknown) turn_off();
     return false;
   }
-  if (greatest(*ranks, state_ == State::Unknown || state_ == State::Off ? 0 : 1) > 0)
+  if (allreduce_max(*ranks, state_ == State::Unknown || state_ == State::Off ? 0 : 1) > 0)
     fail("use_communicator must be called once, before any check or step");
   start(environment, std::move(ranks));
   return true;
@@ -107,7 +107,7 @@ void Lifecycle::fail_by_itself(const std::string& cause) {
 }
 
 Session* Lifecycle::session() {
-  if (state_ == State::Unknown) start(Environment::read(start_folder_), alone());
+  if (state_ == State::Unknown) start(Environment::read(start_folder_), single_process());
   return state_ == State::Running ? session_.get() : nullptr;
 }
 
@@ -134,7 +134,7 @@ Settings Lifecycle::prepare(const Environment& environment, Communicator ranks) 
   environment_ = environment;
   ranks_ = std::move(ranks);
   std::optional<Settings> settings;
-  together(*ranks_, [&] {
+  run_and_share_error(*ranks_, [&] {
     void* shared =
         mmap(nullptr, sizeof private_failure_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) throw std::bad_alloc();
@@ -156,7 +156,7 @@ void Lifecycle::conclude_unused() {
       (rank != nullptr && environment_variable(rank) != "0"))
     return;
   try {
-    prepare(environment, alone());
+    prepare(environment, single_process());
     fail("the program made no check");
   } catch (const std::exception& error) {
     conclude({{.errors = {cause_of(error)}}});
@@ -166,7 +166,7 @@ void Lifecycle::conclude_unused() {
 void Lifecycle::conclude(Outcome outcome) {
   Report& report = outcome.report;
   session_.reset();
-  if (greatest(*ranks_, *own_failure_ ? 1 : 0) > 0)
+  if (allreduce_max(*ranks_, *own_failure_ ? 1 : 0) > 0)
     report.errors.emplace_back("the program misused Assay, as told above");
   if (!report.errors.empty()) report.verdict = Verdict::Error;
   state_ = report.errors.empty() || outcome.told_program ? State::Finished : State::Failed;
@@ -176,7 +176,7 @@ void Lifecycle::conclude(Outcome outcome) {
     fail_by_itself(cause_of(error));
     report.verdict = Verdict::Error;
   }
-  status_ = static_cast<int>(greatest(*ranks_, ranks_->is_root() ? report.exit_status() : 0));
+  status_ = static_cast<int>(allreduce_max(*ranks_, ranks_->is_root() ? report.exit_status() : 0));
 }
 
 }  // namespace assay::capture

@@ -78,7 +78,7 @@ void Recorder::write_pieces(const std::string& path, const Claim& claim, const s
 
 void Recorder::end_step() {
   waiting_.clear();
-  together(file_.ranks(), [&] { file_.rest(); });
+  run_and_share_error(file_.ranks(), [&] { file_.rest(); });
 }
 
 std::unique_ptr<NewFile> Recorder::finish(bool partial) {

@@ -82,13 +82,13 @@ void StagedRows::route(const Ranks& ranks, const Claim& claim, bool with_values,
   for (std::uint64_t round = 0; round < divide_up(divide_up(shape[0], per_range), ranks.size()); ++round) {
     const std::uint64_t first = std::min((round * ranks.size() + ranks.rank()) * per_range, shape[0]);
     const Box own = rows_from(shape, first, std::min(per_range, shape[0] - first));
-    HeldError error;
+    DeferredError error;
     for (unsigned step = 0; step < ranks.size(); ++step) {
       const unsigned to = (ranks.rank() + step) % ranks.size();
       std::string message;
       error.attempt([&] { message = message_for(round * ranks.size() + to, claim, with_values); });
       if (step > 0)
-        message = trade_any(ranks, message, to, (ranks.rank() + ranks.size() - step) % ranks.size());
+        message = sendrecv_bytes(ranks, message, to, (ranks.rank() + ranks.size() - step) % ranks.size());
       error.attempt([&] { take(own, std::as_bytes(std::span(message))); });
     }
     error.throw_on_all(ranks);

@@ -74,7 +74,7 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
     verifier_ = std::move(verifier);
   }
   if (settings_.output.empty()) return;
-  together(*ranks_, [&] {
+  run_and_share_error(*ranks_, [&] {
     if (ranks_->is_root())
       make_way_for(settings_.output, /*is_candidate=*/settings_.verifying, by_fingerprint_);
   });
@@ -167,7 +167,7 @@ Report Session::last_check() {
   } else if (!claim.error.empty()) {
     report.errors.push_back(claim.error);
   }
-  settle_verdict(report);
+  derive_verdict(report);
   return report;
 }
 
@@ -183,9 +183,9 @@ void Session::attempt(const std::function<void()>& work) {
 }
 
 void Session::end_step(const std::string& request) {
-  if (const std::optional<Dissent> dissent = find_dissent(*ranks_, request)) {
-    fail("the ranks are out of step: rank 0 {}, and rank {} {}", dissent->of_root, dissent->rank,
-         dissent->of_rank);
+  if (const std::optional<RankMismatch> mismatch = find_rank_mismatch(*ranks_, request)) {
+    fail("the ranks are out of step: rank 0 {}, and rank {} {}", mismatch->of_root, mismatch->rank,
+         mismatch->of_rank);
   }
   std::vector<Claim> claims = settle_claims(*ranks_, std::exchange(claims_, {}));
   settle(claims);
@@ -250,7 +250,7 @@ bool Session::step(std::int64_t number) {
     const auto fails = [](const ArrayReport& entry) { return entry.verdict != Verdict::Same; };
     const auto first = report_.arrays.begin() + static_cast<std::ptrdiff_t>(entries_before);
     stopped_ = settings_.flags.fail_fast &&
-               greatest(*ranks_, std::any_of(first, report_.arrays.end(), fails) ? 1 : 0) > 0;
+               allreduce_max(*ranks_, std::any_of(first, report_.arrays.end(), fails) ? 1 : 0) > 0;
   });
   return !failed_ && !stopped_;
 }
@@ -270,9 +270,10 @@ Outcome Session::finish(const std::string& failure) {
       fail("{}",
            report_.ignored == 0 ? "the program made no check" : "every check is ignored or not selected");
     // Only rank 0 knows of globs that have matched nothing.
-    if (!recorder_ || greatest(*ranks_, ranks_->is_root() && !report_.errors.empty() ? 1 : 0) > 0) return;
+    if (!recorder_ || allreduce_max(*ranks_, ranks_->is_root() && !report_.errors.empty() ? 1 : 0) > 0)
+      return;
     output_ = recorder_->finish(output_is_partial_ || stopped_ ||
-                                greatest(*ranks_, report_.ignored > 0 ? 1 : 0) > 0);
+                                allreduce_max(*ranks_, report_.ignored > 0 ? 1 : 0) > 0);
     outcome.arrays_written = recorder_->arrays();
     outcome.bytes_written = recorder_->size_bytes();
   });
@@ -282,7 +283,7 @@ Outcome Session::finish(const std::string& failure) {
   report_.seconds = std::chrono::duration<double>(time_used_).count();
   warn_of_weak_passes(report_);
   wholly_masked_.warn("the mask leaves no value to compare in", report_);
-  settle_verdict(report_);
+  derive_verdict(report_);
   outcome.report = std::move(report_);
   return outcome;
 }

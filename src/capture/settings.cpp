@@ -41,7 +41,7 @@ void Environment::write() const {
 
 Environment Environment::agreed(const Ranks& ranks) const {
   std::array<std::int64_t, 1> first{mode.empty() ? ranks.size() : ranks.rank()};
-  ranks.take_minima(first);
+  ranks.allreduce_min(first);
   return first[0] == ranks.size() ? *this : broadcast(ranks, *this, static_cast<unsigned>(first[0]));
 }
 

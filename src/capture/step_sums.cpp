@@ -74,14 +74,14 @@ ArraySums StepSums::own(const Claim& claim) const {
 ArraySums StepSums::of_all(const Claim& claim, const Prefer& prefer) const {
   ArraySums sums = own(claim);
   const unsigned rank = ranks_.rank();
-  HeldError error;
+  DeferredError error;
   for (unsigned distance = 1; distance < ranks_.size(); distance *= 2) {
     if ((rank & distance) != 0) {
-      static_cast<void>(trade_any(ranks_, packed(sums), rank - distance, std::nullopt));
+      static_cast<void>(sendrecv_bytes(ranks_, packed(sums), rank - distance, std::nullopt));
       break;
     }
     if (rank + distance >= ranks_.size()) continue;
-    std::string message = trade_any(ranks_, "", std::nullopt, rank + distance);
+    std::string message = sendrecv_bytes(ranks_, "", std::nullopt, rank + distance);
     error.attempt([&] {
       auto other = unpacked<ArraySums>(std::move(message));
       if (claim.kind == Claim::Kind::Whole) {

@@ -46,7 +46,7 @@ class StepSums {
   };
 
   const Ranks& ranks_;
-  Workers workers_;
+  ThreadPool workers_;
   std::uint64_t memory_bytes_;
   /// By field.
   std::unordered_map<std::string, Gathered> arrays_;

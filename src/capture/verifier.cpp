@@ -20,7 +20,7 @@ namespace {
 /// For buffers, unless the user asks for less. A guest should not need much.
 constexpr std::uint64_t kComparingBytes = 32 << 20;
 
-void merge_into(std::vector<Tally>& total, const std::vector<Tally>& part) {
+void merge_into(std::vector<FieldSummary>& total, const std::vector<FieldSummary>& part) {
   total.resize(std::max(total.size(), part.size()));
   for (std::size_t i = 0; i < part.size(); ++i) total[i].merge(part[i]);
 }
@@ -138,8 +138,8 @@ void Verifier::compare_mask(const std::string& path, const Claim& claim, const P
 void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
   const bool needed = std::any_of(progress_.begin(), progress_.end(),
                                   [](const auto& entry) { return !entry.second.unsettled.empty(); });
-  if (greatest(ranks_, needed ? 1 : 0) == 0) return;
-  using Scales = std::map<std::string, std::vector<Tally>>;
+  if (allreduce_max(ranks_, needed ? 1 : 0) == 0) return;
+  using Scales = std::map<std::string, std::vector<FieldSummary>>;
   Scales scales;
   for (const auto& [field, progress] : progress_) scales[field] = scales_of(progress.tallies.owned);
   for (const Scales& of_rank : gather(ranks_, scales)) {
@@ -147,7 +147,7 @@ void Verifier::settle(StepNumber step, const std::vector<Claim>& claims) {
   }
   scales = broadcast(ranks_, std::move(scales));
 
-  together(ranks_, [&] {
+  run_and_share_error(ranks_, [&] {
     for (const Claim& claim : claims) {
       const auto found = progress_.find(claim.field);
       if (found == progress_.end() || found->second.unsettled.empty() || !claim.error.empty()) continue;

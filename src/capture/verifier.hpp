@@ -12,9 +12,9 @@ namespace assay::capture {
 
 /// What one rank has found in its pieces of one array.
 struct Tallies {
-  std::vector<Tally> owned;
-  std::vector<Tally> copies;
-  std::vector<Tally> mask;
+  std::vector<FieldSummary> owned;
+  std::vector<FieldSummary> copies;
+  std::vector<FieldSummary> mask;
   std::optional<Fit> fit = std::nullopt;
   Testimony testimony = {};
 };
@@ -58,7 +58,7 @@ class Verifier : public Verification {
 
   const Ranks& ranks_;
   Golden golden_;
-  Workers workers_;
+  ThreadPool workers_;
   std::uint64_t memory_bytes_;
   Illustrator illustrator_;
   Witness witness_;

@@ -37,7 +37,7 @@ void Witness::examine(const ArrayPtr& reference, const ArrayPtr& candidate, cons
     subject->worst[0] =
         static_cast<std::uint64_t>(std::lower_bound(ids.begin(), ids.end(), subject->worst[0]) - ids.begin());
   }
-  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *alone());
+  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *single_process());
   // A step may fail in any number of arrays.
   runs_held_ += evidence.runs();
   if (runs_held_ > resources.memory_bytes / 4 / sizeof(explain::Run)) evidence.forget_runs();
@@ -59,7 +59,7 @@ void Witness::examine_shape(const ArrayPtr& reference, const Claim& claim, const
   subject->candidate = piece.values;
   subject->box = piece.box;
   subject->other_shape = claim.info.shape;
-  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *alone());
+  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *single_process());
   testimony.is_incomplete = testimony.is_incomplete || evidence.moves.empty();
   evidence.forget_runs();
   (testimony.evidence ? *testimony.evidence : testimony.evidence.emplace()).merge(evidence, 0);

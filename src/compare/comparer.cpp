@@ -30,7 +30,7 @@ std::string_view content_of(const DataType& type, const std::byte* element, std:
 
 }  // namespace
 
-void Tally::merge(const Tally& other, std::uint64_t copies) {
+void FieldSummary::merge(const FieldSummary& other, std::uint64_t copies) {
   if (other.summary.worst.beats(summary.worst)) worst = other.worst;
   Summary repeated = other.summary;
   if (copies != 1) repeated.repeat(copies);
@@ -227,7 +227,7 @@ void Comparer::compare_text_or_bytes(const Node& node, const Batch& batch) {
 
 void Comparer::record(const Node& node, const Batch& batch, Summary summary,
                       const std::function<void(std::size_t, Worst&)>& describe) {
-  Tally& tally = tallies_[node.field];
+  FieldSummary& tally = tallies_[node.field];
   const std::size_t position = summary.worst.index;
   summary.worst.index = 0;  // Its best case, to skip finding the place of a sure loser.
   if (summary.worst.beats(tally.summary.worst)) {

@@ -12,13 +12,13 @@
 namespace assay {
 
 /// One field's summary, whose worst index is flat in the whole array, and that element for showing.
-struct Tally {
+struct FieldSummary {
   Summary summary;
   /// Its `index` is left empty.
   Worst worst;
 
   /// `other` counts `copies` times.
-  void merge(const Tally& other, std::uint64_t copies = 1);
+  void merge(const FieldSummary& other, std::uint64_t copies = 1);
 };
 
 /// Feeds blocks of elements of any type to the kernels, field by field. One for each thread.
@@ -30,7 +30,7 @@ class Comparer {
   /// Compares the elements of `box`, which are dense and in C order, in an array of `shape`.
   void add(const Box& box, const Shape& shape, const std::byte* reference, const std::byte* candidate);
 
-  [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
+  [[nodiscard]] const std::vector<FieldSummary>& tallies() const { return tallies_; }
 
  private:
   struct Place {
@@ -68,7 +68,7 @@ class Comparer {
 
   const TypePairing& pairing_;
   const std::vector<Tolerance>& tolerances_;
-  std::vector<Tally> tallies_;
+  std::vector<FieldSummary> tallies_;
   Decoder references_;
   Decoder candidates_;
 };

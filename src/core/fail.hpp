@@ -33,7 +33,7 @@ template <class... Arguments>
 
 /// Runs `work`, and lays any error that names no file yet at the door of `path`.
 template <class Work>
-decltype(auto) blaming(const std::string& path, Work&& work) {
+decltype(auto) with_file_in_errors(const std::string& path, Work&& work) {
   try {
     return work();
   } catch (const FileError&) {

@@ -30,13 +30,13 @@ class Ranks {
   [[nodiscard]] virtual const void* mpi_communicator() const = 0;
 
   /// Replaces each value by the least that any rank has in its place.
-  virtual void take_minima(std::span<std::int64_t> values) const = 0;
+  virtual void allreduce_min(std::span<std::int64_t> values) const = 0;
   virtual void broadcast(std::string& bytes, unsigned from) const = 0;
   /// Every rank's bytes on rank 0, and nothing on the others.
   [[nodiscard]] virtual std::vector<std::string> gather(std::string bytes) const = 0;
   /// Sends and receives at once; only the two other ranks take part. Empty spans are not sent or awaited.
-  virtual void trade(std::span<const std::byte> out, unsigned to, std::span<std::byte> in,
-                     unsigned from) const = 0;
+  virtual void sendrecv(std::span<const std::byte> out, unsigned to, std::span<std::byte> in,
+                        unsigned from) const = 0;
   /// Creates a file through MPI-IO, which applies hints such as striping. Throws on the ranks that fail.
   virtual void create_file(const std::string& path, const Hints& hints) const = 0;
 
@@ -44,40 +44,40 @@ class Ranks {
 };
 
 /// This process by itself.
-[[nodiscard]] const Communicator& alone();
+[[nodiscard]] const Communicator& single_process();
 
 /// The cores that this process may use.
 [[nodiscard]] unsigned available_cores();
 
 /// Runs `work`, which must not communicate. If it throws on any rank, the lowest such rank's error is thrown
 /// on all, so that none is left waiting.
-void together(const Ranks& ranks, const std::function<void()>& work);
+void run_and_share_error(const Ranks& ranks, const std::function<void()>& work);
 
 /// Whether every rank gave the same text.
 [[nodiscard]] bool all_agree(const Ranks& ranks, std::string_view text);
 
 /// Rank 0's text, and that of the lowest rank which gave another.
-struct Dissent {
+struct RankMismatch {
   std::string of_root;
   unsigned rank;
   std::string of_rank;
 };
 
 /// Unset if all agree. The same on every rank.
-[[nodiscard]] std::optional<Dissent> find_dissent(const Ranks& ranks, const std::string& text);
+[[nodiscard]] std::optional<RankMismatch> find_rank_mismatch(const Ranks& ranks, const std::string& text);
 
-[[nodiscard]] std::int64_t greatest(const Ranks& ranks, std::int64_t value);
+[[nodiscard]] std::int64_t allreduce_max(const Ranks& ranks, std::int64_t value);
 
-/// As `Ranks::trade`, for bytes whose number the receiver does not know. Either partner may be left out.
-[[nodiscard]] std::string trade_any(const Ranks& ranks, const std::string& out, std::optional<unsigned> to,
-                                    std::optional<unsigned> from);
+/// As `Ranks::sendrecv`, for bytes whose number the receiver does not know. Either partner may be left out.
+[[nodiscard]] std::string sendrecv_bytes(const Ranks& ranks, const std::string& out,
+                                         std::optional<unsigned> to, std::optional<unsigned> from);
 
 /// Holds back a rank's first error while it goes on communicating, as the others expect it to.
-class HeldError {
+class DeferredError {
  public:
   /// Runs `work`, unless an error is held already.
   void attempt(const std::function<void()>& work);
-  /// As `together`.
+  /// As `run_and_share_error`.
   void throw_on_all(const Ranks& ranks) const;
 
  private:

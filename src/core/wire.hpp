@@ -94,7 +94,7 @@ template <class T>
 template <class Work>
 auto from_root(const Ranks& ranks, Work work) {
   decltype(work()) result{};
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (ranks.is_root()) result = work();
   });
   return broadcast(ranks, std::move(result));

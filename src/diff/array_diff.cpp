@@ -31,7 +31,7 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
       (policy.limits.forbid_nan && std::any_of(pairing.fields().begin(), pairing.fields().end(), is_float));
   Box region;
   bool equal = false;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     region = part_to_sweep(arrays, resources.memory_bytes, ranks.rank(), ranks.size());
     equal = !needs_values && have_equal_chunks(arrays, region, resources);
   });
@@ -39,12 +39,12 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
   ValueComparison values(pairing, info.shape, policy);
   const auto pass = [&] {
     values.take_tallies();
-    together(ranks, [&] { values.add(arrays, region, resources); });
+    run_and_share_error(ranks, [&] { values.add(arrays, region, resources); });
     if (ranks.size() == 1) return;
-    for (const std::vector<Tally>& part : gather(ranks, values.take_tallies())) values.merge(part);
+    for (const std::vector<FieldSummary>& part : gather(ranks, values.take_tallies())) values.merge(part);
     values.merge(broadcast(ranks, values.take_tallies()));
   };
-  if (greatest(ranks, equal ? 0 : 1) == 0) {
+  if (allreduce_max(ranks, equal ? 0 : 1) == 0) {
     entry.compared = info.count() * values_in(info.type);
   } else {
     pass();

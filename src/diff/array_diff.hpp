@@ -27,8 +27,8 @@ struct Extras {
 /// A failure to read them goes there too. Returns the bytes of the reference that were compared.
 /// Each of `ranks` reads a part, and all get the result. Several ranks need arrays that are divisible.
 std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
-                             const Resources& resources, ArrayReport& entry, const Ranks& ranks = *alone(),
-                             const Extras& extras = {});
+                             const Resources& resources, ArrayReport& entry,
+                             const Ranks& ranks = *single_process(), const Extras& extras = {});
 
 /// What two arrays that take a factor add to that of their group. Unset if their values cannot be paired.
 /// Throws if they cannot be read. The ranks are as above.

@@ -33,13 +33,13 @@ Report reporting(const std::string& reference, const std::string& candidate, Wor
   } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }
-  settle_verdict(report);
+  derive_verdict(report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }
 
 /// Refuses pairs that can only be a slip of the hand.
-void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots) {
+void check_comparable(const Pair<InputPath>& operands, const Pair<Source*>& roots) {
   for (std::size_t side = 0; side < 2; ++side) {
     const Source::Kind kind = roots[side]->kind();
     const Source::Kind other = roots[1 - side]->kind();
@@ -54,7 +54,7 @@ void check_comparable(const Pair<Operand>& operands, const Pair<Source*>& roots)
 }
 
 /// The reference's, unless that is a file of one array, which has no name.
-const std::vector<std::string>& reported_path(const Pair<Operand>& operands, const Rules& rules) {
+const std::vector<std::string>& reported_path(const Pair<InputPath>& operands, const Rules& rules) {
   const bool lone_reference = operands[0].inner.empty() && !operands[1].inner.empty() &&
                               open_aligned(operands[0], rules, 0, operands[1].inner)->has_values();
   return operands[lone_reference ? 1 : 0].inner;
@@ -85,12 +85,12 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, Report& r
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
                      const DiffOptions& options, const RuleTables* tables, std::uint64_t max_pictured) {
   return reporting(reference, candidate, [&](Report& report) {
-    const Pair<Operand> operands{Operand(reference), Operand(candidate)};
+    const Pair<InputPath> operands{InputPath(reference), InputPath(candidate)};
     Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
     Pair<std::shared_ptr<Source>> opened;
     Pair<Source*> roots{};
     Walked walked;
-    together(ranks, [&] {
+    run_and_share_error(ranks, [&] {
       const std::vector<std::string>& path = reported_path(operands, rules);
       opened = {open_aligned(operands[0], rules, 0, path), open_aligned(operands[1], rules, 1, path)};
       roots = {opened[0].get(), opened[1].get()};
@@ -111,7 +111,7 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
 }
 
 Report diff(const std::string& reference, const std::string& candidate, const DiffOptions& options) {
-  return diff_together(*alone(), reference, candidate, options);
+  return diff_together(*single_process(), reference, candidate, options);
 }
 
 Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const DiffOptions& options) {

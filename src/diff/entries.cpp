@@ -36,7 +36,7 @@ bool compare_forms(const ArrayInfo& reference, const ArrayInfo& candidate, const
   return same_shape && !pairing.fields().empty();
 }
 
-void settle_verdict(Report& report) {
+void derive_verdict(Report& report) {
   report.verdict = report.errors.empty() ? Verdict::Same : Verdict::Error;
   for (const ArrayReport& entry : report.arrays) report.verdict = std::max(report.verdict, entry.verdict);
 }

@@ -21,6 +21,6 @@ bool compare_forms(const ArrayInfo& reference, const ArrayInfo& candidate, const
                    const Limits& limits, ArrayReport& entry);
 
 /// Derives the report's verdict from its errors and entries.
-void settle_verdict(Report& report);
+void derive_verdict(Report& report);
 
 }  // namespace assay

@@ -70,7 +70,7 @@ void explain_field(explain::Subject subject, const Array& reference, const Field
     setting.locate = [&](Shape index) { return reference.locate(std::move(index)).index; };
   subject.parts = ranks.size();
   explain::Evidence evidence = explain::investigate(std::move(subject), resources, ranks);
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (ranks.is_root()) add_findings(std::move(evidence), setting, field.name, entry);
   });
   entry.findings = broadcast(ranks, std::move(entry.findings));

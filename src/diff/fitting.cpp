@@ -55,7 +55,7 @@ Overlap overlap_of(const Pair<const Array*>& arrays, const Resources& resources,
   // The adders get the other half.
   const Resources half{resources.workers, resources.memory_bytes / 2, resources.on_progress};
   OverlapSums sums;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     sweep(arrays, part_to_sweep(arrays, half.memory_bytes, ranks.rank(), ranks.size()), half, add);
     for (const auto& adder : adders) {
       if (adder) sums.merge(adder->sums.bins());

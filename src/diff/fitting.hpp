@@ -27,7 +27,7 @@ struct Fitted {
 
 /// Uses the policy's shared factor, or else finds the arrays' own. Every rank must call it.
 [[nodiscard]] Fitted fit_candidate(const Pair<const Array*>& arrays, const Policy& policy,
-                                   const Resources& resources, const Ranks& ranks = *alone());
+                                   const Resources& resources, const Ranks& ranks = *single_process());
 
 /// Gives a compared entry its fit, or a hint if `up_to` did not apply to values that failed.
 void note_fit(const std::optional<Fit>& fit, const Policy& policy, ArrayReport& entry);

@@ -17,11 +17,12 @@ void Gallery::paint(const Pair<const Array*>& arrays, const TypePairing& pairing
   const std::lock_guard lock(mutex_);
   const auto earlier =
       std::count_if(places_.begin(), places_.end(), [=](std::size_t other) { return other < place; });
-  if (greatest(ranks, ranks.is_root() && earlier < room_ ? 1 : 0) == 0) return;
+  if (allreduce_max(ranks, ranks.is_root() && earlier < room_ ? 1 : 0) == 0) return;
   try {
     std::optional<Painting> painting;
-    together(ranks,
-             [&] { painting.emplace(pairing, shape, *motif, memory_bytes_).add(arrays, region, resources); });
+    run_and_share_error(ranks, [&] {
+      painting.emplace(pairing, shape, *motif, memory_bytes_).add(arrays, region, resources);
+    });
     const std::shared_ptr<Pictures> pictures = painting->finish(ranks);
     if (!pictures) return;
     for (Worst& worst : pictures->worst) {

@@ -78,7 +78,7 @@ std::vector<Turn> turns_of(const Ranks& ranks, const Assignment& assignment) {
   for (const unsigned owner : {Assignment::kAllRanks, ranks.rank()}) {
     for (std::size_t i = 0; i < assignment.owners.size(); ++i) {
       if (assignment.owners[i] == owner)
-        turns.push_back({i, owner == Assignment::kAllRanks ? &ranks : &*alone()});
+        turns.push_back({i, owner == Assignment::kAllRanks ? &ranks : &*single_process()});
     }
   }
   return turns;
@@ -89,7 +89,7 @@ std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, c
                                                            const Ranks& team) {
   Pair<Source*> sides{};
   Pair<ArrayPtr> arrays;
-  together(team, [&] {
+  run_and_share_error(team, [&] {
     sides = reopener.open(left.route);
     arrays = {sides[0]->array(), sides[1]->array()};
   });
@@ -193,7 +193,7 @@ void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options
     report.arrays.pop_back();
     walked.positions.pop_back();
   }
-  together(ranks, [&] { scheduler.finish(); });
+  run_and_share_error(ranks, [&] { scheduler.finish(); });
 }
 
 }  // namespace assay

@@ -33,19 +33,19 @@ ASSAY_SEND_MEMBERS(Pictures, overview, close_up, focus, member, complex, histogr
 ASSAY_SEND_BYTES(Fit)
 ASSAY_SEND_BYTES(Estimate)
 ASSAY_SEND_MEMBERS(Finding, kind, text, count, sign, remaining, remaining_error, estimated, next_step, rule,
-                   member, details)
+                   member, details, cause)
 ASSAY_SEND_MEMBERS(Value, data, text)
 ASSAY_SEND_MEMBERS(Coordinate, name, value)
 ASSAY_SEND_MEMBERS(Worst, index, member, reference, candidate, abs_error, rel_error, coordinates)
-ASSAY_SEND_MEMBERS(Tally, summary, worst)
+ASSAY_SEND_MEMBERS(FieldSummary, summary, worst)
 ASSAY_SEND_MEMBERS(Description, type, shape)
 ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_reversed, index_base,
-                   layout_fault)
+                   layout_fault, scope, role, scope_file, scope_line)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
                    hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
-                   attributes_compared, bytes_compared, seconds, provenance)
+                   attributes_compared, bytes_compared, seconds, provenance, mode)
 
 /// The rules file is read by rank 0 alone: it may be a pipe, or differ from one machine to the next.
 [[nodiscard]] inline Rules rules_on_all(const Ranks& ranks, const DiffOptions& options) {

@@ -56,7 +56,7 @@ void Scheduler::submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t 
     if (waiting_.size() == kMaxWaiting || waiting_files_.size() >= kMaxWaitingFiles) start_batch();
     return;
   }
-  run_on_all_threads(job, *alone());
+  run_on_all_threads(job, *single_process());
 }
 
 void Scheduler::share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks) {
@@ -95,7 +95,7 @@ void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) co
 }
 
 void Scheduler::run_on_this_thread(Job& job) const {
-  Workers caller_only(1);
+  ThreadPool caller_only(1);
   run(job, {caller_only, buffer_bytes_ / workers_.count()});
 }
 

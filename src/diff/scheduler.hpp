@@ -43,7 +43,7 @@ class Scheduler {
     std::uint64_t bytes_compared = 0;
   };
 
-  void run(Job& job, const Resources& resources, const Ranks& ranks = *alone()) const;
+  void run(Job& job, const Resources& resources, const Ranks& ranks = *single_process()) const;
   void run_on_all_threads(Job& job, const Ranks& ranks);
   void run_on_this_thread(Job& job) const;
   void run_batch();
@@ -53,7 +53,7 @@ class Scheduler {
 
   const DiffOptions& options_;
   Report& report_;
-  Workers workers_;
+  ThreadPool workers_;
   std::uint64_t buffer_bytes_;
   mutable Gallery gallery_;
   std::vector<Job> waiting_;

@@ -152,7 +152,7 @@ Survey survey(Source& root, const std::vector<std::string>& path, Rules& rules, 
 
 void mark_as_golden(Object& root) {
   constexpr std::int64_t kFormat = 1;
-  Workers caller_only(1);
+  ThreadPool caller_only(1);
   root.attributes[golden::kFormatAttribute] =
       fingerprint_of(*dense_array(data_type_of(ElementType::I64), {}, &kFormat), {caller_only, 1 << 20});
 }

@@ -68,8 +68,8 @@ void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, c
         block.copies == 1 ? *own : unwritten.emplace(Comparer(pairing_, tolerances_), block.copies).first;
     comparer.add(block.box, arrays[0]->info().shape, block.data[0], block.data[1]);
   });
-  const auto take = [&](std::vector<Tally> tallies, std::uint64_t copies) {
-    for (Tally& tally : tallies) {
+  const auto take = [&](std::vector<FieldSummary> tallies, std::uint64_t copies) {
+    for (FieldSummary& tally : tallies) {
       if (index_in_whole) tally.summary.worst.index = index_in_whole(tally.summary.worst.index);
     }
     merge(tallies, copies);
@@ -97,12 +97,12 @@ bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
   return true;
 }
 
-void ValueComparison::merge(const std::vector<Tally>& tallies, std::uint64_t copies) {
+void ValueComparison::merge(const std::vector<FieldSummary>& tallies, std::uint64_t copies) {
   for (std::size_t i = 0; i < tallies_.size(); ++i) tallies_[i].merge(tallies.at(i), copies);
 }
 
-std::vector<Tally> ValueComparison::take_tallies() {
-  return std::exchange(tallies_, std::vector<Tally>(fields().size()));
+std::vector<FieldSummary> ValueComparison::take_tallies() {
+  return std::exchange(tallies_, std::vector<FieldSummary>(fields().size()));
 }
 
 bool ValueComparison::settle_scales() {

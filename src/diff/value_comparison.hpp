@@ -20,9 +20,9 @@ class ValueComparison {
   void add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
            const std::function<std::uint64_t(std::uint64_t)>& index_in_whole = {});
   /// Adds a part that was compared elsewhere.
-  void merge(const std::vector<Tally>& tallies, std::uint64_t copies = 1);
+  void merge(const std::vector<FieldSummary>& tallies, std::uint64_t copies = 1);
   /// What has been added so far, which it then forgets.
-  std::vector<Tally> take_tallies();
+  std::vector<FieldSummary> take_tallies();
 
   /// Gives `scaled` its scale, which the first pass measured. True if that pass shows all that a second
   /// would: when no error reaches the part of the limit that is the same for every element.
@@ -48,7 +48,7 @@ class ValueComparison {
   /// One of each for each field.
   std::vector<Limits> limits_;
   std::vector<Tolerance> tolerances_;
-  std::vector<Tally> tallies_;
+  std::vector<FieldSummary> tallies_;
   bool ran_on_a_device_ = false;
 };
 

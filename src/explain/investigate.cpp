@@ -57,7 +57,7 @@ Guesses guess(const Subject& subject, const Pair<ArrayPtr>& arrays) {
 Evidence pass(const Subject& subject, const Pair<ArrayPtr>& arrays, const Questions& questions,
               const Resources& resources, const Ranks& ranks) {
   Evidence own;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     const Pair<const Array*> sides{arrays[0].get(), arrays[1].get()};
     own = examine(subject, sides, part_to_sweep(sides, resources.memory_bytes, ranks.rank(), ranks.size()),
                   questions, resources);
@@ -77,7 +77,7 @@ Evidence investigate(Subject subject, const Resources& resources, const Ranks& r
   const bool is_reshaped = !subject.other_shape.empty();
   Pair<ArrayPtr> arrays;
   Guesses guesses;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (is_whole) subject.reference = loaded_if_small(subject.reference, resources.memory_bytes);
     subject.candidate = loaded_if_small(subject.candidate, resources.memory_bytes);
     if (is_reshaped) {
@@ -100,7 +100,7 @@ Evidence investigate(Subject subject, const Resources& resources, const Ranks& r
   }
   if (is_reshaped) return {};
   Evidence evidence = pass(subject, arrays, guesses.questions, resources, ranks);
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (guesses.cells.empty() || evidence.hashed_cells == 0 || (is_whole && evidence.hash_difference != 0))
       return;
     const std::unique_ptr<Reader> reader = subject.reference->reader(0);

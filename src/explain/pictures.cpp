@@ -121,10 +121,11 @@ void fold_into_root(const Ranks& ranks, std::span<T> values, Merge merge) {
     for (std::size_t first = 0; first < values.size(); first += others.size()) {
       const std::span own = values.subspan(first, std::min(others.size(), values.size() - first));
       if (sends) {
-        ranks.trade(std::as_bytes(own), ranks.rank() - step, {}, 0);
+        ranks.sendrecv(std::as_bytes(own), ranks.rank() - step, {}, 0);
         continue;
       }
-      ranks.trade({}, 0, std::as_writable_bytes(std::span(others.data(), own.size())), ranks.rank() + step);
+      ranks.sendrecv({}, 0, std::as_writable_bytes(std::span(others.data(), own.size())),
+                     ranks.rank() + step);
       for (std::size_t i = 0; i < own.size(); ++i) merge(own[i], others[i]);
     }
   }

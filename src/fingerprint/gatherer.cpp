@@ -95,7 +95,7 @@ Fingerprint fingerprint_of(const Array& array, const Resources& resources, const
   if (const Fingerprint* stored = stored_in(array)) return *stored;
   const ArrayInfo& info = array.info();
   Gatherer own(info);
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     if (info.count() == 0) return;
     array.prepare(resources.memory_bytes / 2);
     const Blank blank(array);

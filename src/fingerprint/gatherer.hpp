@@ -36,6 +36,6 @@ class Gatherer {
 /// An array that was read from a fingerprint gives that. Otherwise each rank reads a part, and all get the
 /// result.
 [[nodiscard]] Fingerprint fingerprint_of(const Array& array, const Resources& resources,
-                                         const Ranks& ranks = *alone());
+                                         const Ranks& ranks = *single_process());
 
 }  // namespace assay::fingerprint

@@ -128,7 +128,7 @@ void add_raw_flags(CLI::App& app, RawFormat& format) {
   const std::string group = "Raw binary and Fortran records";
   const auto as_key = [&format](const char* key) {
     return [&format, key](const std::string& flag, const std::string& text) {
-      blaming(flag, [&] { set_from_text(format, key, text); });
+      with_file_in_errors(flag, [&] { set_from_text(format, key, text); });
     };
   };
   add_value(app, group, "--type", "TYPE", "Such as f32, f64, i32 or c128; or a struct, as in i32,f64[3]",

@@ -58,11 +58,11 @@ const Format* format_of(const File& file) {
 std::unique_ptr<Source> open_path(const std::string& path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     if (!adios::recognises_folder(path)) return folder::open(path, open_path);
-    return blaming(path, [&] { return adios::open_folder(path); });
+    return with_file_in_errors(path, [&] { return adios::open_folder(path); });
   }
   const std::shared_ptr<const File> file = File::open(path);
   const Format* format = format_of(*file);
-  return blaming(path, [&] { return format != nullptr ? format->open(file) : raw::open(file); });
+  return with_file_in_errors(path, [&] { return format != nullptr ? format->open(file) : raw::open(file); });
 }
 
 std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {
@@ -85,7 +85,7 @@ std::string why_no_arrays(Source& bytes) {
   return "is in no format that Assay knows";
 }
 
-Operand::Operand(const std::string& text) : path(text) {
+InputPath::InputPath(const std::string& text) : path(text) {
   if (!identity_of(text).empty()) return;
   for (std::size_t colon = text.find(":/"); colon != std::string::npos; colon = text.find(":/", colon + 1)) {
     path = text.substr(0, colon);
@@ -96,7 +96,7 @@ Operand::Operand(const std::string& text) : path(text) {
   }
 }
 
-std::shared_ptr<Source> Operand::open(const Adapt& adapt) const {
+std::shared_ptr<Source> InputPath::open(const Adapt& adapt) const {
   std::shared_ptr<Source> stored = open_path(path);
   std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
   if (adapted->kind() == Source::Kind::Bytes) {

@@ -23,9 +23,9 @@ namespace assay {
 [[nodiscard]] std::string why_no_arrays(Source& bytes);
 
 /// What a user names on the command line: "FILE", "FOLDER" or "FILE:/path".
-struct Operand {
+struct InputPath {
   /// An existing file wins over a reading with a colon.
-  explicit Operand(const std::string& text);
+  explicit InputPath(const std::string& text);
 
   /// Gives an object the form that is compared. It gets the file or folder, and then each object on the way
   /// down.

@@ -38,7 +38,7 @@ class NodeSource : public Source {
   std::unique_ptr<Source> child(const std::string& name) override {
     const auto found = node_->children.find(name);
     if (found == node_->children.end()) return nullptr;
-    if (found->second->open) return blaming(file_, found->second->open);
+    if (found->second->open) return with_file_in_errors(file_, found->second->open);
     return std::make_unique<NodeSource>(found->second, file_);
   }
 

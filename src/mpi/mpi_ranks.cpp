@@ -64,7 +64,7 @@ class MpiRanks : public Ranks {
   [[nodiscard]] unsigned cores() const override { return cores_; }
   [[nodiscard]] const void* mpi_communicator() const override { return &comm_; }
 
-  void take_minima(std::span<std::int64_t> values) const override {
+  void allreduce_min(std::span<std::int64_t> values) const override {
     if (!mpi_is_running()) fail("MPI has been finalised");  // Every collective call of Assay's starts here.
     MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MIN, comm_);
   }
@@ -83,19 +83,19 @@ class MpiRanks : public Ranks {
     MPI_Gather(&size_bytes, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, comm_);
     std::vector<std::string> all(sizes.size());
     if (!is_root()) {
-      trade(std::as_bytes(std::span(bytes)), 0, {}, 0);
+      sendrecv(std::as_bytes(std::span(bytes)), 0, {}, 0);
       return all;
     }
     all[0] = std::move(bytes);
     for (unsigned from = 1; from < size(); ++from) {
       all[from].resize(sizes[from]);
-      trade({}, 0, std::as_writable_bytes(std::span(all[from])), from);
+      sendrecv({}, 0, std::as_writable_bytes(std::span(all[from])), from);
     }
     return all;
   }
 
-  void trade(std::span<const std::byte> out, unsigned to, std::span<std::byte> in,
-             unsigned from) const override {
+  void sendrecv(std::span<const std::byte> out, unsigned to, std::span<std::byte> in,
+                unsigned from) const override {
     for (std::size_t done = 0; done < std::max(out.size(), in.size()); done += kPartBytes) {
       const int sent = part_of(out.size(), done);
       const int received = part_of(in.size(), done);

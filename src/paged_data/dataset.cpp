@@ -90,7 +90,7 @@ class DatasetPages final : public PageSource {
     const std::size_t size = geometry_.element_bytes;
     std::uint64_t first = (run.page << geometry_.page_shift) + run.offset_bytes / size;
     const std::uint64_t end = first + run.size_bytes / size;
-    blaming(name_, [&] {
+    with_file_in_errors(name_, [&] {
       const auto reader = readers_.borrow([&] { return array_->reader(0); });
       while (first < end) {
         const Box box = box_from(first, end - first, array_->info().shape);
@@ -111,10 +111,10 @@ class DatasetPages final : public PageSource {
 
 std::shared_ptr<Cache> open_dataset(const std::string& dataset, std::optional<ElementType> type,
                                     std::size_t element_bytes, const void* missing, PagedOptions options) {
-  const std::shared_ptr<Source> source = Operand(dataset).open();
+  const std::shared_ptr<Source> source = InputPath(dataset).open();
   if (source->kind() != Source::Kind::Array)
     fail_in(dataset, "is not one array; name one as FILE:/path, from those that `assay ls` lists");
-  const ArrayPtr array = blaming(dataset, [&] {
+  const ArrayPtr array = with_file_in_errors(dataset, [&] {
     const ArrayPtr stored = source->array();
     ArrayPtr elements =
         as_elements(in_row_order(stored, folder_or_temporary(options.folder)), type, element_bytes,

@@ -221,7 +221,7 @@ std::string_view name_of(Verdict verdict) {
 
 std::string_view name_of(Reason reason) {
   return std::array{"values", "norm",   "shape", "type",   "attributes", "missing",
-                    "extra",  "layout", "mask",  "copies", "ids"}
+                    "extra",  "layout", "mask",  "copies", "ids",        "halo"}
       .at(static_cast<std::size_t>(reason));
 }
 

@@ -129,7 +129,7 @@ class Parser {
       if (path_components(result.rename).empty())
         fail_in(where(*node), "rename must be a name or a path, in quotes");
       for (const std::string& match : result.match)
-        blaming(where(*node), [&] { return renamed_path(match, result.rename); });
+        with_file_in_errors(where(*node), [&] { return renamed_path(match, result.rename); });
     }
     return result;
   }
@@ -141,7 +141,7 @@ class Parser {
     const auto take = [&](const toml::table& from, bool transposes) {
       for (const std::string_view key : keys) {
         const toml::node* node = key != "transpose" || transposes ? from.get(key) : nullptr;
-        if (node != nullptr) blaming(where(*node), [&] { set_from_toml(result, key, *node); });
+        if (node != nullptr) with_file_in_errors(where(*node), [&] { set_from_toml(result, key, *node); });
       }
     };
     take(settings, side == 1);
@@ -162,7 +162,7 @@ class Parser {
                         .ulp = count(table, "ulp"),
                         .rel_l2 = number(table, "rel_l2"),
                         .bits = bits.value_or(false)};
-    blaming(where(table), [&] { validate(limits); });
+    with_file_in_errors(where(table), [&] { validate(limits); });
     return {sets_a_limit(limits) || bits ? std::optional(limits) : std::nullopt,
             flag(table, "forbid_nan"),
             flag(table, "allow_type_change"),
@@ -176,8 +176,8 @@ class Parser {
     const toml::node* up_to = table.get("up_to");
     const toml::node* fit = table.get("fit");
     Equivalence result;
-    if (up_to != nullptr) result.up_to = blaming(where(*up_to), [&] { return up_to_in(*up_to); });
-    if (fit != nullptr) result.shared = blaming(where(*fit), [&] { return fit_is_shared(*fit); });
+    if (up_to != nullptr) result.up_to = with_file_in_errors(where(*up_to), [&] { return up_to_in(*up_to); });
+    if (fit != nullptr) result.shared = with_file_in_errors(where(*fit), [&] { return fit_is_shared(*fit); });
     if (fit != nullptr && !result.up_to)
       fail_in(where(*fit), R"(fit needs up_to = "sign", "phase" or "factor" in the same rule)");
     if (result.up_to && limits.bits)
@@ -191,7 +191,7 @@ class Parser {
     if (!node->is_number()) fail_in(where(*node), "{} must be a number, such as 1e-9, without quotes", key);
     const double value = node->is_integer() ? static_cast<double>(node->as_integer()->get())
                                             : node->as_floating_point()->get();
-    blaming(where(*node), [&] { validate_limit(key, value); });
+    with_file_in_errors(where(*node), [&] { validate_limit(key, value); });
     return value;
   }
 
@@ -215,7 +215,8 @@ class Parser {
     std::vector<std::string> patterns;
     const auto add = [&](const toml::node& item) {
       if (!item.is_string()) fail_in(where(item), "{} must be a glob in quotes, or a list of them", key);
-      patterns.push_back(blaming(where(item), [&] { return Glob(item.as_string()->get()).pattern(); }));
+      patterns.push_back(
+          with_file_in_errors(where(item), [&] { return Glob(item.as_string()->get()).pattern(); }));
     };
     const toml::node* node = table.get(key);
     if (node != nullptr && node->is_array()) {

@@ -103,8 +103,9 @@ bool Node::read_attribute(const std::string& name, ElementType type, const Alloc
     }
   });
   if (found)
-    together(file_->ranks(),
-             [&] { found->second.copy(static_cast<char*>(allocate(found->first)), found->second.size()); });
+    run_and_share_error(file_->ranks(), [&] {
+      found->second.copy(static_cast<char*>(allocate(found->first)), found->second.size());
+    });
   return found.has_value();
 }
 

@@ -58,7 +58,7 @@ void Dataset::read(const std::vector<Block<void>>& blocks, ElementType type) con
 
 void Dataset::read_all(ElementType type, const Allocate& allocate) const {
   void* data = nullptr;
-  together(file_->ranks(), [&] { data = allocate(shape_); });
+  run_and_share_error(file_->ranks(), [&] { data = allocate(shape_); });
   read({{data, {}}}, type);
 }
 

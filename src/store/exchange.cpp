@@ -76,7 +76,8 @@ bool Exchange::Window::is_covered() const {
   return cells == element_count(region.extent);
 }
 
-Exchange::Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayInfo& info, HeldError& error)
+Exchange::Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayInfo& info,
+                   DeferredError& error)
     : ranks_(ranks),
       boxes_(boxes),
       info_(info),
@@ -87,7 +88,7 @@ Exchange::Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayIn
       window_bytes_(byte_count(window_shape_, info.type.size)),
       writer_(info.type) {
   if (ranks.size() == 1) return;
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     from_blocks_.reserve(window_bytes_);
     from_window_.reserve(window_bytes_);
   });
@@ -130,7 +131,7 @@ std::vector<Exchange::Message> Exchange::messages(unsigned block_rank, unsigned 
 /// Calls `trade(ours, window_rank, theirs, block_rank)` with a message between this rank's blocks and the
 /// window of the rank some steps ahead, and one between its window and the blocks of the rank as far behind.
 template <class Trade>
-void Exchange::for_each_trade(std::uint64_t round, Trade trade) const {
+void Exchange::for_each_trade(std::uint64_t round, Trade sendrecv) const {
   const unsigned self = ranks_.rank();
   for (unsigned step = 1; step < ranks_.size(); ++step) {
     const unsigned ahead = (self + step) % ranks_.size();
@@ -139,7 +140,7 @@ void Exchange::for_each_trade(std::uint64_t round, Trade trade) const {
     std::vector<Message> theirs = messages(behind, self, round);
     ours.resize(std::max(ours.size(), theirs.size()));
     theirs.resize(ours.size());
-    for (std::size_t i = 0; i < ours.size(); ++i) trade(ours[i], ahead, theirs[i], behind);
+    for (std::size_t i = 0; i < ours.size(); ++i) sendrecv(ours[i], ahead, theirs[i], behind);
   }
 }
 
@@ -163,7 +164,7 @@ void Exchange::collect(std::uint64_t round, const std::vector<Outgoing>& blocks,
         }
       }
     });
-    ranks_.trade({out, ours.size_bytes}, to, {from_window_.data(), theirs.size_bytes}, from);
+    ranks_.sendrecv({out, ours.size_bytes}, to, {from_window_.data(), theirs.size_bytes}, from);
     error_.attempt([&] {
       for (const Piece& piece : theirs.pieces) put(piece.box, from_window_.data() + piece.offset_bytes);
     });
@@ -192,8 +193,8 @@ void Exchange::spread(std::uint64_t round, const Window& own, const std::byte* v
     std::byte* direct = ours.pieces.size() == 1
                             ? writer_.place_of(blocks[ours.pieces[0].block], ours.pieces[0].box)
                             : nullptr;
-    ranks_.trade({from_window_.data(), theirs.size_bytes}, to,
-                 {direct != nullptr ? direct : from_blocks_.data(), ours.size_bytes}, from);
+    ranks_.sendrecv({from_window_.data(), theirs.size_bytes}, to,
+                    {direct != nullptr ? direct : from_blocks_.data(), ours.size_bytes}, from);
     if (direct != nullptr) return;
     error_.attempt([&] {
       for (const Piece& piece : ours.pieces)

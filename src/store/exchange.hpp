@@ -32,7 +32,7 @@ class Exchange {
 
   /// There must be a box. Local failures go to `error`, and the trading goes on, with values that mean
   /// nothing.
-  Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayInfo& info, HeldError& error);
+  Exchange(const Ranks& ranks, const Decomposition& boxes, const ArrayInfo& info, DeferredError& error);
 
   [[nodiscard]] std::uint64_t rounds() const { return divide_up(window_count(), ranks_.size()); }
   [[nodiscard]] Window window(std::uint64_t round) const;
@@ -63,12 +63,12 @@ class Exchange {
                                               std::uint64_t round) const;
   [[nodiscard]] std::uint64_t window_count() const { return met_.empty() ? windows_.size() : met_.size(); }
   template <class Trade>
-  void for_each_trade(std::uint64_t round, Trade trade) const;
+  void for_each_trade(std::uint64_t round, Trade sendrecv) const;
 
   const Ranks& ranks_;
   const Decomposition& boxes_;
   const ArrayInfo& info_;
-  HeldError& error_;
+  DeferredError& error_;
   Shape window_shape_;
   Grid windows_;
   /// If the boxes are scattered, the numbers of the windows that they meet.

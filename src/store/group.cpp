@@ -97,7 +97,7 @@ Dataset Group::open_dataset(const std::string& name) const {
 
 Dataset Group::open_dataset(const std::string& name, const Axes& shape) const {
   Dataset dataset = open_dataset(name);
-  together(file_->ranks(), [&] {
+  run_and_share_error(file_->ranks(), [&] {
     if (const Shape expected = shape_from(shape, "the shape"); dataset.shape() != expected) {
       fail_in(file_->name(), "{} has the shape {}, not {}", dataset.path(),
               IndexStyle().shape_text(dataset.shape()), IndexStyle().shape_text(expected));

@@ -66,7 +66,7 @@ void naming(const std::string& file, const std::string& path, const std::functio
 /// Runs `work` on every rank, and says in its error which one failed, and at what.
 void on_each_rank(const Ranks& ranks, const std::string& file, const std::string& path,
                   const std::function<void()>& work) {
-  together(ranks, [&] {
+  run_and_share_error(ranks, [&] {
     try {
       work();
     } catch (const Error& error) {
@@ -83,7 +83,7 @@ StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& opt
       mode_(mode),
       path_(options.add_h5_suffix && !path.ends_with(".h5") ? path + ".h5" : path) {
   name_ = name.empty() ? path_ : name;
-  if (!options_.ranks) options_.ranks = alone();
+  if (!options_.ranks) options_.ranks = single_process();
   begin(fmt::format("open {} in mode {} with strategy {}, sync {} and hints {}", name_,
                     static_cast<int>(mode), static_cast<int>(options.strategy), options.sync, options.hints));
   path_ = from_root(ranks(), [&]() -> std::string {
@@ -102,11 +102,11 @@ StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& opt
     return std::filesystem::absolute(path_);
   });
   if (mode == Mode::Create && !options.hints.empty()) {
-    HeldError error;
+    DeferredError error;
     error.attempt([&] { ranks().create_file(path_, options.hints); });
     error.throw_on_all(ranks());
   }
-  together(ranks(), [&] {
+  run_and_share_error(ranks(), [&] {
     if (ranks().is_root() && mode != Mode::Read)
       editor_ = std::make_unique<hdf5::Editor>(path_, name_, mode == Mode::Create);
   });
@@ -120,7 +120,7 @@ StoreFile::~StoreFile() {
 }
 
 void StoreFile::open_on_all() {
-  together(ranks(), [&] {
+  run_and_share_error(ranks(), [&] {
     try {
       held_ = mode_ == Mode::Read ? File::open(path_) : File::open_to_write(path_, name_);
     } catch (const Error& error) {
@@ -138,11 +138,12 @@ void StoreFile::check_same_file() const {
 void StoreFile::begin(const std::string& request) {
   if (out_of_step_) throw Error(failure_);
   if (closed_) fail_in(name_, "is closed");
-  const std::optional<Dissent> dissent = find_dissent(ranks(), request);
-  if (!dissent) return;
+  const std::optional<RankMismatch> mismatch = find_rank_mismatch(ranks(), request);
+  if (!mismatch) return;
   out_of_step_ = true;
-  failure_ = fmt::format(R"(the ranks must make the same calls, but rank 0 asks to "{}" and rank {} to "{}")",
-                         printable(dissent->of_root, 200), dissent->rank, printable(dissent->of_rank, 200));
+  failure_ =
+      fmt::format(R"(the ranks must make the same calls, but rank 0 asks to "{}" and rank {} to "{}")",
+                  printable(mismatch->of_root, 200), mismatch->rank, printable(mismatch->of_rank, 200));
   throw Error(failure_);
 }
 
@@ -168,17 +169,17 @@ std::shared_ptr<Source> StoreFile::find(const std::string& path) {
 }
 
 void StoreFile::prepare(bool for_change, const std::function<void()>& work) {
-  if (for_change) return changing("prepare a change", [&] { together(ranks(), work); });
+  if (for_change) return changing("prepare a change", [&] { run_and_share_error(ranks(), work); });
   begin("prepare to read");
-  together(ranks(), work);
+  run_and_share_error(ranks(), work);
 }
 
 void StoreFile::edit(const std::string& request, const std::function<void(hdf5::Editor&)>& work) {
   changing(request, [&] {
-    together(ranks(), [&] {
+    run_and_share_error(ranks(), [&] {
       if (!ranks().is_root()) return;
       check_same_file();
-      blaming(name_, [&] { work(*editor_); });
+      with_file_in_errors(name_, [&] { work(*editor_); });
     });
   });
 }
@@ -211,7 +212,7 @@ void StoreFile::write_blocks(const std::string& path,
   } else if (options_.strategy == Strategy::Auto) {
     write_in_runs(transfer, own, *target.offset, [&] { return File::open_to_write(path_, name_); });
   } else {
-    together(ranks(), [&] { rest(); });
+    run_and_share_error(ranks(), [&] { rest(); });
     write_plainly({ranks(), path_, name_, path, options_.hints, options_.strategy == Strategy::Collective},
                   target.info, own);
   }
@@ -221,7 +222,7 @@ void StoreFile::read(const std::string& path,
                      const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks) {
   naming(name_, path, [&] { read_blocks(path, blocks); });
   // Ranks open the file by its name, so none may have met another one.
-  together(ranks(), [&] { check_same_file(); });
+  run_and_share_error(ranks(), [&] { check_same_file(); });
 }
 
 void StoreFile::read_blocks(const std::string& path,
@@ -239,7 +240,7 @@ void StoreFile::read_blocks(const std::string& path,
 
   if (origin.offset && options_.strategy != Strategy::Auto) {
     on_root.reset();
-    together(ranks(), [&] { rest(); });
+    run_and_share_error(ranks(), [&] { rest(); });
     // Open MPI 4.1's collective reads return wrong values where the ranks' boxes overlap.
     const bool collective =
         options_.strategy == Strategy::Collective && !first_overlap(origin.info.shape, boxes);
@@ -276,7 +277,7 @@ std::unique_ptr<NewFile> StoreFile::close_unpublished() {
     begin("close");
     if (mode_ == Mode::Create && !failure_.empty())
       fail_in(name_, "was not created, since a change to it failed: {}", failure_);
-    together(ranks(), [&] {
+    run_and_share_error(ranks(), [&] {
       rest();
       if (mode_ == Mode::Read) return;
       check_same_file();
@@ -294,7 +295,7 @@ std::unique_ptr<NewFile> StoreFile::close_unpublished() {
 void StoreFile::close() {
   if (closed_) return;
   std::unique_ptr<NewFile> finished = close_unpublished();
-  together(ranks(), [&] {
+  run_and_share_error(ranks(), [&] {
     if (const std::unique_ptr<NewFile> file = std::move(finished)) file->publish(options_.sync);
   });
 }

@@ -44,7 +44,8 @@ class StoreFile {
   template <class Work>
   auto inspect(const std::string& request, const std::string& path, Work work) {
     begin(request + " " + path);
-    return from_root(ranks(), [&] { return blaming(name_, [&] { return work(find(path).get()); }); });
+    return from_root(ranks(),
+                     [&] { return with_file_in_errors(name_, [&] { return work(find(path).get()); }); });
   }
 
   /// `blocks` is told what the dataset is, and runs on each rank.

@@ -1,6 +1,6 @@
 #include "store/transfer.hpp"
 
-#include "blocks/workers.hpp"
+#include "blocks/thread_pool.hpp"
 #include "core/flat_array.hpp"
 #include "core/shuffle.hpp"
 #include "core/wire.hpp"
@@ -88,7 +88,7 @@ class Packer {
   const ArrayInfo& info_;
   std::size_t size_;
   std::optional<int> gzip_level_;
-  Workers workers_;
+  ThreadPool workers_;
 };
 
 /// The calls to libhdf5 for some blocks.
@@ -109,7 +109,7 @@ struct Calls {
 void write_in_runs(const Transfer& transfer, const std::vector<Outgoing>& blocks, std::uint64_t offset,
                    const std::function<std::shared_ptr<File>()>& open) {
   const ArrayInfo& info = transfer.info;
-  HeldError error;
+  DeferredError error;
   std::shared_ptr<File> file;
   const auto opened = [&]() -> const std::shared_ptr<File>& { return file ? file : file = open(); };
   if (has_long_runs(transfer)) {
@@ -148,7 +148,7 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
                       std::optional<int> gzip_level,
                       const std::function<void(const std::vector<hdf5::Parcel>&)>& store) {
   const Ranks& ranks = transfer.ranks;
-  HeldError error;
+  DeferredError error;
   Exchange exchange(ranks, transfer.boxes, transfer.info, error);
   Packer packer(transfer.info, gzip_level, ranks.cores());
   Buffer values;
@@ -160,11 +160,12 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
     error.attempt([&] { parcels = packer.pack(window, values.data()); });
     error.throw_on_all(ranks);
     if (!ranks.is_root()) {
-      static_cast<void>(trade_any(ranks, packed(std::exchange(parcels, {})), 0, std::nullopt));
+      static_cast<void>(sendrecv_bytes(ranks, packed(std::exchange(parcels, {})), 0, std::nullopt));
       continue;
     }
     for (unsigned from = 0; from < ranks.size(); ++from) {
-      if (from > 0) parcels = unpacked<std::vector<hdf5::Parcel>>(trade_any(ranks, "", std::nullopt, from));
+      if (from > 0)
+        parcels = unpacked<std::vector<hdf5::Parcel>>(sendrecv_bytes(ranks, "", std::nullopt, from));
       error.attempt([&] { store(std::exchange(parcels, {})); });
     }
   }
@@ -174,7 +175,7 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
 void read_in_runs(const Transfer& transfer, const std::vector<Incoming>& blocks,
                   const std::function<std::unique_ptr<Array>()>& open) {
   const ArrayInfo& info = transfer.info;
-  HeldError error;
+  DeferredError error;
   std::unique_ptr<Array> array;
   std::unique_ptr<Reader> reader;
   const auto opened = [&]() -> Reader& {

@@ -67,7 +67,7 @@ bool sweeps_right(const CountingArray& reference, const CountingArray& candidate
                   std::uint64_t memory_bytes) {
   std::vector<std::uint8_t> visits(reference.info().count());
   std::atomic<bool> right = true;
-  Workers workers(threads);
+  ThreadPool workers(threads);
   sweep({&reference, &candidate}, whole(reference.info().shape), {workers, memory_bytes},
         [&](const BlockPair& block) {
           std::vector<std::uint64_t> wanted;
@@ -141,8 +141,8 @@ TEST(Plan, StaysWithinItsMemoryForHugeArraysAndManyThreads) {
   });
 }
 
-TEST(Workers, ThrowsTheLowestFailingTasksErrorAndStaysUsable) {
-  Workers workers(4);
+TEST(ThreadPool, ThrowsTheLowestFailingTasksErrorAndStaysUsable) {
+  ThreadPool workers(4);
   for (int round = 0; round < 50; ++round) {
     try {
       workers.run(1000, 4, [](std::uint64_t task, unsigned /*worker*/) {

@@ -39,7 +39,7 @@ struct RandomNumbers {
 };
 
 inline Gatherer gathered(const Array& block, const Shape& origin, const Shape& shape) {
-  Workers workers(1);
+  ThreadPool workers(1);
   Gatherer gatherer({block.info().type, shape});
   gatherer.add(block, whole(block.info().shape), origin, {workers, 1 << 24});
   return gatherer;

@@ -65,7 +65,7 @@ class OwnRun {
                                       .golden = text_of(golden),
                                       .options = recording && as_fingerprint ? "--fingerprint" : ""});
     const nb::gil_scoped_release without_gil;
-    session_ = std::make_unique<capture::Session>(settings, settings.output, alone());
+    session_ = std::make_unique<capture::Session>(settings, settings.output, single_process());
   }
 
   Report check(const Check& given) {

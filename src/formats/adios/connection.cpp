@@ -79,7 +79,7 @@ void Connection::ask(const Request& request, std::string& answer) {
 }
 
 std::string Connection::start() {
-  std::string program = blaming(path_, reader_program);
+  std::string program = with_file_in_errors(path_, reader_program);
   std::string path = fs::weakly_canonical(fs::absolute(path_));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_with_errno(path_);

@@ -41,7 +41,7 @@ void note_progress();
 template <class Work>
 decltype(auto) locked(const std::string& path, Work&& work) {
   const Lock lock(path.c_str());
-  return blaming(path, work);
+  return with_file_in_errors(path, work);
 }
 
 /// Throws "cannot ACTION: the innermost cause on libhdf5's error stack".

@@ -114,8 +114,8 @@ class Run {
     });
     error_.throw_on_all(ranks);
     attempt([&] { open(access); });
-    const bool all_opened = greatest(ranks, type_ >= 0 ? 0 : 1) == 0;
-    const auto most_boxes = static_cast<std::size_t>(greatest(ranks, std::ssize(direction_.boxes)));
+    const bool all_opened = allreduce_max(ranks, type_ >= 0 ? 0 : 1) == 0;
+    const auto most_boxes = static_cast<std::size_t>(allreduce_max(ranks, std::ssize(direction_.boxes)));
     if (all_opened) move_boxes(transfer, job_.collective ? most_boxes : direction_.boxes.size());
     close();
     error_.throw_on_all(ranks);
@@ -124,7 +124,7 @@ class Run {
 
   const PlainTransfer& job_;
   const Direction& direction_;
-  HeldError error_;
+  DeferredError error_;
   Handle file_;
   Handle dataset_;
   Handle type_;

@@ -69,7 +69,8 @@ class VirtualArray : public Array {
     Dataset dataset = open_source(dataset_, mapping.file, mapping.dataset);
     const std::string path = dataset.path();
     Handle type(H5Tcopy(dataset.type), kAssemble);
-    std::unique_ptr<Array> array = blaming(path, [&] { return open_array(std::move(dataset), depth_ + 1); });
+    std::unique_ptr<Array> array =
+        with_file_in_errors(path, [&] { return open_array(std::move(dataset), depth_ + 1); });
     if (open_.size() == kOpenSources) open_.pop_front();
     return open_.emplace_back(
         std::make_shared<OpenSource>(OpenSource{key, std::move(array), std::move(type)}));
@@ -102,7 +103,7 @@ class Assembler {
              row_major_strides(memory_shape, type_.size));
     for (const Mapping& mapping : array_.mappings_) {
       if (overlap(box, mapping.bounds))
-        blaming(path(), [&] { add(mapping, intersection(box, mapping.bounds)); });
+        with_file_in_errors(path(), [&] { add(mapping, intersection(box, mapping.bounds)); });
     }
     return memory;
   }

@@ -186,7 +186,7 @@ Dataset open_source(const Dataset& virtual_dataset, const std::string& file, con
   ObjectPtr source = find_source(virtual_dataset, file, name);
   if (!source) fail("its virtual source {}:{} is missing", file, name);
   const std::string path = source->container->path();
-  return blaming(path, [&] { return Dataset(std::move(source)); });
+  return with_file_in_errors(path, [&] { return Dataset(std::move(source)); });
 }
 
 Box bounds_of(hid_t space) {

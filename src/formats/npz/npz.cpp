@@ -38,15 +38,15 @@ std::unique_ptr<Source> open_member(const std::shared_ptr<const Archive>& archiv
   const auto read_start = [&](std::size_t size_bytes) { return archive->start_of(member, size_bytes); };
   ArrayInfo info{opaque_type(1, ""), {member.size_bytes}};
   if (read_start(npy::kMagic.size()) == npy::kMagic) {
-    info = blaming(fmt::format("{} ({})", path, member.name),
-                   [&] { return npy::read_header(read_start, member.size_bytes); });
+    info = with_file_in_errors(fmt::format("{} ({})", path, member.name),
+                               [&] { return npy::read_header(read_start, member.size_bytes); });
   } else if (member.name.ends_with(kSuffix)) {
     fail("its member {} is not a .npy file", member.name);
   }
   return source_of({deferred(info,
                              [=](std::uint64_t memory_bytes) {
-                               return blaming(path,
-                                              [&] { return unpack(*archive, member, info, memory_bytes); });
+                               return with_file_in_errors(
+                                   path, [&] { return unpack(*archive, member, info, memory_bytes); });
                              }),
                     (member.method == 0 ? "stored, " : "compressed, ") + size_text(member.stored_bytes)},
                    path);

@@ -35,8 +35,8 @@ class Stretch : public Source {
   ArrayInfo info() override {
     // Equal bytes in opposite byte orders are different values.
     if (!typed()) return {opaque_type(1, big_endian_ ? "big-endian" : ""), {size_bytes_}};
-    return blaming(what_.empty() ? file() : fmt::format("{} ({})", file(), what_),
-                   [&] { return raw_array_info(format_, size_bytes_, big_endian_); });
+    return with_file_in_errors(what_.empty() ? file() : fmt::format("{} ({})", file(), what_),
+                               [&] { return raw_array_info(format_, size_bytes_, big_endian_); });
   }
 
   std::unique_ptr<Array> array() override {

@@ -10,12 +10,12 @@
 namespace assay {
 
 /// A pool of threads, started when first needed. The caller is worker 0. One thread drives it at a time.
-class Workers {
+class ThreadPool {
  public:
-  explicit Workers(unsigned count) : count_(count) {}
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-  ~Workers();
+  explicit ThreadPool(unsigned count) : count_(count) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   [[nodiscard]] unsigned count() const { return count_; }
 

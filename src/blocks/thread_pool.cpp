@@ -1,4 +1,4 @@
-#include "blocks/workers.hpp"
+#include "blocks/thread_pool.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -28,7 +28,7 @@ class SignalsBlocked {
 
 }  // namespace
 
-Workers::~Workers() {
+ThreadPool::~ThreadPool() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
@@ -37,8 +37,8 @@ Workers::~Workers() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Workers::run(std::uint64_t tasks, unsigned max_workers,
-                  const std::function<void(std::uint64_t, unsigned)>& work) {
+void ThreadPool::run(std::uint64_t tasks, unsigned max_workers,
+                     const std::function<void(std::uint64_t, unsigned)>& work) {
   const auto workers = static_cast<unsigned>(std::min<std::uint64_t>(tasks, std::min(count_, max_workers)));
   if (workers <= 1) {
     for (std::uint64_t task = 0; task < tasks; ++task) work(task, 0);
@@ -46,7 +46,7 @@ void Workers::run(std::uint64_t tasks, unsigned max_workers,
   }
   while (threads_.size() + 1 < workers) {
     const SignalsBlocked inherited;
-    threads_.emplace_back(&Workers::serve, this, static_cast<unsigned>(threads_.size() + 1), round_);
+    threads_.emplace_back(&ThreadPool::serve, this, static_cast<unsigned>(threads_.size() + 1), round_);
   }
 
   std::atomic<std::uint64_t> next = 0;
@@ -76,7 +76,7 @@ void Workers::run(std::uint64_t tasks, unsigned max_workers,
   if (failure) std::rethrow_exception(failure);
 }
 
-void Workers::serve(unsigned worker, std::uint64_t seen_round) {
+void ThreadPool::serve(unsigned worker, std::uint64_t seen_round) {
   std::unique_lock lock(mutex_);
   for (;;) {
     round_started_.wait(lock, [&] { return closing_ || round_ != seen_round; });
