@@ -1,8 +1,10 @@
-#include "diff/diff.hpp"
+#include <iostream>
+
 #include "commands.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "crash_guard.hpp"
+#include "diff/diff.hpp"
 #include "flags/flags.hpp"
 #include "formats/open.hpp"
 #include "terminal.hpp"
@@ -53,14 +55,14 @@ int run_diff(const DiffArguments& arguments, Launch& launch) {
   const Ranks& ranks = *launch.ranks();
   std::optional<ReportFiles> files;
   run_and_share_error(ranks, [&] {
-    if (ranks.is_root()) files.emplace(arguments.reports, inputs);
+    if (ranks.is_root()) files.emplace(arguments.reports, inputs, terminal_style(arguments.options));
   });
   Report report = compare_with_progress(arguments, ranks);
   if (!files) return 0;
   if (launch.lacks_mpi())
     report.warnings.push_back(fmt::format("each rank compares everything: {}", kHowToGetMpi));
 
-  show(report, *files, arguments.options);
+  files->write(report, std::cout);
   return report.exit_status();
 }
 

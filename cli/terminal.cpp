@@ -50,9 +50,8 @@ std::uint64_t max_pictured(const DiffOptions& options) {
   return for_a_page ? UINT64_MAX : kMostElementsForMap;
 }
 
-void show(const Report& report, const ReportFiles& files, const DiffOptions& options) {
-  files.write(report, std::cout, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO),
-              wants_maps(options));
+TerminalStyle terminal_style(const DiffOptions& options) {
+  return {wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO), wants_maps(options)};
 }
 
 ProgressBar::ProgressBar(bool wanted)

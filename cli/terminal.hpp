@@ -5,6 +5,7 @@
 
 #include "flags/report_files.hpp"
 
+// What the commands do differently on a terminal: colour, maps of the errors, and a progress bar.
 namespace assay::cli {
 
 /// How many failures need pictures, for a page or for maps on a terminal.
@@ -12,9 +13,8 @@ namespace assay::cli {
 /// The most elements of an array that is to get them.
 [[nodiscard]] std::uint64_t max_pictured(const DiffOptions& options);
 
-/// Writes the reports, with the text on standard output. A terminal gets maps, and colour unless NO_COLOR is
-/// set.
-void show(const Report& report, const ReportFiles& files, const DiffOptions& options);
+/// For text on standard output. A terminal gets maps, and colour unless NO_COLOR is set.
+[[nodiscard]] TerminalStyle terminal_style(const DiffOptions& options);
 
 /// One line on standard error, if that is a terminal and the work takes long enough to need it.
 class ProgressBar {

@@ -26,10 +26,10 @@ int run_verify(const RunArguments& arguments, const std::vector<std::string>& co
   for (const std::string& input : {flags.options.rules_file, candidate}) {
     if (!input.empty()) inputs.push_back(input);
   }
-  const ReportFiles files(flags.reports, inputs);
+  ReportFiles files(flags.reports, inputs, terminal_style(flags.options));
   const capture::Outcome outcome =
       supervise(arguments, command, /*verifying=*/true, candidate, files.uses_standard_output());
-  show(outcome.report, files, flags.options);
+  files.write(outcome.report, std::cout);
   if (outcome.arrays_written > 0 && !flags.reports.quiet && !files.uses_standard_output())
     std::cout << outcome.written_text(/*verifying=*/true, candidate) << "; `assay accept` promotes them\n";
   return outcome.report.exit_status();

@@ -52,8 +52,9 @@ void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& i
   }
 }
 
-ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs)
-    : targets_(std::move(choice.targets)), quiet_(choice.quiet), verbose_(choice.verbose) {
+ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs,
+                         const TerminalStyle& style)
+    : targets_(std::move(choice.targets)), quiet_(choice.quiet), verbose_(choice.verbose), style_(style) {
   for (auto target = targets_.begin(); target != targets_.end(); ++target) {
     for (auto earlier = targets_.begin(); earlier != target; ++earlier) {
       if (same_file(earlier->path, target->path) && target->path != "/dev/null") {
@@ -78,11 +79,31 @@ bool ReportFiles::uses_standard_output() const {
                      [](const ReportTarget& target) { return target.path == "-"; });
 }
 
-void ReportFiles::write(const Report& report, std::ostream& out, bool colour_out, bool colour_errors,
-                        bool maps) const {
+void ReportFiles::clear_earlier(const ReportChoice& choice) noexcept {
+  for (const ReportTarget& target : choice.targets) {
+    try {
+      if (std::error_code ignored; target.path != "-" && is_earlier_report(target.path))
+        fs::resize_file(target.path, 0, ignored);
+    } catch (const std::exception&) {
+      // The constructor reports a target that cannot be read.
+      continue;
+    }
+  }
+}
+
+void ReportFiles::add(const ArrayReport& entry) { entries_.push_back(entry); }
+
+void ReportFiles::write(const Report& report, std::ostream& out) {
+  for (const ArrayReport& entry : report.arrays) add(entry);
+  finish(report, out);
+}
+
+void ReportFiles::finish(const Report& rest, std::ostream& out) {
+  Report report = rest;
+  report.arrays = std::move(entries_);
   const bool silent = quiet_ || uses_standard_output();
-  write_diagnostics(std::cerr, report, {colour_errors, verbose_}, /*with_entries=*/silent);
-  if (!silent) write_results(out, report, {colour_out, verbose_, maps});
+  write_diagnostics(std::cerr, report, {style_.colour_errors, verbose_}, /*with_entries=*/silent);
+  if (!silent) write_results(out, report, {style_.colour_out, verbose_, style_.maps});
   for (const ReportTarget& target : targets_) {
     if (target.path == "-") {
       target.write(std::cout, report);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+// The reports that the flags ask for: the text on the terminal, and any JSON, JUnit and HTML files.
 namespace assay {
 
 /// A report that was asked for. The path "-" is standard output.
@@ -22,22 +23,40 @@ struct ReportChoice {
   bool verbose = false;
 };
 
-/// Writes the reports that were asked for, and never over an input.
+/// What the terminal can show of the text report.
+struct TerminalStyle {
+  bool colour_out = false;
+  bool colour_errors = false;
+  bool maps = false;
+};
+
+/// Writes the reports that were asked for, and never over an input. It takes the entries one at a time, and
+/// writes nothing to a target before `finish`, so a run that is killed leaves no report.
 class ReportFiles {
  public:
   /// Throws, before any work is done, if a target is an input, lies in one, or cannot be written.
   /// Empties earlier reports, so that a killed run cannot leave a stale pass.
-  ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs);
+  ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs, const TerminalStyle& style = {});
+
+  /// Empties each target that holds an earlier report by Assay. It creates and changes nothing else.
+  static void clear_earlier(const ReportChoice& choice) noexcept;
 
   [[nodiscard]] bool uses_standard_output() const;
-  /// Warnings and errors go to standard error, and the rest of the text to `out`.
-  void write(const Report& report, std::ostream& out, bool colour_out = false, bool colour_errors = false,
-             bool maps = false) const;
+
+  /// Takes the next entry.
+  void add(const ArrayReport& entry);
+  /// Writes every report, once. `rest` has the final verdict and all else but the entries, and its `arrays`
+  /// are not read. Warnings and errors go to standard error, and the rest of the text to `out`.
+  void finish(const Report& rest, std::ostream& out);
+  /// Adds the report's entries, and finishes.
+  void write(const Report& report, std::ostream& out);
 
  private:
   std::vector<ReportTarget> targets_;
   bool quiet_;
   bool verbose_;
+  TerminalStyle style_;
+  std::vector<ArrayReport> entries_;
 };
 
 }  // namespace assay

@@ -23,6 +23,12 @@ std::string_view name_of(FindingKind kind) {
       .at(static_cast<std::size_t>(kind));
 }
 
+std::string_view name_of(Cause cause) {
+  return std::array{"halo",     "boundary", "bounds", "stale",          "unwritten", "single_precision",
+                    "constant", "layout",   "race",   "ranks_disagree", "rounding"}
+      .at(static_cast<std::size_t>(cause));
+}
+
 std::string unexplained_text(const ArrayReport& entry, std::size_t i) {
   const std::vector<Finding>& findings = entry.findings;
   const Finding& finding = findings[i];

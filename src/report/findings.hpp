@@ -8,6 +8,7 @@
 namespace assay {
 
 [[nodiscard]] std::string_view name_of(FindingKind kind);
+[[nodiscard]] std::string_view name_of(Cause cause);
 
 /// What finding `i` leaves unaccounted for. Empty unless it is the last about its member, and leaves some.
 [[nodiscard]] std::string unexplained_text(const ArrayReport& entry, std::size_t i);

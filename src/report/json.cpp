@@ -94,6 +94,7 @@ Json to_json(const Origin& origin) {
 
 Json to_json(const Finding& finding) {
   Json object{{"kind", name_of(finding.kind)},
+              {"cause", finding.cause ? Json(name_of(*finding.cause)) : Json()},
               {"text", valid_utf8(finding.text)},
               {"count", finding.count},
               {"sign", finding.sign},
