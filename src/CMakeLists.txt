@@ -90,28 +90,24 @@ add_library(assay_objects OBJECT
   diff/version.cpp
   diff/walk.cpp
   diff/weak_passes.cpp
-  explain/advice.cpp
-  explain/bands.cpp
-  explain/conclude.cpp
-  explain/evidence.cpp
-  explain/examiner.cpp
-  explain/investigate.cpp
-  explain/lanes.cpp
-  explain/moves.cpp
-  explain/periods.cpp
-  explain/phrases.cpp
-  explain/pictures.cpp
-  explain/pictures_canvas.cpp
-  explain/pictures_grader.cpp
-  explain/pictures_tally.cpp
-  explain/place_phrases.cpp
-  explain/places.cpp
-  explain/probes.cpp
-  explain/relations.cpp
-  explain/rolled.cpp
-  explain/sample.cpp
-  explain/scatter.cpp
-  explain/tile.cpp
+  findings/bands.cpp
+  findings/batch.cpp
+  findings/classifier.cpp
+  findings/diagnose.cpp
+  findings/evidence.cpp
+  findings/gather_evidence.cpp
+  findings/lanes.cpp
+  findings/limit_advice.cpp
+  findings/pattern_phrases.cpp
+  findings/patterns.cpp
+  findings/periods.cpp
+  findings/phrases.cpp
+  findings/positions.cpp
+  findings/probes.cpp
+  findings/rearrangements.cpp
+  findings/relations.cpp
+  findings/rolled.cpp
+  findings/sample.cpp
   fingerprint/accumulator.cpp
   fingerprint/elements.cpp
   fingerprint/estimate.cpp
@@ -121,6 +117,10 @@ add_library(assay_objects OBJECT
   fingerprint/tree.cpp
   fingerprint/vectors.cpp
   fingerprint/words.cpp
+  heatmaps/builder.cpp
+  heatmaps/element_scorer.cpp
+  heatmaps/error_statistics.cpp
+  heatmaps/raster_builder.cpp
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
@@ -239,7 +239,7 @@ else()
 endif()
 
 assay_compile_by_folder(assay_objects
-  APART compare/simd_kernel.cpp compare/widen.cpp compare/words.cpp explain/lanes.cpp fingerprint/vectors.cpp)
+  APART compare/simd_kernel.cpp compare/widen.cpp compare/words.cpp findings/lanes.cpp fingerprint/vectors.cpp)
 assay_compile_by_folder(assay_hdf5_objects)
 
 set(helper_dir ${CMAKE_INSTALL_LIBEXECDIR}/assay)

@@ -227,6 +227,8 @@ struct ArrayReport {
   /// Whether every cell was seen to be NaN, infinite or a fill value on both sides, so that a pass shows
   /// little.
   bool is_blank = false;
+  /// The index of the first element that fails, in C order. Set together with the findings.
+  std::optional<std::vector<std::uint64_t>> first_mismatch = std::nullopt;
 };
 
 /// How a program was verified. The last two prove each kernel, and not the free run.

@@ -10,7 +10,7 @@
 namespace assay::capture {
 namespace {
 
-void add_piece(Painting& painting, const ArrayPtr& reference, const Piece& piece,
+void add_piece(HeatMapBuilder& painting, const ArrayPtr& reference, const Piece& piece,
                const Resources& resources) {
   const Box all = whole(piece.box.extent);
   if (!piece.ids)
@@ -69,8 +69,8 @@ std::vector<Illustrator::Commission> Illustrator::commissions(const std::vector<
     const std::optional<ArrayInfo> reference = golden_.info(entry.name);
     if (claim == claims.end()) break;
     if (!reference) continue;
-    if (const std::optional<Motif> motif =
-            motif_of(entry, TypePairing(reference->type, claim->info.type), claim->info.shape))
+    if (const std::optional<HeatMapRequest> motif =
+            heat_map_request(entry, TypePairing(reference->type, claim->info.type), claim->info.shape))
       all.push_back({static_cast<std::size_t>(claim - claims.begin()), i, *motif,
                      entry.origin->rank.value_or(0), entry.fit ? entry.fit->factor : 1.0});
   }
@@ -110,7 +110,7 @@ std::shared_ptr<Pictures> Illustrator::paint(StepNumber step, const Claim& claim
   ArrayPtr reference;
   DataType candidate;
   std::optional<TypePairing> pairing;
-  std::optional<Painting> painting;
+  std::optional<HeatMapBuilder> painting;
   std::uint64_t painted = 0;
   run_and_share_error(ranks_, [&] {
     reference = golden_.open(path_of(step, claim.field));

@@ -8,7 +8,7 @@
 #include "capture/golden.hpp"
 #include "capture/stage.hpp"
 #include "diff/value_comparison.hpp"
-#include "explain/pictures.hpp"
+#include "heatmaps/builder.hpp"
 
 namespace assay::capture {
 
@@ -33,7 +33,7 @@ class Illustrator {
   struct Commission {
     std::size_t claim;
     std::size_t entry;
-    Motif motif;
+    HeatMapRequest motif;
     /// The rank whose copy of a whole array is shown.
     unsigned rank;
     /// What the candidate was divided by.

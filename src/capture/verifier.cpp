@@ -8,7 +8,7 @@
 #include "diff/entries.hpp"
 #include "diff/fitting.hpp"
 #include "diff/report_wire.hpp"
-#include "explain/evidence_wire.hpp"
+#include "findings/evidence_wire.hpp"
 
 namespace assay::capture {
 

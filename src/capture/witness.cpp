@@ -2,7 +2,7 @@
 
 #include "capture/rows.hpp"
 #include "diff/explanation.hpp"
-#include "explain/investigate.hpp"
+#include "findings/gather_evidence.hpp"
 
 namespace assay::capture {
 
@@ -16,7 +16,7 @@ void Witness::examine(const ArrayPtr& reference, const ArrayPtr& candidate, cons
                       const ValueComparison& values, const Resources& resources, Testimony& testimony) try {
   if (!is_wanted_ || piece.is_copy) return;
   const Shape& shape = reference->info().shape;
-  std::optional<explain::Subject> subject = failure_in(values, 0, piece.box.extent == shape);
+  std::optional<findings::FailedArray> subject = failure_in(values, 0, piece.box.extent == shape);
   if (!subject) return;
   subject->reference = reference;
   subject->candidate = candidate;
@@ -37,12 +37,12 @@ void Witness::examine(const ArrayPtr& reference, const ArrayPtr& candidate, cons
     subject->worst[0] =
         static_cast<std::uint64_t>(std::lower_bound(ids.begin(), ids.end(), subject->worst[0]) - ids.begin());
   }
-  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *single_process());
+  findings::Evidence evidence = findings::gather_evidence(*std::move(subject), resources, *single_process());
   // A step may fail in any number of arrays.
   runs_held_ += evidence.runs();
-  if (runs_held_ > resources.memory_bytes / 4 / sizeof(explain::Run)) evidence.forget_runs();
+  if (runs_held_ > resources.memory_bytes / 4 / sizeof(findings::MismatchRun)) evidence.forget_runs();
   (testimony.evidence ? *testimony.evidence : testimony.evidence.emplace())
-      .merge(evidence, explain::runs_to_keep(reference->info().count(), resources.memory_bytes, ranks_));
+      .merge(evidence, findings::runs_to_keep(reference->info().count(), resources.memory_bytes, ranks_));
 } catch (const std::exception&) {
   testimony.is_incomplete = true;
 }
@@ -52,15 +52,15 @@ void Witness::examine_shape(const ArrayPtr& reference, const Claim& claim, const
     try {
   if (!is_wanted_ || piece.is_copy || piece.ids) return;
   const TypePairing pairing(reference->info().type, claim.info.type);
-  std::optional<explain::Subject> subject =
+  std::optional<findings::FailedArray> subject =
       shapes_in(pairing, policy, reference->info().shape, claim.info.shape);
   if (!subject) return;
   subject->reference = reference;
   subject->candidate = piece.values;
   subject->box = piece.box;
   subject->other_shape = claim.info.shape;
-  explain::Evidence evidence = explain::investigate(*std::move(subject), resources, *single_process());
-  testimony.is_incomplete = testimony.is_incomplete || evidence.moves.empty();
+  findings::Evidence evidence = findings::gather_evidence(*std::move(subject), resources, *single_process());
+  testimony.is_incomplete = testimony.is_incomplete || evidence.rearrangements.empty();
   evidence.forget_runs();
   (testimony.evidence ? *testimony.evidence : testimony.evidence.emplace()).merge(evidence, 0);
 } catch (const std::exception&) {
@@ -71,10 +71,10 @@ void conclude(const Claim& claim, const DataType& reference, const std::vector<c
               std::uint64_t memory_bytes, ArrayReport& entry) {
   const TypePairing pairing(reference, claim.info.type);
   if (entry.verdict != Verdict::Different || pairing.fields().size() != 1 || !claim.fault.empty()) return;
-  explain::Setting setting = setting_for(pairing.fields()[0], claim.info.shape, entry);
+  findings::FailureContext setting = setting_for(pairing.fields()[0], claim.info.shape, entry);
   setting.style = claim.style;
   setting.is_captured = true;
-  explain::Evidence evidence;
+  findings::Evidence evidence;
   for (unsigned rank = 0; rank < by_rank.size(); ++rank) {
     const Testimony* testimony = by_rank[rank];
     // Of the ranks' copies of a whole array, the report shows one.
@@ -84,7 +84,7 @@ void conclude(const Claim& claim, const DataType& reference, const std::vector<c
     setting.blocks.insert(setting.blocks.end(), testimony->blocks.begin(), testimony->blocks.end());
     setting.block_ranks.resize(setting.blocks.size(), rank);
     if (testimony->evidence)
-      evidence.merge(*testimony->evidence, explain::runs_to_keep(claim.info.count(), memory_bytes));
+      evidence.merge(*testimony->evidence, findings::runs_to_keep(claim.info.count(), memory_bytes));
   }
   add_findings(std::move(evidence), setting, "", entry);
 }

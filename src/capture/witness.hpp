@@ -2,7 +2,7 @@
 
 #include "capture/claims.hpp"
 #include "diff/value_comparison.hpp"
-#include "explain/evidence.hpp"
+#include "findings/evidence.hpp"
 
 // Findings for an array that a program checks in pieces. Each piece is examined while it is at hand.
 namespace assay::capture {
@@ -11,7 +11,7 @@ namespace assay::capture {
 struct Testimony {
   std::vector<Box> blocks;
   /// Unset unless a piece fails.
-  std::optional<explain::Evidence> evidence;
+  std::optional<findings::Evidence> evidence;
   /// Whether a piece that fails could not be examined.
   bool is_incomplete = false;
 };

@@ -4,8 +4,8 @@
 
 #include "align/keyed.hpp"
 #include "diff/report_wire.hpp"
-#include "explain/conclude.hpp"
-#include "explain/investigate.hpp"
+#include "findings/diagnose.hpp"
+#include "findings/gather_evidence.hpp"
 
 namespace assay {
 namespace {
@@ -22,7 +22,7 @@ bool holds_numbers(const Field& field) {
          is_complex(field.reference) == is_complex(field.candidate);
 }
 
-explain::Criterion criterion_for(const Field& field, const Tolerance& tolerance, Quad scale) {
+findings::Criterion criterion_for(const Field& field, const Tolerance& tolerance, Quad scale) {
   const bool has_floats = field.method == Field::Method::Floats;
   return {.bound = {static_cast<double>(tolerance.floor) +
                         (has_floats ? 0 : static_cast<double>(tolerance.ulp.value_or(0))),
@@ -51,7 +51,7 @@ ArrayPtr leaf_of(const ArrayPtr& array, const DataType& type, const DataType* le
   return nullptr;
 }
 
-bool set_arrays(explain::Subject& subject, const Pair<const Array*>& arrays, const Field& field) {
+bool set_arrays(findings::FailedArray& subject, const Pair<const Array*>& arrays, const Field& field) {
   const auto side = [](const Array* array, const DataType* leaf) {
     return leaf_of(ArrayPtr(ArrayPtr(), array), array->info().type, leaf);
   };
@@ -61,15 +61,15 @@ bool set_arrays(explain::Subject& subject, const Pair<const Array*>& arrays, con
   return subject.reference && subject.candidate;
 }
 
-void explain_field(explain::Subject subject, const Array& reference, const Field& field,
+void explain_field(findings::FailedArray subject, const Array& reference, const Field& field,
                    const ArrayReport& result, const Resources& resources, const Ranks& ranks,
                    ArrayReport& entry) try {
-  explain::Setting setting = setting_for(field, subject.box.extent, result);
+  findings::FailureContext setting = setting_for(field, subject.box.extent, result);
   setting.is_keyed = reference.row_ids() != nullptr;
   if (setting.shape == reference.info().shape)
     setting.locate = [&](Shape index) { return reference.locate(std::move(index)).index; };
   subject.parts = ranks.size();
-  explain::Evidence evidence = explain::investigate(std::move(subject), resources, ranks);
+  findings::Evidence evidence = findings::gather_evidence(std::move(subject), resources, ranks);
   run_and_share_error(ranks, [&] {
     if (ranks.is_root()) add_findings(std::move(evidence), setting, field.name, entry);
   });
@@ -81,7 +81,8 @@ void explain_field(explain::Subject subject, const Array& reference, const Field
 
 }  // namespace
 
-std::optional<explain::Subject> failure_in(const ValueComparison& values, std::size_t field, bool is_whole) {
+std::optional<findings::FailedArray> failure_in(const ValueComparison& values, std::size_t field,
+                                                bool is_whole) {
   const Summary& summary = values.summary(field);
   if (!holds_numbers(values.fields()[field]) || (summary.mismatches == 0 && summary.max_abs == 0))
     return std::nullopt;
@@ -89,7 +90,7 @@ std::optional<explain::Subject> failure_in(const ValueComparison& values, std::s
   const bool by_norm = fails_by(result, Reason::Norm) &&
                        (has_only_a_norm(result.limits) || (is_whole && summary.mismatches == 0));
   if (summary.mismatches == 0 && !by_norm) return std::nullopt;
-  explain::Subject subject{
+  findings::FailedArray subject{
       .criterion = criterion_for(values.fields()[field], values.tolerance(field), summary.largest_reference),
       .mismatches = by_norm ? 0 : summary.mismatches,
       .worst = result.worst ? result.worst->index : Shape()};
@@ -104,7 +105,7 @@ std::optional<explain::Subject> failure_in(const ValueComparison& values, std::s
   return subject;
 }
 
-explain::Setting setting_for(const Field& field, const Shape& shape, const ArrayReport& result) {
+findings::FailureContext setting_for(const Field& field, const Shape& shape, const ArrayReport& result) {
   return {
       .shape = shape,
       .result = result,
@@ -114,13 +115,14 @@ explain::Setting setting_for(const Field& field, const Shape& shape, const Array
       .is_member = !field.name.empty()};
 }
 
-void add_findings(explain::Evidence evidence, const explain::Setting& setting, const std::string& member,
-                  ArrayReport& entry) {
-  explain::Conclusion conclusion = explain::conclude(std::move(evidence), setting);
+void add_findings(findings::Evidence evidence, const findings::FailureContext& setting,
+                  const std::string& member, ArrayReport& entry) {
+  findings::Diagnosis conclusion = findings::diagnose(std::move(evidence), setting);
   for (Finding& finding : conclusion.findings) {
     finding.member = member;
     entry.findings.push_back(std::move(finding));
   }
+  if (member.empty()) entry.first_mismatch = std::move(conclusion.first_mismatch);
   if (!conclusion.hint.empty() && member.empty()) entry.hints.push_back(std::move(conclusion.hint));
 }
 
@@ -134,7 +136,7 @@ void explain_values(const Pair<const Array*>& arrays, const ValueComparison& val
     return;
   }
   for (std::size_t i = 0, explained = 0; i < values.fields().size() && explained < kMaxMembers; ++i) {
-    std::optional<explain::Subject> subject = failure_in(values, i, /*is_whole=*/true);
+    std::optional<findings::FailedArray> subject = failure_in(values, i, /*is_whole=*/true);
     if (!subject || !set_arrays(*subject, arrays, values.fields()[i])) continue;
     ArrayReport result = values.report_field(i);
     result.fit = entry.fit;
@@ -143,8 +145,8 @@ void explain_values(const Pair<const Array*>& arrays, const ValueComparison& val
   }
 }
 
-std::optional<explain::Subject> shapes_in(const TypePairing& pairing, const Policy& policy,
-                                          const Shape& reference, const Shape& candidate) {
+std::optional<findings::FailedArray> shapes_in(const TypePairing& pairing, const Policy& policy,
+                                               const Shape& reference, const Shape& candidate) {
   if (pairing.fields().size() != 1 || !holds_numbers(pairing.fields()[0]) || reference == candidate ||
       element_count(reference) == 0 ||
       !std::is_permutation(reference.begin(), reference.end(), candidate.begin(), candidate.end()))
@@ -152,13 +154,13 @@ std::optional<explain::Subject> shapes_in(const TypePairing& pairing, const Poli
   // With no comparison to measure the scale or the norm, their limits count as 0.
   Limits limits = ValueComparison(pairing, candidate, policy).report_field(0).limits;
   limits.rel_l2.reset();
-  return explain::Subject{.criterion = criterion_for(pairing.fields()[0], tolerance_for(limits, 0), 0),
-                          .other_shape = candidate};
+  return findings::FailedArray{.criterion = criterion_for(pairing.fields()[0], tolerance_for(limits, 0), 0),
+                               .other_shape = candidate};
 }
 
 void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
                     const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
-  std::optional<explain::Subject> subject =
+  std::optional<findings::FailedArray> subject =
       shapes_in(pairing, policy, arrays[0]->info().shape, arrays[1]->info().shape);
   if (subject && set_arrays(*subject, arrays, pairing.fields()[0]))
     explain_field(*std::move(subject), *arrays[0], pairing.fields()[0], ArrayReport(), resources, ranks,

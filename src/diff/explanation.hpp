@@ -4,9 +4,9 @@
 
 #include "core/ranks.hpp"
 #include "diff/value_comparison.hpp"
-#include "explain/evidence.hpp"
-#include "explain/setting.hpp"
-#include "explain/subject.hpp"
+#include "findings/context.hpp"
+#include "findings/evidence.hpp"
+#include "findings/failed_array.hpp"
 
 // Giving findings to a failed entry. What goes wrong here costs the findings, and no more.
 namespace assay {
@@ -21,17 +21,18 @@ void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing
 
 /// The criterion, counts and worst cell of one field, for which the caller sets the arrays. Unset if the
 /// field passes or holds no numbers. `is_whole` says that `values` has seen all of the array.
-[[nodiscard]] std::optional<explain::Subject> failure_in(const ValueComparison& values, std::size_t field,
-                                                         bool is_whole);
+[[nodiscard]] std::optional<findings::FailedArray> failure_in(const ValueComparison& values,
+                                                              std::size_t field, bool is_whole);
 
 /// The same for arrays of two shapes. Unset unless one is the other in another order.
-[[nodiscard]] std::optional<explain::Subject> shapes_in(const TypePairing& pairing, const Policy& policy,
-                                                        const Shape& reference, const Shape& candidate);
+[[nodiscard]] std::optional<findings::FailedArray> shapes_in(const TypePairing& pairing, const Policy& policy,
+                                                             const Shape& reference, const Shape& candidate);
 
 /// What follows from a field and its result. `result` must outlive it.
-[[nodiscard]] explain::Setting setting_for(const Field& field, const Shape& shape, const ArrayReport& result);
+[[nodiscard]] findings::FailureContext setting_for(const Field& field, const Shape& shape,
+                                                   const ArrayReport& result);
 
-void add_findings(explain::Evidence evidence, const explain::Setting& setting, const std::string& member,
-                  ArrayReport& entry);
+void add_findings(findings::Evidence evidence, const findings::FailureContext& setting,
+                  const std::string& member, ArrayReport& entry);
 
 }  // namespace assay

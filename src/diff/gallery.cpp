@@ -4,7 +4,7 @@
 
 #include "diff/locations.hpp"
 #include "diff/walk_wire.hpp"
-#include "explain/pictures.hpp"
+#include "heatmaps/builder.hpp"
 
 namespace assay {
 
@@ -12,14 +12,14 @@ void Gallery::paint(const Pair<const Array*>& arrays, const TypePairing& pairing
                     const Resources& resources, const Ranks& ranks, std::size_t place, ArrayReport& entry) {
   const Shape& shape = arrays[0]->info().shape;
   if (room_ == 0 || element_count(shape) > max_pictured_) return;
-  const std::optional<Motif> motif = motif_of(entry, pairing, shape);
+  const std::optional<HeatMapRequest> motif = heat_map_request(entry, pairing, shape);
   if (!motif) return;
   const std::lock_guard lock(mutex_);
   const auto earlier =
       std::count_if(places_.begin(), places_.end(), [=](std::size_t other) { return other < place; });
   if (allreduce_max(ranks, ranks.is_root() && earlier < room_ ? 1 : 0) == 0) return;
   try {
-    std::optional<Painting> painting;
+    std::optional<HeatMapBuilder> painting;
     run_and_share_error(ranks, [&] {
       painting.emplace(pairing, shape, *motif, memory_bytes_).add(arrays, region, resources);
     });

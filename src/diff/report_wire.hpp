@@ -43,7 +43,8 @@ ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_rev
                    layout_fault, scope, role, scope_file, scope_line)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
-                   hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank)
+                   hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank,
+                   first_mismatch)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
                    attributes_compared, bytes_compared, seconds, provenance, mode)
 

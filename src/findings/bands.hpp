@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "findings/positions.hpp"
+
+// Finds mismatches that lie along the faces of an array, or along the seams between the blocks of a
+// decomposition.
+namespace assay::findings {
+
+/// How deep the mismatches reach from some planes across one axis. 0 if there are none on that side.
+struct Depths {
+  std::uint64_t below = 0;
+  std::uint64_t above = 0;
+};
+
+struct Bands {
+  /// For each axis. Plane n lies between the coordinates n - 1 and n.
+  std::vector<Shape> planes;
+  std::vector<Depths> depths;
+  CellSet cells;
+};
+
+/// The low face's depth is `above`, and the high face's is `below`.
+[[nodiscard]] std::optional<Bands> find_edges(const MismatchPositions& positions);
+
+/// `blocks` tile the array. The pattern needs two axes if the mismatches lie only where seams cross.
+[[nodiscard]] std::optional<Bands> find_seams(const MismatchPositions& positions,
+                                              const std::vector<Box>& blocks);
+
+}  // namespace assay::findings

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "findings/context.hpp"
+#include "findings/evidence.hpp"
+
+// The last step of explaining a failure: turns the merged evidence into the findings of a report. It reads
+// no array.
+namespace assay::findings {
+
+struct Diagnosis {
+  std::vector<Finding> findings;
+  /// For small errors that show no pattern: the limit that passes them. May be empty.
+  std::string hint;
+  /// The index of the first mismatch in C order, for `ArrayReport::first_mismatch`.
+  std::optional<Shape> first_mismatch = std::nullopt;
+};
+
+/// The claims that the evidence bears out.
+[[nodiscard]] Diagnosis diagnose(Evidence evidence, const FailureContext& context);
+
+}  // namespace assay::findings

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "findings/evidence.hpp"
+#include "findings/sample.hpp"
+
+// Looks for a few of the candidate's values elsewhere in the reference, reading one cell at a time.
+namespace assay::findings {
+
+/// Reads single values of an array.
+class Probe {
+ public:
+  /// The reader is the array's. Both must outlive it.
+  Probe(const Array& array, Reader& reader)
+      : reader_(reader), batch_({&array.info().type, &array.info().type}, criterion_) {}
+
+  Number operator()(const Shape& index);
+
+ private:
+  Reader& reader_;
+  Criterion criterion_;
+  Batch batch_;
+};
+
+/// A cell of the whole candidate, and how near a value must come to count as the same.
+struct ProbedCell {
+  Shape index;
+  Number value;
+  double allowed;
+};
+
+[[nodiscard]] bool are_within(Number first, Number second, double allowed);
+[[nodiscard]] constexpr bool is_most(std::size_t part, std::size_t all) {
+  return all > 0 && 3 * part >= 2 * all;
+}
+
+/// The other order of the reference's axes under which most of the cells agree, as in `Move::axes`.
+[[nodiscard]] std::optional<std::vector<std::size_t>> find_axes(const std::vector<ProbedCell>& cells,
+                                                                Probe& reference, const Shape& from,
+                                                                const Shape& to);
+
+/// The order, if any, under which all of the cells are equal to the reference's.
+[[nodiscard]] Reordering find_reordering(const std::vector<ProbedCell>& cells, Probe& reference,
+                                         const Shape& shape);
+
+}  // namespace assay::findings
