@@ -30,6 +30,7 @@ add_library(assay_objects OBJECT
   capture/outcome.cpp
   capture/recorder.cpp
   capture/rows.cpp
+  capture/scope_hooks.cpp
   capture/selection.cpp
   capture/session.cpp
   capture/settings.cpp
@@ -182,7 +183,10 @@ add_library(assay_objects OBJECT
   store/transfer.cpp
   ../bindings/c/check.cpp
   ../bindings/c/common.cpp
+  ../bindings/c/scope.cpp
   ../bindings/c/store.cpp
+  ../bindings/cpp/check.cpp
+  ../bindings/cpp/scope.cpp
 )
 # Apart, so that no other folder can include libhdf5's headers.
 add_library(assay_hdf5_objects OBJECT

@@ -1,3 +1,5 @@
+// Checks, inputs and outputs for C.
+
 #include <assay/assay.h>
 
 #include "capture/guest.hpp"
@@ -20,6 +22,29 @@ capture::Call with_options(capture::Call call, const assay_check_options* option
   return call;
 }
 
+void check_array(CheckRole role, const CheckName& name, const void* data, assay_type type, int rank,
+                 const int64_t* shape, const assay_check_options* options) {
+  if (!ASSAY_IS_ON()) return;
+  capture::check(name, [&] {
+    return with_options({.data = data,
+                         .type = data_type_of(type_from(type)),
+                         .layout = {.global = axes_from(rank, shape)},
+                         .is_whole = true,
+                         .role = role},
+                        options);
+  });
+}
+
+void check_block(CheckRole role, const CheckName& name, const void* data, assay_type type,
+                 const assay_layout* layout, const assay_check_options* options) {
+  if (!ASSAY_IS_ON()) return;
+  capture::check(name, [&] {
+    return with_options(
+        {.data = data, .type = data_type_of(type_from(type)), .layout = layout_from(layout), .role = role},
+        options);
+  });
+}
+
 }  // namespace
 }  // namespace assay::c
 
@@ -32,21 +57,30 @@ int assay_finish() { return finish(); }
 
 void assay_check_array(const char* name, const void* data, assay_type type, int rank, const int64_t* shape,
                        const assay_check_options* options, const char* file, int line) {
-  if (!ASSAY_IS_ON()) return;
-  capture::check({name, file, line}, [&] {
-    return with_options({.data = data,
-                         .type = data_type_of(type_from(type)),
-                         .layout = {.global = axes_from(rank, shape)},
-                         .is_whole = true},
-                        options);
-  });
+  check_array(CheckRole::Check, {name, file, line}, data, type, rank, shape, options);
 }
 
 void assay_check_block(const char* name, const void* data, assay_type type, const assay_layout* layout,
                        const assay_check_options* options, const char* file, int line) {
-  if (!ASSAY_IS_ON()) return;
-  capture::check({name, file, line}, [&] {
-    return with_options({.data = data, .type = data_type_of(type_from(type)), .layout = layout_from(layout)},
-                        options);
-  });
+  check_block(CheckRole::Check, {name, file, line}, data, type, layout, options);
+}
+
+void assay_input_array(const char* name, void* data, assay_type type, int rank, const int64_t* shape,
+                       const assay_check_options* options, const char* file, int line) {
+  check_array(CheckRole::Input, {name, file, line}, data, type, rank, shape, options);
+}
+
+void assay_input_block(const char* name, void* data, assay_type type, const assay_layout* layout,
+                       const assay_check_options* options, const char* file, int line) {
+  check_block(CheckRole::Input, {name, file, line}, data, type, layout, options);
+}
+
+void assay_output_array(const char* name, void* data, assay_type type, int rank, const int64_t* shape,
+                        const assay_check_options* options, const char* file, int line) {
+  check_array(CheckRole::Output, {name, file, line}, data, type, rank, shape, options);
+}
+
+void assay_output_block(const char* name, void* data, assay_type type, const assay_layout* layout,
+                        const assay_check_options* options, const char* file, int line) {
+  check_block(CheckRole::Output, {name, file, line}, data, type, layout, options);
 }

@@ -28,20 +28,33 @@ Axes axes_from(int rank, const std::int64_t* values) {
 
 Layout layout_from(const assay_layout* layout) {
   if (layout == nullptr) fail("the layout is null");
-  const assay_layout given = sized(layout, "assay_layout");
+  const assay_layout given = sized(layout, "assay_layout", offsetof(assay_layout, halo));
   if (given.rank == 0 && given.extent[0] != 0) fail("the layout has an extent, but its rank is 0");
   const auto unless_zero = [&](const std::int64_t* values) {
     const Axes axes = axes_from(given.rank, values);
     return std::all_of(axes.begin(), axes.end(), [](std::int64_t value) { return value == 0; }) ? Axes()
                                                                                                 : axes;
   };
-  const Layout result{unless_zero(given.global),           unless_zero(given.offset),
-                      axes_from(given.rank, given.extent), given.ghosts,
-                      unless_zero(given.ghosts_low),       unless_zero(given.ghosts_high),
-                      unless_zero(given.shared_high),      unless_zero(given.strides),
-                      static_cast<Order>(given.order),     integers_from(given.mask, "mask"),
-                      integers_from(given.ids, "ids"),     integers_from(given.owned, "owned"),
-                      given.element_stride_bytes};
+  Layout result{unless_zero(given.global),
+                unless_zero(given.offset),
+                axes_from(given.rank, given.extent),
+                given.ghosts,
+                unless_zero(given.ghosts_low),
+                unless_zero(given.ghosts_high),
+                unless_zero(given.shared_high),
+                unless_zero(given.strides),
+                static_cast<Order>(given.order),
+                integers_from(given.mask, "mask"),
+                integers_from(given.ids, "ids"),
+                integers_from(given.owned, "owned"),
+                given.element_stride_bytes,
+                given.halo,
+                given.halo_corners != 0};
+  for (int axis = 0; axis < ASSAY_MAX_RANK; ++axis) {
+    if (given.periodic[axis] == 0) continue;
+    if (axis >= given.rank) fail("the layout has periodic[{}] set, but its rank is {}", axis, given.rank);
+    result.periodic.push_back(axis);
+  }
   if (given.ghosts != 0 && !(result.ghosts_low.empty() && result.ghosts_high.empty()))
     fail("the layout has both ghosts and ghosts_low or ghosts_high");
   return result;

@@ -6,5 +6,6 @@
 #include <assay/layout.hpp>
 #include <assay/limits.hpp>
 #include <assay/report.hpp>
+#include <assay/scope.hpp>
 #include <assay/version.hpp>
 #include <assay/view.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/check_role.hpp>
 #include <assay/export.hpp>
 #include <assay/layout.hpp>
 #include <assay/limits.hpp>
@@ -13,7 +14,7 @@
 // link.
 namespace assay {
 
-/// A check's name. Made from any string, it also notes the source line of the call.
+/// The name of a check or a scope. Made from any string, it also notes the source line of the call.
 class CheckName {
  public:
   constexpr CheckName(const char* text, const char* file = __builtin_FILE(), int line = __builtin_LINE())
@@ -52,8 +53,9 @@ ASSAY_API int finish() noexcept;
 /// `count` is the number of elements at `data`. Without a layout, `shape` is the whole array's.
 ASSAY_API void check(const CheckName& name, const void* data, std::size_t count, ElementType type,
                      const Axes& shape, const Layout* layout, const Limits& limits,
-                     const DeviceAccess& access) noexcept;
-ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits, Stream stream) noexcept;
+                     const DeviceAccess& access, CheckRole role = CheckRole::Check) noexcept;
+ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits, Stream stream,
+                     CheckRole role = CheckRole::Check) noexcept;
 
 template <class T, class = void>
 inline constexpr bool kIsRange = false;
@@ -124,7 +126,7 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
            [[maybe_unused]] Stream stream = {}) noexcept {
   static_assert(!std::is_pointer_v<Values>,
                 "a pointer needs a shape or a layout, as in check(name, data, {ny, nx})");
-  if constexpr (std::is_same_v<Values, View>) {
+  if constexpr (std::is_same_v<Values, View> || std::is_same_v<Values, WritableView>) {
     ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), values, limits, stream));
   } else if constexpr (detail::kIsRange<Values>) {
     constexpr ElementType kType = detail::kTypeOf<Values>;

@@ -35,6 +35,8 @@ struct DeviceAccess {
 template <class T>
 class ClBuffer {
  public:
+  using value_type = T;
+
   /// Takes a cl_mem and a cl_command_queue, whose work is finished before the buffer is read. With a null
   /// queue it is a null pointer.
   constexpr ClBuffer(const void* buffer, void* queue, std::size_t first_element = 0)

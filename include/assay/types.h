@@ -84,6 +84,10 @@ typedef struct assay_layout {
   assay_integers ids;
   assay_integers owned;
   int64_t element_stride_bytes;
+  int64_t halo;
+  int halo_corners;
+  /* A flag for each axis, as in MPI_Cart_create: not 0 where the halo wraps round. */
+  int periodic[ASSAY_MAX_RANK];
 } assay_layout;
 
 typedef enum assay_status { ASSAY_OK = 0, ASSAY_ABSENT = 1, ASSAY_FAILED = 2 } assay_status;

@@ -147,4 +147,27 @@ class ASSAY_API View {
   DeviceAccess access_;
 };
 
+/// A view of elements that may be written, for `input` and `output`. It takes the arguments of a `View`, and
+/// does not compile with constant data.
+class WritableView : public View {
+ public:
+  template <class T, std::enable_if_t<!std::is_const_v<T>, int> = 0>
+  WritableView(T* data, const Extents& shape, const Axes& strides = {})
+      : View(data, shape, list_of(strides)) {}
+
+  template <class T, std::enable_if_t<!std::is_const_v<T>, int> = 0>
+  WritableView(const ClBuffer<T>& buffer, const Extents& shape, const Axes& strides = {})
+      : View(buffer, shape, list_of(strides)) {}
+
+  WritableView(void* data, ElementType type, const Extents& shape, const Axes& strides = {})
+      : View(data, type, shape, list_of(strides)) {}
+
+  template <class T, std::enable_if_t<!std::is_const_v<T>, int> = 0>
+  WritableView(const ClBuffer<T>& buffer, ElementType type, const Extents& shape, const Axes& strides = {})
+      : View(buffer, type, shape, list_of(strides)) {}
+
+ private:
+  static std::vector<std::int64_t> list_of(const Axes& strides) { return {strides.begin(), strides.end()}; }
+};
+
 }  // namespace assay

@@ -24,6 +24,10 @@ struct Call {
   DeviceAccess access = {};
   /// If set, it stands in for `data`, and has the shape of the cells that the layout holds.
   ArrayPtr values = nullptr;
+  /// For any role but `Check`, `data` may be written.
+  CheckRole role = CheckRole::Check;
+  /// For an input or output that has `values`: replaces a box of them with dense elements of `type`.
+  std::function<void(const Box& box, const std::byte* dense)> write_values = nullptr;
 };
 
 /// Some cells of an array: a box of it, or some rows by their ids. Its arrays have the box's extent.

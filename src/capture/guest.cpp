@@ -139,33 +139,4 @@ ASSAY_API std::optional<Report> last_check() {
   return report;
 }
 
-void check(const CheckName& name, const void* data, std::size_t count, ElementType type, const Axes& shape,
-           const Layout* layout, const Limits& limits, const DeviceAccess& access) noexcept {
-  capture::check(name, [&] {
-    if (layout == nullptr && shape.empty() && count == kUnknownCount)
-      fail("its pointer has an empty shape; for one number, check the number itself");
-    return capture::Call{data,
-                         count,
-                         data_type_of(type),
-                         layout != nullptr ? *layout : Layout{.global = shape},
-                         layout == nullptr,
-                         limits,
-                         0,
-                         access};
-  });
-}
-
-void check(const CheckName& name, const View& view, const Limits& limits, Stream stream) noexcept {
-  capture::check(name, [&] {
-    return capture::Call{view.data(),
-                         kUnknownCount,
-                         data_type_of(view.type()),
-                         {.global = view.shape(), .strides = view.strides()},
-                         true,
-                         limits,
-                         0,
-                         view.access().on(stream)};
-  });
-}
-
 }  // namespace assay::detail

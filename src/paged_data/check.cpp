@@ -23,14 +23,23 @@ ArrayPtr as_array(const Pages& pages, const DataType& type, const Shape& shape) 
 }  // namespace
 
 void check(const CheckName& name, const Pages& pages, ElementType type, const Axes* shape,
-           const Limits& limits) noexcept {
+           const Limits& limits, CheckRole role) noexcept {
   capture::check(name, [&] {
     capture::Call call{.count = pages.size(),
                        .type = data_type_of(type),
                        .layout = {.global = shape != nullptr ? *shape : Axes(pages.shape())},
                        .is_whole = true,
-                       .limits = limits};
-    call.values = as_array(pages, call.type, place(call.layout, call.type.size, nullptr, 0).global);
+                       .limits = limits,
+                       .role = role};
+    const Shape global = place(call.layout, call.type.size, nullptr, 0).global;
+    call.values = as_array(pages, call.type, global);
+    if (role != CheckRole::Check) {
+      call.write_values = [&pages, global, size = call.type.size](const Box& box, const std::byte* dense) {
+        for_each_flat_run(box, global, size, [&](std::uint64_t to, std::size_t from, std::size_t bytes) {
+          pages.write_uncached(to / size, bytes / size, dense + from);
+        });
+      };
+    }
     return call;
   });
 }

@@ -1,20 +1,23 @@
 #pragma once
 
+// Lets `check`, `input` and `output` take a `PagedArray`.
+
 #include <assay/check.hpp>
 #include <assay/paged/array.hpp>
+#include <assay/scope.hpp>
 
 namespace assay {
 namespace detail {
 
 /// A null `shape` stands for the array's own.
 ASSAY_API void check(const CheckName& name, const Pages& pages, ElementType type, const Axes* shape,
-                     const Limits& limits) noexcept;
+                     const Limits& limits, CheckRole role = CheckRole::Check) noexcept;
 
 template <class Lengths>
 void check_in_shape(const CheckName& name, const Pages& pages, ElementType type, const Lengths& lengths,
-                    const Limits& limits) noexcept {
+                    const Limits& limits, CheckRole role = CheckRole::Check) noexcept {
   const Axes shape = lengths;
-  check(name, pages, type, &shape, limits);
+  check(name, pages, type, &shape, limits, role);
 }
 
 }  // namespace detail
