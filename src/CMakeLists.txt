@@ -156,17 +156,29 @@ add_library(assay_objects OBJECT
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp
+  report/entry_list.cpp
+  report/entry_text.cpp
   report/error_map.cpp
   report/estimates.cpp
+  report/field_list.cpp
   report/findings.cpp
   report/fits.cpp
   report/html.cpp
   report/html_data.cpp
+  report/html_grid.cpp
+  report/html_lists.cpp
   report/html_pictures.cpp
+  report/html_series.cpp
   report/json.cpp
   report/junit.cpp
+  report/renderer.cpp
   report/run.cpp
+  report/scope_table.cpp
+  report/scope_text.cpp
+  report/scope_wording.cpp
+  report/spool.cpp
   report/text.cpp
+  report/totals.cpp
   report/wording.cpp
   rules/glob.cpp
   rules/reading_keys.cpp
@@ -230,7 +242,7 @@ set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
 
-set(page_parts page.css dom.js colours.js plots.js raster.js maps.js views.js charts.js failure.js table.js page.js)
+set(page_parts page.css dom.js colours.js plots.js raster.js maps.js views.js charts.js failure.js table.js grid.js page.js)
 list(TRANSFORM page_parts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 set_source_files_properties(report/html.cpp PROPERTIES
   COMPILE_DEFINITIONS ASSAY_PAGE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/report/page" OBJECT_DEPENDS "${page_parts}")

@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+// What a comparison found, as plain data, and the functions that write it as text, JSON, JUnit or HTML.
 namespace assay {
 
 /// The values are the exit statuses, and the greater one wins.
@@ -234,6 +235,27 @@ struct ArrayReport {
 /// How a program was verified. The last two prove each kernel, and not the free run.
 enum class RunMode { Verify, Resync, Replay };
 
+/// The result for one scope, over all of its calls. It covers the scope's own checks, and not those of the
+/// scopes inside it.
+struct ScopeReport {
+  /// The scope's path without repeat numbers, such as "advect/flux".
+  std::string name;
+  Verdict verdict = Verdict::Same;
+  std::uint64_t calls = 0;
+  std::uint64_t failed_calls = 0;
+  /// The step of the first failure. Unset if there is none, or if it came before the first step.
+  std::optional<std::int64_t> first_step;
+  /// Names within the scope. A failed input means that a fault lies before the scope, and a failed output
+  /// that one lies inside it. A plain check counts as an output.
+  std::vector<std::string> failed_inputs;
+  std::vector<std::string> failed_outputs;
+  /// The largest finite error, as a share of the largest magnitude in its array.
+  double largest_error = 0;
+  /// Where the scope is opened. Empty where it is not known.
+  std::string source_file;
+  int source_line = 0;
+};
+
 /// Everything that a comparison found.
 struct [[nodiscard]] Report {
   Verdict verdict = Verdict::Error;
@@ -256,6 +278,8 @@ struct [[nodiscard]] Report {
   std::string provenance;
   /// Unset unless a program was verified.
   std::optional<RunMode> mode = std::nullopt;
+  /// In the order of their first calls. The functions below work them out from `arrays`.
+  std::vector<ScopeReport> scopes = {};
 
   [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
   [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }

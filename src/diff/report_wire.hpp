@@ -45,8 +45,10 @@ ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candida
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
                    hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank,
                    first_mismatch)
+ASSAY_SEND_MEMBERS(ScopeReport, name, verdict, calls, failed_calls, first_step, failed_inputs, failed_outputs,
+                   largest_error, source_file, source_line)
 ASSAY_SEND_MEMBERS(Report, verdict, reference, candidate, arrays, errors, warnings, linked_files, ignored,
-                   attributes_compared, bytes_compared, seconds, provenance, mode)
+                   attributes_compared, bytes_compared, seconds, provenance, mode, scopes)
 
 /// The rules file is read by rank 0 alone: it may be a pipe, or differ from one machine to the next.
 [[nodiscard]] inline Rules rules_on_all(const Ranks& ranks, const DiffOptions& options) {

@@ -50,17 +50,17 @@ void add_limits(CLI::App& app, Limits& limits) {
 
 void add_output(CLI::App& app, DiffOptions& options, ReportChoice& reports) {
   const std::string group = "Reports";
-  const auto written_by = [&](decltype(ReportTarget::write) write) {
-    return [&reports, write](const std::string& flag, const std::string& path) {
-      reports.targets.push_back({flag, path, write});
+  const auto written_by = [&](RendererFactory make_renderer) {
+    return [&reports, make_renderer](const std::string& flag, const std::string& path) {
+      reports.targets.push_back({flag, path, make_renderer});
     };
   };
   add_value(app, group, "--json", "FILE", "Write a JSON report; - is standard output",
-            written_by(write_json));
+            written_by(json_renderer));
   add_value(app, group, "--junit", "FILE", "Write a JUnit XML report; - is standard output",
-            written_by(write_junit));
+            written_by(junit_renderer));
   add_value(app, group, "--html", "FILE", "Write a page with pictures of the failures; - is standard output",
-            [&options, add = written_by(write_html)](const std::string& flag, const std::string& path) {
+            [&options, add = written_by(html_renderer)](const std::string& flag, const std::string& path) {
               options.pictures = kPicturesInPage;
               add(flag, path);
             });

@@ -54,7 +54,9 @@ void refuse_inputs(const ReportTarget& target, const std::vector<std::string>& i
 
 ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& inputs,
                          const TerminalStyle& style)
-    : targets_(std::move(choice.targets)), quiet_(choice.quiet), verbose_(choice.verbose), style_(style) {
+    : targets_(std::move(choice.targets)),
+      is_silent_(choice.quiet || uses_standard_output()),
+      error_style_{style.colour_errors, choice.verbose} {
   for (auto target = targets_.begin(); target != targets_.end(); ++target) {
     for (auto earlier = targets_.begin(); earlier != target; ++earlier) {
       if (same_file(earlier->path, target->path) && target->path != "/dev/null") {
@@ -72,6 +74,9 @@ ReportFiles::ReportFiles(ReportChoice choice, const std::vector<std::string>& in
     if (!std::ofstream(target.path, is_earlier_report(target.path) ? std::ios::trunc : std::ios::app))
       fail_with_errno(target.path);
   }
+  text_ = is_silent_ ? unreadable_entries_renderer(error_style_)
+                     : text_renderer(*summary_, {style.colour_out, choice.verbose, style.maps});
+  for (const ReportTarget& target : targets_) renderers_.push_back(target.make_renderer(*summary_));
 }
 
 bool ReportFiles::uses_standard_output() const {
@@ -91,7 +96,11 @@ void ReportFiles::clear_earlier(const ReportChoice& choice) noexcept {
   }
 }
 
-void ReportFiles::add(const ArrayReport& entry) { entries_.push_back(entry); }
+void ReportFiles::add(const ArrayReport& entry) {
+  summary_->add(entry);
+  text_->add(entry);
+  for (const std::unique_ptr<Renderer>& renderer : renderers_) renderer->add(entry);
+}
 
 void ReportFiles::write(const Report& report, std::ostream& out) {
   for (const ArrayReport& entry : report.arrays) add(entry);
@@ -99,19 +108,17 @@ void ReportFiles::write(const Report& report, std::ostream& out) {
 }
 
 void ReportFiles::finish(const Report& rest, std::ostream& out) {
-  Report report = rest;
-  report.arrays = std::move(entries_);
-  const bool silent = quiet_ || uses_standard_output();
-  write_diagnostics(std::cerr, report, {style_.colour_errors, verbose_}, /*with_entries=*/silent);
-  if (!silent) write_results(out, report, {style_.colour_out, verbose_, style_.maps});
-  for (const ReportTarget& target : targets_) {
+  write_diagnostics(std::cerr, rest, error_style_, /*with_entries=*/false);
+  text_->finish(is_silent_ ? std::cerr : out, rest);
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    const ReportTarget& target = targets_[i];
     if (target.path == "-") {
-      target.write(std::cout, report);
+      renderers_[i]->finish(std::cout, rest);
       continue;
     }
-    refuse_inputs(target, report.linked_files);
+    refuse_inputs(target, rest.linked_files);
     std::ofstream file(target.path);
-    target.write(file, report);
+    renderers_[i]->finish(file, rest);
     file.close();
     if (!file) fail_with_errno(target.path);
   }

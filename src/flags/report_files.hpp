@@ -1,8 +1,11 @@
 #pragma once
 
 #include <assay/report.hpp>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "report/renderer.hpp"
 
 // The reports that the flags ask for: the text on the terminal, and any JSON, JUnit and HTML files.
 namespace assay {
@@ -11,7 +14,7 @@ namespace assay {
 struct ReportTarget {
   std::string flag;
   std::string path;
-  void (*write)(std::ostream&, const Report&);
+  RendererFactory make_renderer;
 };
 
 /// Throws if the target is one of these files, or lies in one of these folders.
@@ -51,12 +54,19 @@ class ReportFiles {
   /// Adds the report's entries, and finishes.
   void write(const Report& report, std::ostream& out);
 
+  /// For `Report::scopes`, from the entries so far.
+  [[nodiscard]] std::vector<ScopeReport> scopes() const { return summary_->scopes().reports(); }
+
  private:
   std::vector<ReportTarget> targets_;
-  bool quiet_;
-  bool verbose_;
-  TerminalStyle style_;
-  std::vector<ArrayReport> entries_;
+  /// Whether the text is left out, all but its warnings and errors.
+  bool is_silent_;
+  TextStyle error_style_;
+  /// The renderers refer to it, so it stays in place when this object moves.
+  std::unique_ptr<ReportSummary> summary_ = std::make_unique<ReportSummary>();
+  std::unique_ptr<Renderer> text_;
+  /// One for each target.
+  std::vector<std::unique_ptr<Renderer>> renderers_;
 };
 
 }  // namespace assay

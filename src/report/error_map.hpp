@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+// A map in ASCII of where an array fails, for the text report on a terminal.
 namespace assay {
 
 /// The most failures that get a map in one text.

@@ -24,16 +24,4 @@ std::string estimate_text(const ArrayReport& entry) {
   return fmt::format("{} may exceed {}", text, limit);
 }
 
-std::string estimated_margin_text(const Report& report) {
-  const ArrayReport* closest = nullptr;
-  const auto used = [](const ArrayReport& entry) {
-    return entry.estimate->high / entry.limits.rel_l2.value_or(1);
-  };
-  for (const ArrayReport& entry : report.arrays) {
-    if (entry.estimate && (closest == nullptr || used(entry) > used(*closest))) closest = &entry;
-  }
-  if (closest == nullptr) return "";
-  return estimate_text(*closest) + (report.arrays.size() > 1 ? " in " + short_name(closest->name) : "");
-}
-
 }  // namespace assay

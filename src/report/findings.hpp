@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+// The lines that report findings: where values differ, how they differ, and the cause if one is proved.
 namespace assay {
 
 [[nodiscard]] std::string_view name_of(FindingKind kind);
@@ -13,7 +14,11 @@ namespace assay {
 /// What finding `i` leaves unaccounted for. Empty unless it is the last about its member, and leaves some.
 [[nodiscard]] std::string unexplained_text(const ArrayReport& entry, std::size_t i);
 
-/// A line for each finding, and one for the mismatches that none accounts for.
+/// Such as "cause: halo (the exchange between blocks)". Empty unless finding `i` is the first about its
+/// member with that cause.
+[[nodiscard]] std::string cause_text(const ArrayReport& entry, std::size_t i);
+
+/// A line for each finding, one for the mismatches that none accounts for, and then the cause.
 [[nodiscard]] std::vector<std::string> finding_lines(const ArrayReport& entry);
 
 }  // namespace assay

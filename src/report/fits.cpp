@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t kListedFits = 10;
 
-bool passed_divided(const ArrayReport& entry) { return entry.verdict == Verdict::Same && was_divided(entry); }
-
 std::string factor_text(const Fit& fit) {
   const std::complex<double> factor = fit.factor;
   if (factor.imag() == 0) return fmt::format("{}", factor.real());
@@ -35,46 +33,31 @@ std::string fit_text(const Fit& fit) {
                      factor_text(fit));
 }
 
-std::vector<std::string> passing_fits(const Report& report) {
-  struct Alike {
-    const ArrayReport* first;
-    std::string text;
-    std::uint64_t others = 0;
-  };
-  std::vector<Alike> listed;
-  std::uint64_t unlisted = 0;
-  for (const ArrayReport& entry : report.arrays) {
-    if (!passed_divided(entry)) continue;
-    std::string text = fit_text(entry.fit.value());
-    if (!listed.empty() && listed.back().text == text) {
-      ++listed.back().others;
-    } else if (listed.size() < kListedFits) {
-      listed.push_back({&entry, std::move(text)});
-    } else {
-      ++unlisted;
-    }
+bool passed_divided(const ArrayReport& entry) { return entry.verdict == Verdict::Same && was_divided(entry); }
+
+void PassingFits::add(const ArrayReport& entry) {
+  if (!entry.fit || !passed_divided(entry)) return;
+  std::string fit = fit_text(*entry.fit);
+  if (!listed_.empty() && listed_.back().fit == fit) {
+    ++listed_.back().others;
+  } else if (listed_.size() < kListedFits) {
+    listed_.push_back({short_name(entry.name), std::move(fit)});
+  } else {
+    ++unlisted_;
   }
-  std::vector<std::string> lines;
-  lines.reserve(listed.size() + 1);
-  for (const Alike& alike : listed) {
-    lines.push_back(fmt::format("{}{}  {}", short_name(alike.first->name),
-                                alike.others > 0 ? " and " + with_commas(alike.others) + " more" : "",
-                                alike.text));
-  }
-  if (unlisted > 0)
-    lines.push_back(counted(unlisted, "more array") + " up to a fit; -v or --json lists them all");
-  return lines;
 }
 
-std::string fit_count_text(const Report& report) {
-  std::uint64_t count = 0;
-  UpTo widest = UpTo::Sign;
-  for (const ArrayReport& entry : report.arrays) {
-    if (!passed_divided(entry)) continue;
-    ++count;
-    widest = std::max(widest, entry.fit.value().up_to);
+std::vector<std::string> PassingFits::lines() const {
+  std::vector<std::string> lines;
+  lines.reserve(listed_.size() + 1);
+  for (const Line& line : listed_) {
+    lines.push_back(fmt::format("{}{}  {}", line.first_name,
+                                line.others > 0 ? " and " + with_commas(line.others) + " more" : "",
+                                line.fit));
   }
-  return count == 0 ? "" : fmt::format("{} matched up to a {}", with_commas(count), name_of(widest));
+  if (unlisted_ > 0)
+    lines.push_back(counted(unlisted_, "more array") + " passed up to a factor; -v or --json lists them all");
+  return lines;
 }
 
 }  // namespace assay

@@ -16,10 +16,25 @@ namespace assay {
 /// Such as "up to a sign: the candidate was divided by -1".
 [[nodiscard]] std::string fit_text(const Fit& fit);
 
-/// A few lines about the arrays that passed once they were divided.
-[[nodiscard]] std::vector<std::string> passing_fits(const Report& report);
+/// Whether the array passed only once it was divided.
+[[nodiscard]] bool passed_divided(const ArrayReport& entry);
 
-/// For the closing line, such as "3 matched up to a phase". Empty if none did.
-[[nodiscard]] std::string fit_count_text(const Report& report);
+/// A few lines of the text report about such arrays. Neighbours with the same factor share a line.
+class PassingFits {
+ public:
+  /// Takes every entry.
+  void add(const ArrayReport& entry);
+  [[nodiscard]] std::vector<std::string> lines() const;
+
+ private:
+  struct Line {
+    std::string first_name;
+    std::string fit;
+    std::uint64_t others = 0;
+  };
+
+  std::vector<Line> listed_;
+  std::uint64_t unlisted_ = 0;
+};
 
 }  // namespace assay

@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "report/html_data.hpp"
 #include "report/run.hpp"
-#include "report/text.hpp"
+#include "report/scope_wording.hpp"
 #include "report/wording.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays)
@@ -26,6 +26,7 @@ ASSAY_EMBED(assay_page_views, ASSAY_PAGE_DIR "/views.js");
 ASSAY_EMBED(assay_page_charts, ASSAY_PAGE_DIR "/charts.js");
 ASSAY_EMBED(assay_page_failure, ASSAY_PAGE_DIR "/failure.js");
 ASSAY_EMBED(assay_page_table, ASSAY_PAGE_DIR "/table.js");
+ASSAY_EMBED(assay_page_grid, ASSAY_PAGE_DIR "/grid.js");
 ASSAY_EMBED(assay_page_main, ASSAY_PAGE_DIR "/page.js");
 // NOLINTEND(modernize-avoid-c-arrays)
 
@@ -63,48 +64,72 @@ void write_messages(std::ostream& out, const std::vector<std::string>& messages,
     write("and " + with_commas(messages.size() - kListedMessages) + " more");
 }
 
-void write_header(std::ostream& out, const Report& report, std::string_view verdict) {
+void write_header(std::ostream& out, const Report& report, const ReportSummary& summary,
+                  std::string_view verdict) {
   out << fmt::format("<header class=\"{}\">\n<h1>{}</h1>\n", name_of(report.verdict), verdict);
-  if (!report.arrays.empty() || report.errors.empty())
-    out << "<p id=\"closing\">" << escaped(closing_line(report)) << "</p>\n";
+  if (summary.totals().entries() > 0 || report.errors.empty())
+    out << "<p id=\"closing\">" << escaped(summary.totals().closing_line(report)) << "</p>\n";
   const auto write_fact = [&](std::string_view term, std::string_view text) {
     if (!text.empty()) out << fmt::format("<dt>{}</dt><dd>{}</dd>\n", term, escaped(short_message(text)));
   };
   out << "<dl>\n";
   write_fact("reference", report.reference + (report.provenance.empty() ? "" : ", " + report.provenance));
   write_fact("candidate", report.candidate);
-  if (const ArrayReport* first = first_divergence(report))
+  if (const ArrayReport* first = summary.first_divergence())
     write_fact("first divergence", divergence_text(*first));
+  write_fact("kernels", faulty_kernels_text(summary.scopes(), report.mode));
   out << "</dl>\n";
   write_messages(out, report.errors, "error");
   write_messages(out, report.warnings, "warning");
   out << "</header>\n";
 }
 
-}  // namespace
+class HtmlRenderer final : public Renderer {
+ public:
+  explicit HtmlRenderer(const ReportSummary& summary)
+      : summary_(summary), text_(text_renderer(summary, {.maps = true})), data_(summary) {}
 
-void write_html(std::ostream& out, const Report& report) {
+  void add(const ArrayReport& entry) override {
+    text_->add(entry);
+    data_.add(entry);
+  }
+
+  void finish(std::ostream& out, const Report& report) override;
+
+ private:
+  const ReportSummary& summary_;
+  std::unique_ptr<Renderer> text_;
+  page::PageData data_;
+};
+
+void HtmlRenderer::finish(std::ostream& out, const Report& report) {
   const char* verdict =
       std::array{"Same", "Different", "Could not compare"}.at(static_cast<std::size_t>(report.verdict));
   out << kPageStart << kHead << "<title>" << verdict << ": " << escaped(short_name(report.candidate))
       << "</title>\n<style>\n"
       << assay_page_style << "</style>\n</head>\n<body>\n";
-  write_header(out, report, verdict);
+  write_header(out, report, summary_, verdict);
 
   // Some CI servers forbid scripts in their artefacts. The script replaces this.
   std::ostringstream text;
-  write_results(text, report, {.maps = true});
+  text_->finish(text, report);
   out << "<main>\n<p>The table and the pictures need JavaScript. If a server forbids it, save this page and "
          "open "
          "the file.</p>\n<pre>"
       << escaped(text.str()) << "</pre>\n</main>\n<script type=\"application/json\" id=\"data\">\n";
-  page::write_data(out, report);
+  data_.write(out, report);
   out << "\n</script>\n<script>\n\"use strict\";\n";
-  for (const char* part :
-       {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_raster, assay_page_maps,
-        assay_page_views, assay_page_charts, assay_page_failure, assay_page_table, assay_page_main})
+  for (const char* part : {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_raster,
+                           assay_page_maps, assay_page_views, assay_page_charts, assay_page_failure,
+                           assay_page_table, assay_page_grid, assay_page_main})
     out << part;
   out << "</script>\n</body>\n</html>\n";
+}
+
+}  // namespace
+
+std::unique_ptr<Renderer> html_renderer(const ReportSummary& summary) {
+  return std::make_unique<HtmlRenderer>(summary);
 }
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+// What other folders need to know about the HTML page. `html_renderer` writes it.
 namespace assay {
 
 /// How many failures `--html` paints.

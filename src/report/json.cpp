@@ -8,7 +8,9 @@
 #include "core/text.hpp"
 #include "report/findings.hpp"
 #include "report/fits.hpp"
+#include "report/renderer.hpp"
 #include "report/run.hpp"
+#include "report/spool.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
@@ -71,9 +73,18 @@ Json to_json(const Limits& limits) {
   return object;
 }
 
+/// A ghost cell can lie before the array's start, so indices are signed.
+Json index_json(const std::vector<std::uint64_t>& index) {
+  return std::vector<std::int64_t>(index.begin(), index.end());
+}
+
+Json source_json(const std::string& file, int line) {
+  return file.empty() ? Json() : Json(fmt::format("{}:{}", valid_utf8(file), line));
+}
+
 Json to_json(const std::optional<Worst>& worst) {
   if (!worst) return nullptr;
-  Json object{{"index", worst->index},
+  Json object{{"index", index_json(worst->index)},
               {"reference", to_json(worst->reference)},
               {"candidate", to_json(worst->candidate)}};
   if (!worst->member.empty()) object["member"] = valid_utf8(worst->member);
@@ -86,10 +97,22 @@ Json to_json(const std::optional<Worst>& worst) {
 Json to_json(const Origin& origin) {
   return {{"step", origin.step ? Json(*origin.step) : Json()},
           {"field", valid_utf8(origin.field)},
-          {"source", origin.source_file.empty()
-                         ? Json()
-                         : Json(fmt::format("{}:{}", valid_utf8(origin.source_file), origin.source_line))},
-          {"rank", origin.rank ? Json(*origin.rank) : Json()}};
+          {"source", source_json(origin.source_file, origin.source_line)},
+          {"rank", origin.rank ? Json(*origin.rank) : Json()},
+          {"scope", origin.scope.empty() ? Json() : Json(valid_utf8(without_repeats(origin.scope)))},
+          {"role", name_of(origin.role)}};
+}
+
+Json to_json(const ScopeReport& scope) {
+  return {{"name", valid_utf8(scope.name)},
+          {"verdict", name_of(scope.verdict)},
+          {"calls", scope.calls},
+          {"failed_calls", scope.failed_calls},
+          {"first_step", scope.first_step ? Json(*scope.first_step) : Json()},
+          {"failed_inputs", to_json(scope.failed_inputs)},
+          {"failed_outputs", to_json(scope.failed_outputs)},
+          {"largest_error", number(scope.largest_error)},
+          {"source", source_json(scope.source_file, scope.source_line)}};
 }
 
 Json to_json(const Finding& finding) {
@@ -119,7 +142,7 @@ Json divergence_json(const ArrayReport* entry) {
   Json object = to_json(entry->origin.value_or(Origin()));
   const Worst* element = failing_element(*entry);
   object["name"] = valid_utf8(entry->name);
-  object["index"] = element != nullptr ? Json(element->index) : Json();
+  object["index"] = element != nullptr ? index_json(element->index) : Json();
   return object;
 }
 
@@ -171,30 +194,52 @@ Json to_json(const ArrayReport& entry) {
 /// ASCII only, so that no name can steer a terminal.
 std::string dump(const Json& json) { return json.dump(-1, ' ', /*ensure_ascii=*/true); }
 
+/// The summary comes first, so the entries wait in a spool, a line each.
+class JsonRenderer final : public Renderer {
+ public:
+  explicit JsonRenderer(const ReportSummary& summary) : summary_(summary) {}
+
+  void add(const ArrayReport& entry) override {
+    entries_.append(summary_.totals().entries() == 1 ? "\n" : ",\n");
+    entries_.append(dump(to_json(entry)));
+  }
+
+  void finish(std::ostream& out, const Report& rest) override {
+    Json head({{"schema", kSchema},
+               {"verdict", name_of(rest.verdict)},
+               {"reference", valid_utf8(rest.reference)},
+               {"candidate", valid_utf8(rest.candidate)},
+               {"errors", to_json(rest.errors)},
+               {"warnings", to_json(rest.warnings)},
+               {"ignored", rest.ignored},
+               {"attributes_compared", rest.attributes_compared},
+               {"bytes_compared", rest.bytes_compared},
+               {"seconds", rest.seconds}});
+    const std::vector<ScopeRow>& scopes = summary_.scopes().rows();
+    const ArrayReport* first = summary_.first_divergence();
+    if (!rest.provenance.empty()) head["provenance"] = valid_utf8(rest.provenance);
+    if (rest.mode) head["mode"] = name_of(*rest.mode);
+    if (rest.mode || !rest.provenance.empty() || first != nullptr || !scopes.empty()) {
+      head["first_divergence"] = divergence_json(first);
+      head["scopes"] = Json::array();
+      for (const ScopeRow& row : scopes) head["scopes"].push_back(to_json(row.report));
+    }
+    std::string text = dump(head);
+    text.pop_back();
+    out << text << ",\"arrays\":[";
+    entries_.copy_to(out);
+    out << "\n]}\n";
+  }
+
+ private:
+  const ReportSummary& summary_;
+  Spool entries_;
+};
+
 }  // namespace
 
-void write_json(std::ostream& out, const Report& report) {
-  Json summary({{"schema", kSchema},
-                {"verdict", name_of(report.verdict)},
-                {"reference", valid_utf8(report.reference)},
-                {"candidate", valid_utf8(report.candidate)},
-                {"errors", to_json(report.errors)},
-                {"warnings", to_json(report.warnings)},
-                {"ignored", report.ignored},
-                {"attributes_compared", report.attributes_compared},
-                {"bytes_compared", report.bytes_compared},
-                {"seconds", report.seconds}});
-  if (!report.provenance.empty()) {
-    summary["provenance"] = valid_utf8(report.provenance);
-    summary["first_divergence"] = divergence_json(first_divergence(report));
-  }
-  std::string head = dump(summary);
-  // The entries are written one by one, a line each, so that memory does not grow with their number.
-  head.pop_back();
-  out << head << ",\"arrays\":[";
-  for (const ArrayReport& entry : report.arrays)
-    out << (&entry == report.arrays.data() ? "\n" : ",\n") << dump(to_json(entry));
-  out << "\n]}\n";
+std::unique_ptr<Renderer> json_renderer(const ReportSummary& summary) {
+  return std::make_unique<JsonRenderer>(summary);
 }
 
 }  // namespace assay

@@ -1,28 +1,20 @@
 #pragma once
 
 #include <assay/report.hpp>
+#include <optional>
 #include <string>
-#include <vector>
 
-// The words for a report that comes from checks in a running program.
+// The words for a check in a running program: its step, its failing element and its source line.
 namespace assay {
 
-/// The first entry that failed, if the report comes from checks. Else null.
-[[nodiscard]] const ArrayReport* first_divergence(const Report& report);
+/// Such as "step 10", or "the start" before the first step.
+[[nodiscard]] std::string step_text(std::optional<std::int64_t> step);
 
-/// The element that failed: the array's own, or else its mask's or a copy's. Null if there is none.
+/// The element that failed: the array's own, or else that of its mask, a copy or a ghost. Null if there is
+/// none.
 [[nodiscard]] const Worst* failing_element(const ArrayReport& entry);
 
-/// Such as "step 10, rho, at [3,4] on rank 1 (heat.cpp:88)".
+/// Such as "step 10, rho at [3,4] on rank 1, checked at heat.cpp:88".
 [[nodiscard]] std::string divergence_text(const ArrayReport& entry);
-
-/// One field's entries, in the order of the steps.
-using History = std::vector<const ArrayReport*>;
-
-/// Of the fields that failed, each from its first failure on, and in that order.
-[[nodiscard]] std::vector<History> failure_histories(const Report& report);
-
-/// How a field's error went on, in one line.
-[[nodiscard]] std::string growth_text(const History& history);
 
 }  // namespace assay

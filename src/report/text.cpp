@@ -4,212 +4,174 @@
 
 #include <algorithm>
 #include <ostream>
-#include <set>
-#include <span>
 
 #include "core/text.hpp"
-#include "report/error_map.hpp"
-#include "report/findings.hpp"
+#include "report/entry_list.hpp"
+#include "report/field_list.hpp"
 #include "report/fits.hpp"
+#include "report/renderer.hpp"
 #include "report/run.hpp"
+#include "report/scope_text.hpp"
+#include "report/scope_wording.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
 namespace {
 
-/// No further entry starts once so much has been written. Errors have their own share, so that failures
-/// cannot crowd them out.
-constexpr std::size_t kFailureBytes = 6000;
-constexpr std::size_t kErrorBytes = 2000;
-constexpr std::size_t kListedMessages = 5;
-/// So many neighbours that fail alike are told together.
-constexpr std::size_t kShortestRun = 3;
-constexpr std::size_t kNameListBytes = 90;
-constexpr std::string_view kIndent = "     ";
+constexpr std::size_t kMessagesInText = 5;
+constexpr std::size_t kScreenLines = 50;
+/// For the checks outside any scope, below a table of kernels.
+constexpr std::size_t kUnscopedFailureBytes = 800;
 
-using Entries = std::span<const ArrayReport>;
-
-enum class Colour { Red = 31, Green = 32, Yellow = 33 };
-
-std::string painted(std::string_view text, Colour colour, const TextStyle& style) {
-  return style.colour ? fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(colour), text)
-                      : std::string(text);
-}
-
-Colour colour_of(Verdict verdict) {
-  return verdict == Verdict::Same        ? Colour::Green
-         : verdict == Verdict::Different ? Colour::Red
-                                         : Colour::Yellow;
-}
-
-std::string first_line(const ArrayReport& entry, std::string_view subject, const TextStyle& style) {
-  const char* label = entry.verdict == Verdict::Same        ? "ok  "
-                      : entry.verdict == Verdict::Different ? "FAIL"
-                                                            : "ERROR";
-  return fmt::format("{} {}  {}\n", painted(label, colour_of(entry.verdict), style), subject,
-                     headline(entry));
-}
-
-std::string_view parent_of(std::string_view name) { return name.substr(0, name.rfind('/') + 1); }
-
-/// How many entries from the first on can be told as one: those absent together, or siblings that fail
-/// for one reason with no values to show.
-std::size_t run_length(Entries entries) {
-  const ArrayReport& first = entries[0];
-  const auto plain = [](const ArrayReport& entry) {
-    return entry.verdict == Verdict::Different && entry.compared == 0 && entry.attributes.empty();
-  };
-  if (!plain(first)) return 1;
-  const std::string line = headline(first);
-  const auto end = std::find_if_not(entries.begin(), entries.end(), [&](const ArrayReport& entry) {
-    return plain(entry) && entry.absent_with == first.absent_with &&
-           (!first.absent_with.empty() ||
-            (parent_of(entry.name) == parent_of(first.name) && headline(entry) == line));
-  });
-  const auto length = static_cast<std::size_t>(end - entries.begin());
-  return length >= (first.absent_with.empty() ? kShortestRun : 2) ? length : 1;
-}
-
-std::string run_text(Entries run, const TextStyle& style) {
-  const ArrayReport& first = run[0];
-  const std::string_view parent = first.absent_with.empty() ? parent_of(first.name) : first.absent_with;
-  std::string names;
-  std::size_t listed = 0;
-  for (; listed < run.size() && names.size() < kNameListBytes; ++listed) {
-    std::string_view name = std::string_view(run[listed].name).substr(parent.size());
-    if (name.starts_with('/')) name.remove_prefix(1);
-    names += (listed == 0 ? "" : ", ") + short_name(name);
-  }
-  if (listed < run.size()) names += fmt::format(" and {} more", with_commas(run.size() - listed));
-  const bool arrays = std::all_of(run.begin(), run.end(),
-                                  [](const ArrayReport& entry) { return entry.kind == ObjectKind::Array; });
-  const std::string count = counted(run.size(), arrays ? "array" : "item");
-  const std::string subject = first.absent_with.empty()
-                                  ? count + " in " + (parent.empty() ? "." : short_name(parent))
-                                  : short_name(parent) + " (" + count + ")";
-  return first_line(first, subject, style) + fmt::format("{}{}\n", kIndent, names);
-}
-
-/// Writes entries in order, within the bounds on length.
-class EntryWriter {
- public:
-  EntryWriter(std::ostream& out, const TextStyle& style) : out_(out), style_(style) {}
-
-  void write(Entries entries, Verdict least) {
-    std::uint64_t unlisted = 0;
-    while (!entries.empty()) {
-      const ArrayReport& entry = entries[0];
-      const bool error = entry.verdict == Verdict::Error;
-      std::size_t& written = error ? error_bytes_ : failure_bytes_;
-      std::size_t length = 1;
-      if (entry.verdict >= least && !style_.verbose && written >= (error ? kErrorBytes : kFailureBytes)) {
-        ++unlisted;
-      } else if (entry.verdict >= least) {
-        length = style_.verbose ? 1 : run_length(entries);
-        const std::string text = length > 1 ? run_text(entries.first(length), style_) : entry_text(entry);
-        written += text.size();
-        out_ << text << map_text(entry);
-      }
-      entries = entries.subspan(length);
-    }
-    if (unlisted > 0)
-      out_ << fmt::format("... and {} more; -v or --json lists them all\n", with_commas(unlisted));
-  }
-
-  /// Each field's first failure, and how its error went on.
-  void write_histories(const std::vector<History>& histories) {
-    for (std::size_t i = 0; i < histories.size(); ++i) {
-      if (failure_bytes_ >= kFailureBytes) {
-        out_ << fmt::format("... and {}; -v or --json lists them all\n",
-                            counted(histories.size() - i, "more field"));
-        return;
-      }
-      std::string text = entry_text(*histories[i][0]);
-      if (histories[i].size() > 1) text += fmt::format("{}{}\n", kIndent, growth_text(histories[i]));
-      failure_bytes_ += text.size();
-      out_ << text << map_text(*histories[i][0]);
-    }
-  }
-
- private:
-  std::string entry_text(const ArrayReport& entry) {
-    std::string text =
-        first_line(entry, style_.verbose ? printable(entry.name) : short_name(entry.name), style_);
-    for (const std::string& line : details(entry, style_.verbose))
-      text += fmt::format("{}{}\n", kIndent, line);
-    for (const std::string& line : finding_lines(entry)) text += fmt::format("{}{}\n", kIndent, line);
-    for (const Finding& finding : entry.findings) {
-      if (!finding.next_step.empty() && hints_given_.insert(finding.next_step).second)
-        text += fmt::format("{}next: {}\n", kIndent, short_message(finding.next_step));
-    }
-    for (const std::string& hint : entry.hints) {
-      if (hints_given_.insert(hint).second) text += fmt::format("{}hint: {}\n", kIndent, short_message(hint));
-    }
-    return text;
-  }
-
-  std::string map_text(const ArrayReport& entry) {
-    if (!style_.maps || maps_ == kMapsInText) return "";
-    std::string text;
-    for (const std::string& line : error_map(entry, style_.colour))
-      text += fmt::format("{}{}\n", kIndent, line);
-    if (!text.empty()) ++maps_;
-    return text;
-  }
-
-  std::ostream& out_;
-  const TextStyle& style_;
-  std::size_t failure_bytes_ = 0;
-  std::size_t error_bytes_ = 0;
-  unsigned maps_ = 0;
-  std::set<std::string> hints_given_;
-};
-
-void write_messages(std::ostream& out, const std::vector<std::string>& messages, std::string_view kind,
-                    Colour colour, const TextStyle& style) {
-  const std::string label = painted(fmt::format("{}:", kind), colour, style);
-  const std::size_t listed = style.verbose ? messages.size() : std::min(messages.size(), kListedMessages);
+void write_message_lines(std::ostream& out, const std::vector<std::string>& messages,
+                         const std::string& label, const TextStyle& style) {
+  const std::size_t listed = style.verbose ? messages.size() : std::min(messages.size(), kMessagesInText);
   for (std::size_t i = 0; i < listed; ++i)
     out << fmt::format("assay: {} {}\n", label, short_message(messages[i]));
   if (listed < messages.size())
     out << fmt::format("assay: {} and {} more\n", label, with_commas(messages.size() - listed));
 }
 
+/// Files list their entries, a run lists its fields, and a run with scopes has a table of kernels.
+class TextRenderer final : public Renderer {
+ public:
+  TextRenderer(const ReportSummary& summary, const TextStyle& style)
+      : summary_(summary),
+        style_(style),
+        entries_(style, style.verbose ? Verdict::Same : Verdict::Different) {}
+
+  void add(const ArrayReport& entry) override {
+    if (style_.verbose) return entries_.add(entry);
+    fits_.add(entry);
+    const ArrayReport* first = summary_.first_divergence();
+    if (first == nullptr) return entries_.add(entry);
+    if (entry.verdict != Verdict::Same) {
+      ++failures_;
+      if (failure_kind(entry) != FailureKind::Uncompared) ++wrong_arrays_;
+    }
+    // The table stands for the fields in scopes, all but the one that diverged first.
+    if (!is_in_scope(entry) || entry.origin->field == first->origin->field) fields_.add(entry);
+  }
+
+  void finish(std::ostream& out, const Report& rest) override {
+    if (summary_.totals().entries() == 0 && !rest.errors.empty()) return;
+    std::string head;
+    if (const ArrayReport* first = summary_.first_divergence())
+      head = fmt::format("{} {}\n", coloured("first divergence:", Verdict::Different, style_),
+                         divergence_text(*first));
+    out << head;
+    entries_.finish(out);
+
+    EntryFormatter formatter(style_);
+    const ScopeTable& scopes = summary_.scopes();
+    if (scopes.rows().empty()) {
+      out << fields_.text(formatter, 0, kFailureTextBytes) << ending(rest);
+      return;
+    }
+    const bool is_isolated = isolates_kernels(rest.mode);
+    const std::string above = is_isolated ? "" : first_failure_text(formatter);
+    const std::string below =
+        (is_isolated ? each_failure_text(rest, formatter) : later_failures_text(rest)) + ending(rest);
+    const std::size_t other_lines = std::min(screen_lines(head + above + below), kScreenLines);
+    out << above << scope_table_text(scopes, rest.mode, style_, kScreenLines - other_lines) << below;
+  }
+
+ private:
+  /// In a free run, only the first failure is sure to show a fault.
+  [[nodiscard]] std::string first_failure_text(EntryFormatter& formatter) const {
+    if (fields_.histories().empty()) return "";
+    const FieldHistory& history = fields_.histories()[0];
+    std::string text = history_text(history, formatter);
+    for (const ScopeRow& row : summary_.scopes().rows()) {
+      const ScopeFailure* input = row.first_failure(FailureKind::Input);
+      if (input != nullptr && input->entry.name == history.first_failure().name)
+        text += indented(blame_text(row, *input, RunMode::Verify));
+    }
+    return text + formatter.map_text(history.first_failure());
+  }
+
+  [[nodiscard]] std::string later_failures_text(const Report& rest) const {
+    if (failures_ < 2) return "";
+    const std::vector<ScopeRow>& rows = summary_.scopes().rows();
+    const auto kernels = static_cast<std::uint64_t>(std::count_if(
+        rows.begin(), rows.end(), [](const ScopeRow& row) { return row.report.verdict != Verdict::Same; }));
+    std::string text = fmt::format("downstream: {} failed{}; one fault can cause them all, and hide others\n",
+                                   counted(failures_ - 1, "later array"),
+                                   kernels > 1 ? ", in " + counted(kernels, "kernel") : "");
+    return text + resync_advice(rest);
+  }
+
+  [[nodiscard]] std::string resync_advice(const Report& rest) const {
+    if (wrong_arrays_ == 0) return "";
+    const char* need =
+        !summary_.scopes().has_inputs_or_outputs()          ? "declare the kernels' inputs and outputs; then "
+        : is_from_fingerprint(*summary_.first_divergence()) ? "record a golden of arrays; then "
+                                                            : "";
+    return fmt::format(
+        "next: {}{}--resync starts each kernel from the golden's values, and names every faulty one\n", need,
+        rest.mode ? "" : "verify ");
+  }
+
+  [[nodiscard]] std::string each_failure_text(const Report& rest, EntryFormatter& formatter) const {
+    std::string text;
+    if (!style_.verbose && summary_.first_divergence() != nullptr) {
+      text = scope_failures_text(summary_.scopes(), rest.mode, formatter);
+      const std::size_t first_unscoped = is_in_scope(*summary_.first_divergence()) ? 1 : 0;
+      if (const std::string others = fields_.text(formatter, first_unscoped, kUnscopedFailureBytes);
+          !others.empty())
+        text += "outside any scope:\n" + others;
+    }
+    const std::string faulty = faulty_kernels_text(summary_.scopes(), rest.mode);
+    return faulty.empty() ? text : text + coloured(faulty, Verdict::Different, style_) + '\n';
+  }
+
+  [[nodiscard]] std::string ending(const Report& rest) const {
+    std::string text;
+    for (const std::string& line : fits_.lines())
+      text += coloured("ok  ", Verdict::Same, style_) + ' ' + line + '\n';
+    if (!rest.provenance.empty() && (style_.verbose || !rest.same()))
+      text += "the golden was " + short_message(rest.provenance) + '\n';
+    return text + coloured(summary_.totals().closing_line(rest), rest.verdict, style_) + '\n';
+  }
+
+  const ReportSummary& summary_;
+  TextStyle style_;
+  EntryList entries_;
+  FieldList fields_;
+  PassingFits fits_;
+  /// Of a run: all that failed, and those of them that were compared.
+  std::uint64_t failures_ = 0;
+  std::uint64_t wrong_arrays_ = 0;
+};
+
+class UnreadableEntriesRenderer final : public Renderer {
+ public:
+  explicit UnreadableEntriesRenderer(const TextStyle& style) : entries_(style, Verdict::Error) {}
+
+  void add(const ArrayReport& entry) override { entries_.add(entry); }
+  void finish(std::ostream& out, const Report& /*rest*/) override { entries_.finish(out); }
+
+ private:
+  EntryList entries_;
+};
+
 }  // namespace
 
+std::unique_ptr<Renderer> text_renderer(const ReportSummary& summary, const TextStyle& style) {
+  return std::make_unique<TextRenderer>(summary, style);
+}
+
+std::unique_ptr<Renderer> unreadable_entries_renderer(const TextStyle& style) {
+  return std::make_unique<UnreadableEntriesRenderer>(style);
+}
+
 void write_diagnostics(std::ostream& out, const Report& report, const TextStyle& style, bool with_entries) {
-  write_messages(out, report.warnings, "warning", Colour::Yellow, style);
-  write_messages(out, report.errors, "error", Colour::Red, style);
-  if (with_entries) EntryWriter(out, style).write(report.arrays, Verdict::Error);
-}
-
-void write_results(std::ostream& out, const Report& report, const TextStyle& style) {
-  if (report.arrays.empty() && !report.errors.empty()) return;
-  const ArrayReport* first = first_divergence(report);
-  if (first != nullptr)
-    out << fmt::format("{} {}\n", painted("first divergence:", Colour::Red, style), divergence_text(*first));
-  if (first != nullptr && !style.verbose) {
-    EntryWriter(out, style).write_histories(failure_histories(report));
-  } else {
-    EntryWriter(out, style).write(report.arrays, style.verbose ? Verdict::Same : Verdict::Different);
-  }
-  if (!style.verbose) {
-    for (const std::string& line : passing_fits(report))
-      out << painted("ok  ", Colour::Green, style) << ' ' << line << '\n';
-  }
-  if (!report.provenance.empty() && (style.verbose || !report.same()))
-    out << "the golden was " << short_message(report.provenance) << '\n';
-  out << painted(closing_line(report), colour_of(report.verdict), style) << '\n';
-}
-
-void write_text(std::ostream& out, const Report& report, const TextStyle& style) {
-  write_diagnostics(out, report, style, /*with_entries=*/false);
-  write_results(out, report, style);
-}
-
-std::ostream& operator<<(std::ostream& out, const Report& report) {
-  write_text(out, report);
-  return out;
+  write_message_lines(out, report.warnings, coloured("warning:", Verdict::Error, style), style);
+  write_message_lines(out, report.errors, coloured("error:", Verdict::Different, style), style);
+  if (!with_entries) return;
+  UnreadableEntriesRenderer renderer(style);
+  for (const ArrayReport& entry : report.arrays) renderer.add(entry);
+  renderer.finish(out, report);
 }
 
 }  // namespace assay

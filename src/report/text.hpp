@@ -2,11 +2,10 @@
 
 #include <assay/report.hpp>
 
+// The part of the text report that a command sends to standard error. The rest comes from `text_renderer`.
 namespace assay {
 
-/// The text report's two parts, for a program that sends them to different streams.
-/// The first is the warnings and what stopped the comparison; `with_entries` adds unreadable arrays.
+/// Writes the warnings, and the errors that stopped the comparison. `with_entries` adds unreadable arrays.
 void write_diagnostics(std::ostream& out, const Report& report, const TextStyle& style, bool with_entries);
-void write_results(std::ostream& out, const Report& report, const TextStyle& style);
 
 }  // namespace assay

@@ -25,12 +25,8 @@ IndexStyle style_of(const ArrayReport& entry) {
   return entry.origin ? IndexStyle{entry.origin->axes_reversed, entry.origin->index_base} : IndexStyle();
 }
 
-/// A check's members are its mask and its copies, which leave its own values to speak for themselves.
+/// A check's members are its mask, its copies and its ghosts, which are counted apart from its own values.
 bool is_by_member(const ArrayReport& entry) { return !entry.members.empty() && !entry.origin; }
-
-std::string percent(double share) {
-  return share > 0 && share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
-}
 
 std::string shape_text(const Description& description, const IndexStyle& style) {
   if (!description.shape) return "null";
@@ -103,8 +99,8 @@ std::string passing_text(const ArrayReport& entry) {
   if (entry.estimate) return estimate_text(entry);
   if (!entry.errors || entry.errors->max_abs == 0) return "equal";
   const Errors& errors = *entry.errors;
-  return fmt::format("largest error abs {}, rel {}{}", error_text(errors.max_abs), error_text(errors.max_rel),
-                     errors.limit_used ? "; " + percent(*errors.limit_used) + " of the limit" : "");
+  return passing_error_text(errors.max_abs, errors.max_rel) +
+         (errors.limit_used ? "; " + percent_text(*errors.limit_used) + " of the limit" : "");
 }
 
 /// The reasons to fail, in words.
@@ -152,6 +148,7 @@ std::string failure_text(const ArrayReport& entry) {
     words.push_back("relative L2 error " + error_text(entry.errors->rel_l2));
   }
   if (has_reason(entry, Reason::Copies)) words.emplace_back("shared copies differ");
+  if (has_reason(entry, Reason::Halo)) words.emplace_back("ghost cells differ");
   if (has_reason(entry, Reason::Attributes)) {
     words.push_back(counted(entry.attributes.size(), "attribute") +
                     (entry.attributes.size() == 1 ? " differs" : " differ"));
@@ -192,27 +189,6 @@ void add_parts(Words& lines, const std::vector<ArrayReport>& parts, bool all) {
         fmt::format("and {} more {}s", with_commas(parts.size() - listed), name_of(parts[0].kind)));
 }
 
-/// For a pass: the largest error of all, and the array that came closest to its limit.
-std::string margin_text(const Report& report) {
-  const ArrayReport* largest = nullptr;
-  const ArrayReport* closest = nullptr;
-  double max_rel = 0;
-  for (const ArrayReport& entry : report.arrays) {
-    if (!entry.errors || entry.errors->max_abs == 0) continue;
-    max_rel = std::max(max_rel, static_cast<double>(entry.errors->max_rel));
-    if (largest == nullptr || entry.errors->max_abs > largest->errors->max_abs) largest = &entry;
-    if (closest == nullptr || entry.errors->limit_used > closest->errors->limit_used) closest = &entry;
-  }
-  const std::string estimated = estimated_margin_text(report);
-  if (largest == nullptr) return estimated.empty() ? "largest error 0" : estimated;
-  std::string text =
-      fmt::format("largest error abs {}, rel {}", error_text(largest->errors->max_abs), error_text(max_rel));
-  if (closest->errors->limit_used)
-    text += "; " + percent(*closest->errors->limit_used) + " of the limit used";
-  if (report.arrays.size() > 1) text += " by " + short_name(closest->name);
-  return estimated.empty() ? text : text + "; " + estimated;
-}
-
 }  // namespace
 
 std::string_view name_of(Verdict verdict) {
@@ -230,11 +206,32 @@ std::string_view name_of(ObjectKind kind) {
       static_cast<std::size_t>(kind));
 }
 
+std::string_view name_of(CheckRole role) {
+  return std::array{"check", "input", "output"}.at(static_cast<std::size_t>(role));
+}
+
+std::string_view name_of(RunMode mode) {
+  return std::array{"verify", "resync", "replay"}.at(static_cast<std::size_t>(mode));
+}
+
+bool is_from_fingerprint(const ArrayReport& entry) {
+  return entry.estimate || (has_reason(entry, Reason::Values) && entry.mismatches == 0);
+}
+
 bool has_reason(const ArrayReport& entry, Reason reason) {
   return std::find(entry.reasons.begin(), entry.reasons.end(), reason) != entry.reasons.end();
 }
 
 std::string error_text(long double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
+std::string percent_text(double share) {
+  return share > 0 && share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string passing_error_text(long double max_abs, long double max_rel) {
+  return "largest error abs " + error_text(max_abs) +
+         (max_rel > kLargestPassingRel ? "" : ", rel " + error_text(max_rel));
+}
 
 std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index) {
   return printable(style_of(entry).index_text(index), 200);
@@ -268,42 +265,6 @@ std::vector<std::string> details(const ArrayReport& entry, bool all) {
   add_parts(lines, entry.members, all);
   if (entry.verdict != Verdict::Error || entry.attributes.size() > 1) add_parts(lines, entry.attributes, all);
   return lines;
-}
-
-std::string closing_line(const Report& report) {
-  // By kind of object: how many were compared, and how many of those differ.
-  std::array<std::pair<std::uint64_t, std::uint64_t>, static_cast<std::size_t>(ObjectKind::Link) + 1>
-      counts{};
-  std::uint64_t unreadable = 0;
-  for (const ArrayReport& entry : report.arrays) {
-    auto& [all, different] = counts.at(static_cast<std::size_t>(entry.kind));
-    all += entry.verdict == Verdict::Error ? 0 : 1;
-    different += entry.verdict == Verdict::Different ? 1 : 0;
-    unreadable += entry.verdict == Verdict::Error ? 1 : 0;
-  }
-  Words words;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const auto [all, different] = counts[i];
-    const auto kind = static_cast<ObjectKind>(i);
-    if (all == 0) continue;
-    const std::string things = counted(all, kind == ObjectKind::File ? "other file" : name_of(kind));
-    if (different == 0) {
-      words.push_back(things + (all == 1 ? " is the same" : " are the same"));
-    } else {
-      const bool of_many = kind == ObjectKind::Array || kind == ObjectKind::File;
-      words.push_back((of_many ? with_commas(different) + " of " : "") + things +
-                      (different == 1 ? " differs" : " differ"));
-    }
-  }
-  if (report.arrays.empty())
-    words.push_back("no arrays; " + counted(report.attributes_compared, "attribute") + " compared");
-  if (std::string fits = fit_count_text(report); !fits.empty()) words.push_back(std::move(fits));
-  if (unreadable > 0) words.push_back(with_commas(unreadable) + " could not be compared");
-  if (report.ignored > 0) words.push_back(with_commas(report.ignored) + " ignored");
-  return fmt::format("{}{}; {}{} compared in {:.2f} s",
-                     report.errors.empty() ? "" : "incomplete: ", joined(words, ", "),
-                     report.same() && !report.arrays.empty() ? margin_text(report) + "; " : "",
-                     size_text(report.bytes_compared), report.seconds);
 }
 
 }  // namespace assay

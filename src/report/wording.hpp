@@ -13,13 +13,24 @@ namespace assay {
 [[nodiscard]] std::string_view name_of(Verdict verdict);
 [[nodiscard]] std::string_view name_of(Reason reason);
 [[nodiscard]] std::string_view name_of(ObjectKind kind);
+[[nodiscard]] std::string_view name_of(CheckRole role);
+[[nodiscard]] std::string_view name_of(RunMode mode);
 
 [[nodiscard]] bool has_reason(const ArrayReport& entry, Reason reason);
+/// Whether the values differ from a fingerprint, which counts no mismatches and names no element.
+[[nodiscard]] bool is_from_fingerprint(const ArrayReport& entry);
 
 [[nodiscard]] std::string short_name(std::string_view name);
 [[nodiscard]] std::string short_message(std::string_view message);
 
 [[nodiscard]] std::string error_text(long double error);
+[[nodiscard]] std::string percent_text(double share);
+
+/// A larger relative error on a pass only shows that a reference value is next to 0, so it is left out.
+inline constexpr long double kLargestPassingRel = 1;
+
+/// Such as "largest error abs 4.4e-16, rel 2.2e-16".
+[[nodiscard]] std::string passing_error_text(long double max_abs, long double max_rel);
 
 /// In the order and from the base that the entry's caller uses.
 [[nodiscard]] std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index);
@@ -33,8 +44,5 @@ namespace assay {
 
 /// The lines below the headline, without hints. Unless `all`, only a few members and attributes get one.
 [[nodiscard]] std::vector<std::string> details(const ArrayReport& entry, bool all);
-
-/// The line that ends a report.
-[[nodiscard]] std::string closing_line(const Report& report);
 
 }  // namespace assay

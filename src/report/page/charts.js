@@ -218,6 +218,7 @@ function historyOf(field, open) {
   const summary =
     field.failures === 0
       ? `passes all ${commas(field.steps)} steps`
-      : `fails ${commas(field.failures)} of ${commas(field.steps)}, first at step ${field.firstFailure}`;
+      : `fails ${commas(field.failures)} of ${commas(field.steps)}, ` +
+        `${field.partial ? "counted from" : "first at"} step ${field.firstFailure}`;
   return figure("history", [html("span", {class: "name"}, field.name), note(summary)], area.node);
 }

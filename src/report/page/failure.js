@@ -2,7 +2,7 @@
 
 const VERDICTS = {same: "ok", different: "FAIL", error: "ERROR"};
 
-function findingOf({kind, member, text, unexplained, nextStep, rule}) {
+function findingOf({kind, member, text, cause, unexplained, nextStep, rule}) {
   return html(
     "div",
     {class: "finding"},
@@ -12,6 +12,7 @@ function findingOf({kind, member, text, unexplained, nextStep, rule}) {
       {},
       html("p", {}, member && `${member}: `, text),
       unexplained && html("p", {}, unexplained),
+      cause && html("p", {class: "cause"}, cause),
       nextStep && html("p", {class: "note"}, `next: ${nextStep}`),
     ),
     rule.length > 0 && html("pre", {title: "Keys for a rules file that accept it"}, rule.join("\n")),

@@ -30,7 +30,8 @@ function historiesOf(report, open) {
         key(COLOURS.passes, "passes"),
         key(COLOURS.unmatched, "NaN, infinity, or no values to compare"),
       ),
-      unlisted > 0 && note(`${commas(unlisted)} more fields do not fit this page`),
+      unlisted > 0 &&
+        note(`${report.hasUncountedFields ? "at least " : ""}${commas(unlisted)} more fields do not fit this page`),
     ),
     figures,
     inBatches(report.fields, 9, "fields", (field) => figures.append(historyOf(field, open))),
@@ -51,13 +52,14 @@ function showReport(report) {
       : html("a", {href: `#entry-${row.number}`, click: () => open(row.number)}, row.name);
 
   const inOrder = [...rows.values()].sort((a, b) => a.number - b.number);
-  // The first divergence of a run leads, whether or not it has pictures.
+  // The first divergence of a run leads. Each kernel's first failures follow, and then those with pictures.
+  const ofKernels = new Set(report.kernels.flatMap(({failures}) => failures.map(({number}) => number)));
+  const weight = ({number}) => (ofKernels.has(number) ? 2 : Number(pictures.has(number)));
   const [first, ...later] = inOrder.filter((row) => row.verdict !== "same");
-  const failures = first
-    ? [first, ...later.sort((a, b) => pictures.has(b.number) - pictures.has(a.number))]
-    : [];
+  const failures = first ? [first, ...later.sort((a, b) => weight(b) - weight(a))] : [];
   const main = refill(
     document.querySelector("main"),
+    report.kernels.length > 0 && gridOf(report, open),
     rows.size > 0 && tableOf(inOrder, report.entryCount - rows.size, linkTo),
     report.fields.length > 0 && historiesOf(report, open),
     cards,

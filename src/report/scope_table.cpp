@@ -1,0 +1,195 @@
+#include "report/scope_table.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "report/wording.hpp"
+
+namespace assay {
+namespace {
+
+/// Where an array was last checked is only a hint, so it is kept for no more names than this.
+constexpr std::size_t kTrackedArrayNames = 4096;
+
+/// One part of a path: "flux#3" is the third call of "flux".
+struct PathPart {
+  std::string_view name;
+  std::uint64_t repeat = 1;
+};
+
+PathPart parse_part(std::string_view part) {
+  const std::size_t mark = part.rfind('#');
+  if (mark == std::string_view::npos) return {part};
+  std::uint64_t repeat = 0;
+  const char* end = part.data() + part.size();
+  const auto parsed = std::from_chars(part.data() + mark + 1, end, repeat);
+  return parsed.ec == std::errc() && parsed.ptr == end ? PathPart{part.substr(0, mark), repeat}
+                                                       : PathPart{part};
+}
+
+template <class Visit>
+void for_each_part(std::string_view path, Visit visit) {
+  for (std::size_t start = 0, end = 0; start <= path.size(); start = end + 1) {
+    end = std::min(path.find('/', start), path.size());
+    visit(parse_part(path.substr(start, end - start)), /*is_first=*/start == 0);
+  }
+}
+
+/// Whether --resync gives this failed input the golden's values.
+bool is_overwritten(const ArrayReport& entry) {
+  const auto is_of_values = [](Reason reason) {
+    return reason == Reason::Values || reason == Reason::Norm || reason == Reason::Copies ||
+           reason == Reason::Halo;
+  };
+  return entry.verdict == Verdict::Different && !entry.fit &&
+         std::all_of(entry.reasons.begin(), entry.reasons.end(), is_of_values);
+}
+
+/// Errors are divided by the array's largest magnitude, so that fields in different units can be compared.
+void add_errors(ScopeRow& row, const ArrayReport& entry) {
+  long double error = entry.errors ? entry.errors->max_abs : 0;
+  row.has_nonfinite |= entry.nonfinite_mismatches > 0;
+  for (const ArrayReport& member : entry.members) {
+    if (member.errors && member.name != "mask") error = std::max(error, member.errors->max_abs);
+    row.has_nonfinite |= member.nonfinite_mismatches > 0;
+  }
+  if (entry.errors && entry.errors->max_reference > 0) error /= entry.errors->max_reference;
+  if (entry.estimate) error = entry.estimate->rel_l2;
+  if (error <= row.report.largest_error) return;
+  row.report.largest_error = static_cast<double>(error);
+  row.is_estimated = entry.estimate.has_value();
+}
+
+}  // namespace
+
+std::string without_repeats(std::string_view path) {
+  if (path.find('#') == std::string_view::npos) return std::string(path);
+  std::string name;
+  for_each_part(path, [&](const PathPart& part, bool is_first) {
+    if (!is_first) name += '/';
+    name += part.name;
+  });
+  return name;
+}
+
+bool is_in_scope(const ArrayReport& entry) { return entry.origin && !entry.origin->scope.empty(); }
+
+std::string name_in_scope(const Origin& origin) {
+  constexpr std::string_view kInputs = "inputs/";
+  std::string_view name = origin.field;
+  if (!origin.scope.empty() && name.size() > origin.scope.size()) name.remove_prefix(origin.scope.size() + 1);
+  if (origin.role == CheckRole::Input && name.starts_with(kInputs)) name.remove_prefix(kInputs.size());
+  return without_repeats(name);
+}
+
+FailureKind failure_kind(const ArrayReport& entry) {
+  if (entry.verdict == Verdict::Error || has_reason(entry, Reason::Missing) ||
+      has_reason(entry, Reason::Extra))
+    return FailureKind::Uncompared;
+  return entry.origin && entry.origin->role == CheckRole::Input ? FailureKind::Input : FailureKind::Output;
+}
+
+const ScopeFailure* ScopeRow::first_failure(FailureKind kind) const {
+  const auto found = std::find_if(first_failures.begin(), first_failures.end(),
+                                  [&](const ScopeFailure& failure) { return failure.kind == kind; });
+  return found == first_failures.end() ? nullptr : &*found;
+}
+
+void ScopeTable::add(const ArrayReport& entry) {
+  const std::uint64_t number = entries_++;
+  if (!entry.origin) return;
+  const Origin& origin = *entry.origin;
+  has_inputs_or_outputs_ |= origin.role != CheckRole::Check;
+  if (origin.scope.empty()) return;
+  if (origin.step != step_ || origin.scope != call_.path) enter_call(origin);
+
+  ScopeRow& row = rows_[call_.row];
+  row.has_checks = true;
+  if (row.report.source_file.empty()) {
+    row.report.source_file = origin.scope_file;
+    row.report.source_line = origin.scope_line;
+  }
+  add_errors(row, entry);
+  if (entry.verdict != Verdict::Same) add_failure(entry, origin, number);
+  if (!has_reason(entry, Reason::Missing)) note_checked(origin);
+}
+
+std::vector<ScopeReport> ScopeTable::reports() const {
+  std::vector<ScopeReport> reports;
+  reports.reserve(rows_.size());
+  for (const ScopeRow& row : rows_) reports.push_back(row.report);
+  return reports;
+}
+
+ScopeTable::Call ScopeTable::count_call(std::string_view path) {
+  const auto [position, is_new] = row_by_name_.try_emplace(without_repeats(path), rows_.size());
+  if (is_new) rows_.push_back({.report = {.name = position->first}});
+
+  // The largest repeat number picks a block and a bit in it. The row and the other numbers, which are small
+  // if the calls are many, complete the block's key.
+  std::vector<std::uint64_t> numbers;
+  for_each_part(path, [&](const PathPart& part, bool /*is_first*/) { numbers.push_back(part.repeat); });
+  const auto largest = std::max_element(numbers.begin(), numbers.end());
+  const std::size_t bit = *largest % kCallsInBlock;
+  *largest /= kCallsInBlock;
+  const auto depth = static_cast<std::uint64_t>(largest - numbers.begin());
+  numbers.insert(numbers.end(), {depth, position->second});
+  CallBlock& block = calls_in_step_[std::string(reinterpret_cast<const char*>(numbers.data()),
+                                                numbers.size() * sizeof numbers[0])];
+
+  if (!block.seen[bit]) ++rows_[position->second].report.calls;
+  block.seen.set(bit);
+  return {std::string(path), position->second, &block, bit};
+}
+
+void ScopeTable::enter_call(const Origin& origin) {
+  if (origin.step != step_) calls_in_step_.clear();
+  step_ = origin.step;
+  const std::string_view path = origin.scope;
+  // The scopes around this one were called too, even if they check nothing themselves.
+  for (std::size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1))
+    call_ = count_call(path.substr(0, end));
+  call_ = count_call(path);
+  previous_row_ = last_run_row_;
+  unwritten_input_.clear();
+}
+
+void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std::uint64_t number) {
+  ScopeRow& row = rows_[call_.row];
+  ScopeReport& report = row.report;
+  if (report.verdict == Verdict::Same) report.first_step = origin.step;
+  report.verdict = std::max(report.verdict, entry.verdict);
+  if (!call_.block->failed[call_.bit]) ++report.failed_calls;
+  call_.block->failed.set(call_.bit);
+
+  const bool is_input = origin.role == CheckRole::Input;
+  const std::string name = name_in_scope(origin);
+  if (failed_names_.insert(std::to_string(call_.row) + (is_input ? '<' : '>') + name).second)
+    (is_input ? report.failed_inputs : report.failed_outputs).push_back(name);
+
+  if (const FailureKind kind = failure_kind(entry); row.first_failure(kind) == nullptr) {
+    const auto last = last_row_by_array_.find(name);
+    row.first_failures.push_back({kind, entry, number, previous_row_ ? rows_[*previous_row_].report.name : "",
+                                  last == last_row_by_array_.end() ? "" : rows_[last->second].report.name,
+                                  unwritten_input_});
+  }
+  if (is_input && !is_overwritten(entry)) unwritten_input_ = name;
+}
+
+void ScopeTable::note_checked(const Origin& origin) {
+  last_run_row_ = call_.row;
+  std::string name = name_in_scope(origin);
+  if (const auto known = last_row_by_array_.find(name); known != last_row_by_array_.end()) {
+    known->second = call_.row;
+  } else if (last_row_by_array_.size() < kTrackedArrayNames) {
+    last_row_by_array_.emplace(std::move(name), call_.row);
+  }
+}
+
+std::vector<ScopeReport> scopes_of(const std::vector<ArrayReport>& entries) {
+  ScopeTable table;
+  for (const ArrayReport& entry : entries) table.add(entry);
+  return table.reports();
+}
+
+}  // namespace assay
