@@ -40,6 +40,10 @@ target_link_libraries(unit_tests PRIVATE assay_objects GTest::gtest_main hwy::hw
 gtest_discover_tests(unit_tests TEST_FILTER "-Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(unit_tests TEST_FILTER "Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
+add_executable(report_tests report/scopes_test.cpp report/streaming_test.cpp)
+target_link_libraries(report_tests PRIVATE assay_objects GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+add_test(NAME report COMMAND report_tests --gtest_brief=1)
+
 add_executable(paged_tests paged/backing_test.cpp paged/contract_test.cpp paged/traversal_test.cpp)
 target_include_directories(paged_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(paged_tests PRIVATE assay_objects GTest::gmock GTest::gtest_main)
@@ -73,7 +77,7 @@ endif()
 add_executable(store_c_test store/c_test.c)
 target_link_libraries(store_c_test PRIVATE as_a_user)
 
-set_target_properties(unit_tests paged_tests store_tests PROPERTIES UNITY_BUILD ${ASSAY_UNITY})
+set_target_properties(unit_tests report_tests paged_tests store_tests PROPERTIES UNITY_BUILD ${ASSAY_UNITY})
 
 add_test(NAME library_example COMMAND compare_arrays)
 

@@ -167,6 +167,7 @@ Json to_json(const ArrayReport& entry) {
   object["rel_l2"] = errors ? number(errors->rel_l2) : Json();
   object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
   object["worst"] = to_json(entry.worst);
+  if (entry.first_mismatch) object["first_mismatch"] = index_json(*entry.first_mismatch);
   if (const std::optional<Estimate>& estimate = entry.estimate) {
     object["estimate"] = {{"rel_l2", number(estimate->rel_l2)},
                           {"low", number(estimate->low)},

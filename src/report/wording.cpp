@@ -86,7 +86,9 @@ std::string place_text(const ArrayReport& entry) {
   for (const Coordinate& coordinate : worst.coordinates)
     coordinates.push_back(printable(coordinate.name, 40) + "=" + printable(coordinate.value.text, 40));
   if (!coordinates.empty()) place += " (" + printable(joined(coordinates, ", "), 300) + ")";
-  const bool first = entry.nonfinite_mismatches + entry.fill_mismatches > 0 || !entry.errors;
+  // An element whose error has no size is the first of its kind, but another may fail before it.
+  const bool first = (entry.nonfinite_mismatches + entry.fill_mismatches > 0 || !entry.errors) &&
+                     entry.first_mismatch.value_or(worst.index) == worst.index;
   return fmt::format("{}at {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ", place);
 }
 
@@ -164,7 +166,11 @@ bool values_fail(const ArrayReport& entry) {
 void add_worst(Words& lines, const ArrayReport& entry) {
   constexpr std::size_t kLongBytes = 30;
   const Worst& worst = *entry.worst;
-  if (entry.errors || worst.reference.text.size() < kLongBytes) return lines.push_back(worst_text(entry));
+  const std::optional<std::vector<std::uint64_t>>& first = entry.first_mismatch;
+  const std::string first_cell =
+      first && *first != worst.index ? "; first wrong at " + index_text(entry, *first) : "";
+  if (entry.errors || worst.reference.text.size() < kLongBytes)
+    return lines.push_back(worst_text(entry) + first_cell);
   if (!worst.index.empty()) lines.push_back(place_text(entry));
   lines.push_back("reference " + printable(worst.reference.text, 160));
   lines.push_back("candidate " + printable(worst.candidate.text, 160));

@@ -11,7 +11,8 @@ namespace assay::test {
 
 inline ArrayReport passing(std::int64_t step, const std::string& scope, const std::string& name,
                            CheckRole role = CheckRole::Output) {
-  const std::string field = (scope.empty() ? "" : scope + "/") + (role == CheckRole::Input ? "inputs/" : "") + name;
+  const std::string field =
+      (scope.empty() ? "" : scope + "/") + (role == CheckRole::Input ? "inputs/" : "") + name;
   const Description description{"f64", std::vector<std::uint64_t>{8, 8}};
   return {.name = fmt::format("/step_{}/{}", step, field),
           .verdict = Verdict::Same,
@@ -19,8 +20,12 @@ inline ArrayReport passing(std::int64_t step, const std::string& scope, const st
           .candidate = description,
           .compared = 64,
           .errors = Errors{.max_reference = 4},
-          .origin = Origin{.step = step, .field = field, .scope = scope, .role = role,
-                           .scope_file = scope.empty() ? "" : "/src/hydro.cpp", .scope_line = 7}};
+          .origin = Origin{.step = step,
+                           .field = field,
+                           .scope = scope,
+                           .role = role,
+                           .scope_file = scope.empty() ? "" : "/src/hydro.cpp",
+                           .scope_line = 7}};
 }
 
 inline ArrayReport failing(std::int64_t step, const std::string& scope, const std::string& name,
@@ -30,7 +35,8 @@ inline ArrayReport failing(std::int64_t step, const std::string& scope, const st
   entry.reasons = {Reason::Values};
   entry.mismatches = 3;
   entry.errors = Errors{.max_abs = error, .max_rel = error / 2, .max_reference = 4};
-  entry.worst = Worst{.index = {1, 2}, .reference = {2.0, "2"}, .candidate = {2 + error, fmt::format("{}", 2 + error)}};
+  entry.worst =
+      Worst{.index = {1, 2}, .reference = {2.0, "2"}, .candidate = {2 + error, fmt::format("{}", 2 + error)}};
   return entry;
 }
 

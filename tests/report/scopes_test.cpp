@@ -25,7 +25,8 @@ std::vector<ArrayReport> two_faults() {
   for (int step = 1; step <= 3; ++step) {
     entries.push_back(passing(step, "eos", "pressure"));
     entries.push_back(step < 2 ? passing(step, "force", "velocity") : failing(step, "force", "velocity"));
-    entries.push_back(step < 3 ? passing(step, "advect", "pressure", kInput) : failing(step, "advect", "pressure", kInput));
+    entries.push_back(step < 3 ? passing(step, "advect", "pressure", kInput)
+                               : failing(step, "advect", "pressure", kInput));
     entries.push_back(passing(step, "advect", "density"));
   }
   return entries;
@@ -34,14 +35,17 @@ std::vector<ArrayReport> two_faults() {
 TEST(Scopes, CountEachCallOnceAndCoverOnlyTheirOwnArrays) {
   const std::vector<ScopeReport> scopes =
       scopes_of({passing(1, "advect/flux", "mass"), failing(1, "advect/flux#2", "mass"),
-                 failing(1, "advect/flux#2", "mass#2", CheckRole::Check), failing(1, "advect#2/flux", "rho", kInput),
-                 failing(1, "", "energy", CheckRole::Check), passing(1, "eos", "p"),
-                 uncompared(passing(1, "advect/flux#2", "energy"), Reason::Missing), passing(2, "advect/flux", "mass")});
+                 failing(1, "advect/flux#2", "mass#2", CheckRole::Check),
+                 failing(1, "advect#2/flux", "rho", kInput), failing(1, "", "energy", CheckRole::Check),
+                 passing(1, "eos", "p"), uncompared(passing(1, "advect/flux#2", "energy"), Reason::Missing),
+                 passing(2, "advect/flux", "mass")});
   ASSERT_EQ(scopes.size(), 3U);
-  EXPECT_EQ(std::tie(scopes[0].name, scopes[0].verdict, scopes[0].calls), std::tuple("advect", Verdict::Same, 3U));
+  EXPECT_EQ(std::tie(scopes[0].name, scopes[0].verdict, scopes[0].calls),
+            std::tuple("advect", Verdict::Same, 3U));
   const ScopeReport& flux = scopes[1];
-  EXPECT_EQ(std::tie(flux.name, flux.verdict, flux.calls, flux.failed_calls, flux.first_step, flux.largest_error),
-            std::tuple("advect/flux", Verdict::Different, 4U, 2U, 1, 0.25));
+  EXPECT_EQ(
+      std::tie(flux.name, flux.verdict, flux.calls, flux.failed_calls, flux.first_step, flux.largest_error),
+      std::tuple("advect/flux", Verdict::Different, 4U, 2U, 1, 0.25));
   EXPECT_THAT(flux.failed_inputs, ElementsAre("rho"));
   EXPECT_THAT(flux.failed_outputs, ElementsAre("mass", "energy"));
   EXPECT_EQ(scopes[2].name, "eos");
@@ -74,7 +78,8 @@ TEST(Scopes, CountTheSameCallsAsASetOfPaths) {
 TEST(Scopes, AreInJsonWithTheModeAndEachEntrysRole) {
   const json report = json::parse(written(write_json, report_of(RunMode::Resync, two_faults())));
   EXPECT_EQ(report["mode"], "resync");
-  EXPECT_EQ(report["scopes"][1], json::parse(R"({"name": "force", "verdict": "different", "calls": 3, "failed_calls": 2,
+  EXPECT_EQ(report["scopes"][1],
+            json::parse(R"({"name": "force", "verdict": "different", "calls": 3, "failed_calls": 2,
       "first_step": 2, "failed_inputs": [], "failed_outputs": ["velocity"], "largest_error": 0.25, "source": "/src/hydro.cpp:7"})"));
   EXPECT_EQ(report["scopes"][0]["first_step"], nullptr);
   EXPECT_EQ(report["arrays"][2]["scope"], "advect");
@@ -101,23 +106,27 @@ FAIL /step_3/advect/inputs/pressure  f64[8,8]  3 of 64 differ
 
 TEST(KernelTable, CallsNoKernelFaultyInAFreeRun) {
   const std::string text = text_of(report_of(RunMode::Verify, two_faults()));
-  EXPECT_THAT(text, AllOf(HasSubstr("FAIL /step_2/force/velocity"), HasSubstr("downstream: 2 later arrays failed"),
-                          HasSubstr("next: --resync"), Not(HasSubstr("FAIL /step_3")), Not(HasSubstr("is faulty")),
-                          Not(HasSubstr("free run"))));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("FAIL /step_2/force/velocity"), HasSubstr("downstream: 2 later arrays failed"),
+                    HasSubstr("next: --resync"), Not(HasSubstr("FAIL /step_3")), Not(HasSubstr("is faulty")),
+                    Not(HasSubstr("free run"))));
 }
 
 TEST(KernelTable, CallsNoKernelFaultyThatDidNotRunOrKeptAWrongInput) {
-  const std::string text = text_of(report_of(
-      RunMode::Resync, {uncompared(passing(1, "force", "mass", kInput), Reason::Shape), failing(1, "force", "velocity"),
-                        uncompared(passing(1, "advect", "density"), Reason::Missing)}));
-  EXPECT_THAT(text, AllOf(HasSubstr("its input mass could not be overwritten"), HasSubstr("not compared: density"),
-                          HasSubstr("not fully tested: force, advect"), Not(HasSubstr("faulty"))));
+  const std::string text =
+      text_of(report_of(RunMode::Resync, {uncompared(passing(1, "force", "mass", kInput), Reason::Shape),
+                                          failing(1, "force", "velocity"),
+                                          uncompared(passing(1, "advect", "density"), Reason::Missing)}));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("its input mass could not be overwritten"), HasSubstr("not compared: density"),
+                    HasSubstr("not fully tested: force, advect"), Not(HasSubstr("faulty"))));
 }
 
 TEST(KernelTable, KeepsFailuresOutsideAnyScope) {
   std::vector<ArrayReport> entries = two_faults();
   entries.push_back(failing(3, "", "total", CheckRole::Check));
-  EXPECT_THAT(text_of(report_of(RunMode::Resync, entries)), HasSubstr("outside any scope:\nFAIL /step_3/total"));
+  EXPECT_THAT(text_of(report_of(RunMode::Resync, entries)),
+              HasSubstr("outside any scope:\nFAIL /step_3/total"));
 }
 
 TEST(KernelTable, FitsOneScreenAndNamesEveryFaultyKernel) {
@@ -127,12 +136,13 @@ TEST(KernelTable, FitsOneScreenAndNamesEveryFaultyKernel) {
       const std::string name = fmt::format("kernel_{}", i);
       entries.push_back(i < 30 && i % 10 == 4 ? failing(1, name, "u") : passing(1, name, "u"));
       if (entries.back().verdict != Verdict::Same)
-        entries.back().findings = {{.text = "all at the wall", .next_step = "look at " + name, .cause = Cause::Boundary}};
+        entries.back().findings = {
+            {.text = "all at the wall", .next_step = "look at " + name, .cause = Cause::Boundary}};
     }
     const std::string text = text_of(report_of(RunMode::Resync, entries));
     EXPECT_LE(screen_lines(text), 51U) << text;
-    EXPECT_THAT(text, AllOf(HasSubstr("are faulty: kernel_4, kernel_14, kernel_24"), HasSubstr("FAIL /step_1/kernel_24/u"),
-                            HasSubstr("cause: boundary")));
+    EXPECT_THAT(text, AllOf(HasSubstr("are faulty: kernel_4, kernel_14, kernel_24"),
+                            HasSubstr("FAIL /step_1/kernel_24/u"), HasSubstr("cause: boundary")));
   }
 }
 
@@ -140,7 +150,8 @@ TEST(KernelTable, ShowsAGhostCellBeforeTheArraysStart) {
   ArrayReport ghosts = failing(1, "force", "p", kInput);
   ghosts.name = "boundary";
   ghosts.kind = ObjectKind::Member;
-  ghosts.worst = Worst{.index = {static_cast<std::uint64_t>(-1), 2}, .reference = {2.0, "2"}, .candidate = {3.0, "3"}};
+  ghosts.worst =
+      Worst{.index = {static_cast<std::uint64_t>(-1), 2}, .reference = {2.0, "2"}, .candidate = {3.0, "3"}};
   ArrayReport entry = passing(1, "force", "p", kInput);
   entry.verdict = Verdict::Different;
   entry.reasons = {Reason::Halo};
@@ -158,16 +169,18 @@ TEST(Junit, HasACaseForEachKernelAndForEachCheckOutsideThem) {
   entries.push_back(passing(3, "", "total", CheckRole::Check));
   Report report = report_of(RunMode::Resync, entries);
   report.candidate = "./port";
-  EXPECT_THAT(written(write_junit, report),
-              AllOf(HasSubstr(R"(tests="4" failures="2" errors="0")"), HasSubstr(R"(classname="./port" name="eos"/>)"),
-                    HasSubstr(R"(classname="./port" name="/step_3/total"/>)"),
-                    HasSubstr(R"(message="force (hydro.cpp:7) is faulty")"), HasSubstr(R"(message="a fault lies before advect)")));
+  EXPECT_THAT(written(write_junit, report), AllOf(HasSubstr(R"(tests="4" failures="2" errors="0")"),
+                                                  HasSubstr(R"(classname="./port" name="eos"/>)"),
+                                                  HasSubstr(R"(classname="./port" name="/step_3/total"/>)"),
+                                                  HasSubstr(R"(message="force (hydro.cpp:7) is faulty")"),
+                                                  HasSubstr(R"(message="a fault lies before advect)")));
 }
 
 TEST(KernelGrid, KeepsOneFailedStepAmongManyInAFewColumns) {
   std::vector<ArrayReport> entries;
   entries.reserve(5000);
-  for (int step = 0; step < 5000; ++step) entries.push_back(step == 3333 ? failing(step, "a", "u") : passing(step, "a", "u"));
+  for (int step = 0; step < 5000; ++step)
+    entries.push_back(step == 3333 ? failing(step, "a", "u") : passing(step, "a", "u"));
   const std::string page = written(write_html, report_of(RunMode::Resync, entries));
   const std::size_t start = page.find("{\"entryCount\"");
   const json data = json::parse(page.substr(start, page.find("</script>", start) - start));

@@ -29,11 +29,14 @@ class ReportFolder : public testing::Test {
     return text.str();
   }
   [[nodiscard]] ReportChoice all_formats() const {
-    return {{{"--json", path("json"), json_renderer}, {"--junit", path("junit"), junit_renderer}, {"--html", path("html"), html_renderer}}};
+    return {{{"--json", path("json"), json_renderer},
+             {"--junit", path("junit"), junit_renderer},
+             {"--html", path("html"), html_renderer}}};
   }
 
  private:
-  std::filesystem::path folder_ = std::filesystem::path(testing::TempDir()) / ("assay-reports-" + std::to_string(getpid()));
+  std::filesystem::path folder_ =
+      std::filesystem::path(testing::TempDir()) / ("assay-reports-" + std::to_string(getpid()));
 };
 
 TEST_F(ReportFolder, HoldsNothingUntilTheRunFinishesAndThenTheWholeReport) {
@@ -55,7 +58,8 @@ TEST_F(ReportFolder, LosesEarlierReportsAndNothingElse) {
   ReportFiles(all_formats(), {}).write(report_of(RunMode::Verify, {passing(1, "", "u")}), text);
   std::ofstream(path("notes")) << "mine";
   ReportChoice choice = all_formats();
-  for (const char* name : {"notes", "absent", "."}) choice.targets.push_back({"--json", path(name), json_renderer});
+  for (const char* name : {"notes", "absent", "."})
+    choice.targets.push_back({"--json", path(name), json_renderer});
   ReportFiles::clear_earlier(choice);
   EXPECT_EQ(content("json") + content("junit") + content("html") + content("notes"), "mine");
   EXPECT_FALSE(std::filesystem::exists(path("absent")));
@@ -66,7 +70,8 @@ TEST(Crash, LeavesTheFirstDivergenceAndTheErrorInEveryFormat) {
     Report report = report_of(RunMode::Verify, {passing(1, scope, "u"), failing(2, scope, "u")});
     report.verdict = Verdict::Error;
     report.errors = {"the program died of SIGSEGV"};
-    for (const std::string& text : {text_of(report), written(write_junit, report), written(write_html, report)})
+    for (const std::string& text :
+         {text_of(report), written(write_junit, report), written(write_html, report)})
       EXPECT_THAT(text, AllOf(HasSubstr("SIGSEGV"), HasSubstr("step 2, "), HasSubstr("u at [1,2]")));
     const auto parsed = nlohmann::json::parse(written(write_json, report));
     EXPECT_EQ(parsed["first_divergence"]["step"], 2);
@@ -82,9 +87,11 @@ TEST(Junit, FailsWheneverTheReportDoes) {
 
 TEST(Text, SamplesTheGrowthOfALongRunEvenly) {
   Report report = report_of(RunMode::Verify, {failing(0, "", "u")});
-  for (int step = 1; step <= 4096; ++step) report.arrays.push_back(failing(step, "", "u", CheckRole::Check, step));
-  EXPECT_THAT(text_of(report), HasSubstr("growth: 1.0e+00 at step 0, 1.0e+03 at step 1024, 2.0e+03 at step 2048, 3.1e+03 at "
-                                         "step 3072, 4.1e+03 at step 4096; fails 4,097 of these 4,097 steps"));
+  for (int step = 1; step <= 4096; ++step)
+    report.arrays.push_back(failing(step, "", "u", CheckRole::Check, step));
+  EXPECT_THAT(text_of(report),
+              HasSubstr("growth: 1.0e+00 at step 0, 1.0e+03 at step 1024, 2.0e+03 at step 2048, 3.1e+03 at "
+                        "step 3072, 4.1e+03 at step 4096; fails 4,097 of these 4,097 steps"));
 }
 
 TEST(Text, GroupsArraysOnlyWithTheirFinding) {
@@ -93,9 +100,18 @@ TEST(Text, GroupsArraysOnlyWithTheirFinding) {
     entries.push_back(uncompared(passing(1, "", "u"), Reason::Shape));
     entries.back().name = name;
     entries.back().origin.reset();
-    if (entries.size() < 4) entries.back().findings = {{.kind = FindingKind::Transposed, .text = "the axes are swapped"}};
+    if (entries.size() < 4)
+      entries.back().findings = {{.kind = FindingKind::Transposed, .text = "the axes are swapped"}};
   }
-  EXPECT_THAT(text_of(report_of(std::nullopt, entries)), HasSubstr("a, b, c\n     what: the axes are swapped\nFAIL /d"));
+  EXPECT_THAT(text_of(report_of(std::nullopt, entries)),
+              HasSubstr("a, b, c\n     what: the axes are swapped\nFAIL /d"));
+}
+
+TEST(Text, GivesTheFirstWrongCellBesideTheWorst) {
+  Report report = report_of(RunMode::Verify, {failing(1, "", "u")});
+  report.arrays[0].first_mismatch = {0, 5};
+  EXPECT_THAT(text_of(report), HasSubstr("worst at [1,2]: reference 2, candidate 3; first wrong at [0,5]\n"));
+  EXPECT_THAT(written(write_json, report), HasSubstr(R"("first_mismatch":[0,5])"));
 }
 
 TEST(Text, LeavesAHugeRelativeErrorOutOfAPass) {
