@@ -56,7 +56,7 @@ std::vector<std::string> PassingFits::lines() const {
                                 line.fit));
   }
   if (unlisted_ > 0)
-    lines.push_back(counted(unlisted_, "more array") + " passed up to a factor; -v or --json lists them all");
+    lines.push_back(counted(unlisted_, "more array") + " up to a fit; -v or --json lists them all");
   return lines;
 }
 
