@@ -133,9 +133,9 @@ void fluxes(State& s) {
 // The volume round a face is half of each of its two cells, so its mass and its fluxes are means of theirs.
 // Mass and momentum then move together, and a uniform velocity stays uniform.
 void advect_momentum(State& s) {
+  FaceFields result = s.velocity;
   for (const Axis component : kAxes) {
     const Field& velocity = s.velocity[component];
-    Field result = velocity;
     for (const Index face : velocity.indices()) {
       std::array<double, 2> mass_gain{};
       std::array<double, 2> momentum_gain{};
@@ -148,12 +148,12 @@ void advect_momentum(State& s) {
                               out * carried_velocity(s, component, axis, next);
       }
       const double mass = mean_before(s.density, component, face);
-      result[face] = divide(add(mass * velocity[face], momentum_gain[X], momentum_gain[Y]),
-                            add(mass, mass_gain[X], mass_gain[Y]));
+      result[component][face] = divide(add(mass * velocity[face], momentum_gain[X], momentum_gain[Y]),
+                                       add(mass, mass_gain[X], mass_gain[Y]));
     }
-    if (has(Bug::NotCopiedBack) && component == Y) continue;
-    s.velocity[component] = std::move(result);
   }
+  s.velocity[X] = result[X];
+  if (!has(Bug::NotCopiedBack)) s.velocity[Y] = result[Y];
 }
 
 void advect_cells(State& s) {
