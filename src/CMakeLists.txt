@@ -4,6 +4,7 @@ add_library(assay_objects OBJECT
   align/aligned.cpp
   align/keyed.cpp
   align/moves.cpp
+  align/packed_arrays.cpp
   align/paired.cpp
   align/reshape.cpp
   align/row_sort.cpp
@@ -73,6 +74,7 @@ add_library(assay_objects OBJECT
   core/view.cpp
   diff/array_diff.cpp
   diff/attributes.cpp
+  diff/axis_names.cpp
   diff/diff.cpp
   diff/divided_array.cpp
   diff/entries.cpp

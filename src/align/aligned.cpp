@@ -14,6 +14,7 @@
 #include "core/text.hpp"
 #include "core/walk_down.hpp"
 #include "fingerprint/tree.hpp"
+#include "formats/raw/raw.hpp"
 #include "formats/tree.hpp"
 
 namespace assay {
@@ -40,7 +41,7 @@ class Place : public std::enable_shared_from_this<Place> {
         name_(std::move(name)),
         moves_(std::move(moves)),
         halves_(std::move(halves)) {
-    stored_ = typed(stored_, reading_);
+    if (!stays_bytes()) stored_ = typed(stored_, reading_);
     if (side == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(cursor_, starts_a_file())) moves_.add(rename, stored_);
   }
@@ -117,6 +118,15 @@ class Place : public std::enable_shared_from_this<Place> {
 
  private:
   using HalfNames = std::array<std::string, 2>;
+
+  /// A type that is given for a whole folder is not meant for its text files: read as floats, their letters
+  /// are tiny numbers that any `atol` passes. What a fingerprint holds as bytes may be such a file.
+  [[nodiscard]] bool stays_bytes() const {
+    if (stored_->kind() != Source::Kind::Bytes || !parent_ || !says_anything(reading_.raw) ||
+        rules_.gives_type_by_name(cursor_, side_))
+      return false;
+    return fingerprint::is_stored(stored_->info()) || raw::looks_like_text(*File::open(stored_->file()));
+  }
 
   /// In a golden, the rules for "z.r" also cover "z.r#2", which has no ending to be paired by.
   [[nodiscard]] bool repeats_a_half() const {

@@ -115,6 +115,10 @@ class PairedSource : public Source {
   }
 
   std::unique_ptr<Array> array() override {
+    const std::array axes{parts_[0]->axis_names(), parts_[1]->axis_names()};
+    if (axes[0] != axes[1] && std::ranges::is_permutation(axes[0], axes[1]))
+      fail_in(file(), "{} and {} list their dimensions in different orders, so they are no pair", names_[0],
+              names_[1]);
     const Parts parts{parts_[0]->array(), parts_[1]->array()};
     return std::make_unique<PairedArray>(
         with_file_in_errors(file(), [&] { return complex_info(parts[0]->info(), parts[1]->info(), names_); }),

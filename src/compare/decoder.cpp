@@ -56,7 +56,7 @@ void Decoder::decode(const DataType& type, const std::byte* data, std::size_t st
   count_ = count;
   has_gaps_ = false;
   numbers_ = {coding.packing ? coding.packing->stored : type.number, type.kind == DataType::Kind::Complex,
-              data};
+              data, coding.ulp_grid};
   const std::size_t part = numbers_.format.size;
   const std::size_t size = numbers_.element_bytes();
   const bool is_dense = stride == size && type.real_offset == 0;

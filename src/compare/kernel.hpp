@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,17 +18,21 @@ struct Numbers {
   NumberFormat format;
   bool complex = false;
   const std::byte* data = nullptr;
+  /// As in `Coding`.
+  std::optional<FloatGrid> ulp_grid = std::nullopt;
 
   [[nodiscard]] std::size_t element_bytes() const {
     return complex ? std::size_t{2} * format.size : format.size;
   }
   [[nodiscard]] Numbers from(std::size_t index) const {
-    return {format, complex, data + index * element_bytes()};
+    return {format, complex, data + index * element_bytes(), ulp_grid};
   }
 };
 
 /// The grid that ULPs are counted on: that of the narrower float. At least one format must be a float.
 [[nodiscard]] FloatGrid narrower_grid(const NumberFormat& first, const NumberFormat& second);
+/// The same, for numbers that may have a `ulp_grid`. Their data is not read.
+[[nodiscard]] FloatGrid ulp_grid_of(const Numbers& first, const Numbers& second);
 
 inline constexpr double kModulusRange = ASSAY_MODULUS_RANGE;
 inline constexpr double kModulusShift = ASSAY_MODULUS_SHIFT;

@@ -6,10 +6,15 @@
 
 namespace assay {
 
+FloatGrid ulp_grid_of(const Numbers& first, const Numbers& second) {
+  const auto grid = [](const Numbers& side) { return side.ulp_grid.value_or(side.format.grid()); };
+  if (!first.format.is_float()) return grid(second);
+  if (!second.format.is_float()) return grid(first);
+  return grid(first).digits <= grid(second).digits ? grid(first) : grid(second);
+}
+
 FloatGrid narrower_grid(const NumberFormat& first, const NumberFormat& second) {
-  if (!first.is_float()) return second.grid();
-  if (!second.is_float()) return first.grid();
-  return first.grid().digits <= second.grid().digits ? first.grid() : second.grid();
+  return ulp_grid_of({first}, {second});
 }
 
 namespace plain {
@@ -69,7 +74,7 @@ class Judge {
         in_double_(reference.format.fits_double() && candidate.format.fits_double()),
         same_format_(reference.format.name() == candidate.format.name() &&
                      reference.complex == candidate.complex),
-        grid_(narrower_grid(reference.format, candidate.format)) {}
+        grid_(ulp_grid_of(reference, candidate)) {}
 
   Summary run(std::size_t count) {
     for (index_ = 0; index_ < count; ++index_) {

@@ -359,12 +359,12 @@ Summary summarize_here(const Numbers& reference, const Numbers& candidate, std::
 
   if (usable && first.fits_double() && second.fits_double()) {
     if (integers) return run(RealLanes<double, IntegerUlps>{});
-    const FloatGrid grid = narrower_grid(first, second);
+    const FloatGrid grid = ulp_grid_of(reference, candidate);
     if (reference.complex) {
       return grid == kF64.grid() ? run(ComplexLanes<DoubleUlps>{})
                                  : run(ComplexLanes<NarrowUlps>{NarrowUlps(grid)});
     }
-    if (first == kF32 && second == kF32) return run(RealLanes<float, FloatUlps>{});
+    if (first == kF32 && second == kF32 && grid == kF32.grid()) return run(RealLanes<float, FloatUlps>{});
     return grid == kF64.grid() ? run(RealLanes<double, DoubleUlps>{})
                                : run(RealLanes<double, NarrowUlps>{NarrowUlps(grid)});
   }

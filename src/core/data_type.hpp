@@ -40,6 +40,8 @@ struct Coding {
   std::optional<std::uint64_t> default_fill = std::nullopt;
   /// A byte follows each number, and is not 0 where the cell was never written.
   bool marks_holes = false;
+  /// Set for values that were worked out from those of a narrower float. ULPs are counted on this grid.
+  std::optional<FloatGrid> ulp_grid = std::nullopt;
 
   bool operator==(const Coding&) const = default;
 };

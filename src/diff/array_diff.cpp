@@ -1,13 +1,17 @@
 #include "diff/array_diff.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "core/fail.hpp"
+#include "core/tiling.hpp"
 #include "diff/explanation.hpp"
 #include "diff/fingerprints.hpp"
 #include "diff/fitting.hpp"
 #include "diff/locations.hpp"
 #include "diff/report_wire.hpp"
 #include "diff/value_comparison.hpp"
+#include "diff/weak_passes.hpp"
 
 namespace assay {
 namespace {
@@ -18,6 +22,39 @@ std::uint64_t values_in(const DataType& type) {
   std::uint64_t count = type.kind == DataType::Kind::Compound ? 0 : 1;
   for (const DataType& member : type.children) count += values_in(member);
   return count;
+}
+
+/// Equal chunks pass without being decoded, but the warnings of a weak pass need values. One value that rules
+/// them out is enough, so this decodes a few of the chunks and stops at the first that has one. If none has,
+/// the caller must decode them all.
+bool samples_rule_out_weak_pass(const Array& array, const TypePairing& pairing, const Policy& policy) {
+  constexpr std::uint64_t kSampleElements = 1 << 16;
+  const ArrayInfo& info = array.info();
+  const Grid chunks = Grid::aligned(whole(info.shape), info.chunk);
+  const std::unique_ptr<Reader> reader = array.reader(0);
+  const std::vector<Tolerance> exact(pairing.fields().size());
+  std::set<std::uint64_t> sampled;
+  // The middle comes first, since the edges of a field are the likeliest to be masked or at rest.
+  for (const double share : {0.5, 0.0, 0.999, 0.27, 0.73, 0.13, 0.61, 0.39}) {
+    const auto number = static_cast<std::uint64_t>(share * static_cast<double>(chunks.size()));
+    if (!sampled.insert(number).second) continue;
+    Box box = chunks[number];
+    while (element_count(box.extent) > kSampleElements) box = halves(box).second;
+    const std::byte* values = nullptr;
+    try {
+      values = reader->read(box);
+    } catch (const Error&) {
+      return true;  // Equal chunks pass even under a filter that is not installed.
+    }
+    Comparer comparer(pairing, exact);
+    comparer.add(box, info.shape, values, values);
+    ValueComparison sample(pairing, info.shape, policy);
+    sample.merge(comparer.tallies());
+    ArrayReport part{.verdict = Verdict::Same, .limits = policy.limits};
+    sample.report(part);
+    if (rules_out_weak_pass(part, info.type.name())) return true;
+  }
+  return false;
 }
 
 void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
@@ -33,7 +70,8 @@ void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing
   bool equal = false;
   run_and_share_error(ranks, [&] {
     region = part_to_sweep(arrays, resources.memory_bytes, ranks.rank(), ranks.size());
-    equal = !needs_values && have_equal_chunks(arrays, region, resources);
+    equal = !needs_values && have_equal_chunks(arrays, region, resources) &&
+            samples_rule_out_weak_pass(*arrays[0], pairing, policy);
   });
 
   ValueComparison values(pairing, info.shape, policy);

@@ -65,11 +65,29 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
   return entry;
 }
 
+void find_ignored_units(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
+                        AttributeCounts& counts) {
+  const auto has = [](Source& owner, const std::string& name) {
+    const std::vector<std::string> names = owner.attribute_names();
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  try {
+    for (const std::string name : {"units", "calendar"}) {
+      if (!rules.ignores_attribute(cursor, name) || !has(*owners[0], name) || !has(*owners[1], name))
+        continue;
+      if (compare_attribute(owners, {name, {true, true}}, {}).verdict == Verdict::Different)
+        counts.ignored_units.push_back(name);
+    }
+  } catch (const Error&) {
+    // Attributes that are ignored need not be readable.
+  }
+}
+
 /// `suffix` follows their names in the report.
-std::uint64_t compare_own_attributes(const Pair<Source*>& owners, const Rules& rules,
-                                     const Rules::Cursor& cursor, const std::string& suffix,
-                                     ArrayReport& entry) {
-  if (rules.ignores_attribute(cursor, "")) return 0;  // Only a glob for every name matches the empty one.
+void compare_own_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
+                            const std::string& suffix, ArrayReport& entry, AttributeCounts& counts) {
+  find_ignored_units(owners, rules, cursor, counts);
+  if (rules.ignores_attribute(cursor, "")) return;  // Only a glob for every name matches the empty one.
   std::vector<PairedName> names;
   try {
     names = pair_names({owners[0]->attribute_names(), owners[1]->attribute_names()});
@@ -79,12 +97,11 @@ std::uint64_t compare_own_attributes(const Pair<Source*>& owners, const Rules& r
   const bool is_golden = std::any_of(names.begin(), names.end(), [](const PairedName& paired) {
     return paired.name == golden::kFormatAttribute;
   });
-  std::uint64_t count = 0;
   const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
   for (const PairedName& paired : names) {
     if (is_golden && paired.name.starts_with(golden::kAttributePrefix)) continue;
     if (rules.ignores_attribute(cursor, paired.name)) continue;
-    ++count;
+    ++counts.compared;
     ArrayReport attribute = compare_attribute(owners, paired, policy);
     if (attribute.verdict == Verdict::Same) continue;
     attribute.name += suffix;
@@ -95,24 +112,23 @@ std::uint64_t compare_own_attributes(const Pair<Source*>& owners, const Rules& r
     }
     entry.attributes.push_back(std::move(attribute));
   }
-  return count;
 }
 
 }  // namespace
 
-std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
-                                 ArrayReport& entry) {
+AttributeCounts compare_attributes(const Pair<Source*>& owners, const Rules& rules,
+                                   const Rules::Cursor& cursor, ArrayReport& entry) {
   const Pair<const Halves*> pairs{halves_of(*owners[0]), halves_of(*owners[1])};
   const Halves* named = pairs[0] != nullptr ? pairs[0] : pairs[1];
-  if (named == nullptr) return compare_own_attributes(owners, rules, cursor, "", entry);
-  std::uint64_t count = 0;
-  for (std::size_t half = 0; half < 2; ++half) {
+  AttributeCounts counts;
+  if (named == nullptr) compare_own_attributes(owners, rules, cursor, "", entry, counts);
+  for (std::size_t half = 0; named != nullptr && half < 2; ++half) {
     const auto owner = [&](std::size_t side) {
       return pairs[side] != nullptr ? pairs[side]->sources[half].get() : owners[side];
     };
-    count += compare_own_attributes({owner(0), owner(1)}, rules, cursor, " of " + named->names[half], entry);
+    compare_own_attributes({owner(0), owner(1)}, rules, cursor, " of " + named->names[half], entry, counts);
   }
-  return count;
+  return counts;
 }
 
 }  // namespace assay

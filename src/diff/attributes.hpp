@@ -6,11 +6,20 @@
 #include "core/source.hpp"
 #include "rules/rules.hpp"
 
+// Comparing the attributes of two groups or arrays.
+
 namespace assay {
 
-/// Compares two objects' attributes, and adds failures and errors to `entry`. Returns how many it looked at.
+/// What was learnt from two objects' attributes, besides their failures.
+struct AttributeCounts {
+  std::uint64_t compared = 0;
+  /// Those of `units` and `calendar` that are ignored, and differ. Equal numbers then mean different things.
+  std::vector<std::string> ignored_units = {};
+};
+
+/// Compares two objects' attributes, and adds failures and errors to `entry`.
 /// Where a side is a pair, each half's attributes are compared.
-std::uint64_t compare_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
-                                 ArrayReport& entry);
+AttributeCounts compare_attributes(const Pair<Source*>& owners, const Rules& rules,
+                                   const Rules::Cursor& cursor, ArrayReport& entry);
 
 }  // namespace assay

@@ -60,6 +60,25 @@ const std::vector<std::string>& reported_path(const Pair<InputPath>& operands, c
   return operands[lone_reference ? 1 : 0].inner;
 }
 
+/// Two objects of one file may well be compared, unless they too are one.
+void warn_of_one_input(const Pair<InputPath>& operands, const Pair<Source*>& roots, Report& report) {
+  if (!are_one_file(operands[0].path, operands[1].path)) return;
+  const std::string identity = roots[0]->identity();
+  if (operands[0].inner != operands[1].inner && (identity.empty() || identity != roots[1]->identity()))
+    return;
+  const char* what = roots[0]->kind() == Source::Kind::Folder ? "folder"
+                     : operands[0].inner.empty()              ? "file"
+                                                              : "object of the same file";
+  report.warnings.push_back(fmt::format("{} and {} are the same {}, which was compared with itself",
+                                        report.reference, report.candidate, what));
+}
+
+void warn_of(const std::set<std::string>& names, const char* noun, std::string_view lead, Report& report) {
+  WarnedArrays warned(noun);
+  for (const std::string& name : names) warned.add(name);
+  warned.warn(lead, report);
+}
+
 void check_something_compared(const Rules& rules, bool skipped_arrays, Report& report) {
   for (std::string& error : rules.unmatched_only()) report.errors.push_back(std::move(error));
   // Other files and named datatypes do not make up for arrays that were all selected away, unless --only
@@ -104,6 +123,11 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
     if (in_parts) merge_walks(ranks, rules, walked, report);
     std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
     warn_of_weak_passes(report);
+    warn_of_one_input(operands, roots, report);
+    warn_of(walked.same_files, "file",
+            "both sides lead to the same file, which was compared with itself, for", report);
+    warn_of(walked.ignored_units, "attribute",
+            "equal numbers may mean different things, since a difference was ignored in the", report);
     report_linked_files(walked.linked_files, report);
     for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
     check_something_compared(rules, walked.skipped_arrays, report);

@@ -1,5 +1,6 @@
 #include "diff/divided_array.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "compare/floats.hpp"
@@ -15,6 +16,13 @@ ArrayInfo info_after(ArrayInfo info, std::complex<double> factor) {
   const bool complex = stored.kind == DataType::Kind::Complex || factor.imag() != 0;
   info.type = complex ? complex_type(format) : number_type(format);
   info.type.coding.nan_is_fill = stored.coding.nan_is_fill && !complex;
+  if (stored.number.grid().digits < format.grid().digits) {
+    // Dividing keeps the count of digits, and moves the point below which the stored type loses them.
+    FloatGrid grid = stored.number.grid();
+    const auto shift = static_cast<int>(std::lround(std::log2(std::abs(factor))));
+    grid.min_exponent = std::clamp(grid.min_exponent - shift, format.grid().min_exponent, kF32.bias);
+    info.type.coding.ulp_grid = grid;
+  }
   add_gap_mark(info.type, stored);
   return info;
 }

@@ -29,7 +29,10 @@ findings::Criterion criterion_for(const Field& field, const Tolerance& tolerance
                     tolerance.rtol},
           .ulp = has_floats ? tolerance.ulp : std::nullopt,
           .forbid_nan = tolerance.forbid_nan,
-          .grid = has_floats ? narrower_grid(field.reference->number, field.candidate->number) : FloatGrid(),
+          .grid = has_floats
+                      ? ulp_grid_of({field.reference->number}, {.format = field.candidate->number,
+                                                                .ulp_grid = field.candidate->coding.ulp_grid})
+                      : FloatGrid(),
           .scale = static_cast<double>(scale)};
 }
 

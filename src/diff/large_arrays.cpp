@@ -4,6 +4,7 @@
 #include <numeric>
 #include <queue>
 
+#include "align/packed_arrays.hpp"
 #include "core/fail.hpp"
 #include "diff/array_diff.hpp"
 #include "diff/entries.hpp"
@@ -91,7 +92,7 @@ std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, c
   Pair<ArrayPtr> arrays;
   run_and_share_error(team, [&] {
     sides = reopener.open(left.route);
-    arrays = {sides[0]->array(), sides[1]->array()};
+    arrays = open_arrays(sides);
   });
   const auto form = [](const ArrayInfo& info) {
     return fmt::format("{} {} {}", info.type.name(), packed(info.shape), packed(info.chunk));

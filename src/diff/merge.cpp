@@ -22,6 +22,8 @@ void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& repor
     for (auto& [paths, linked] : found.linked_files) {
       for (std::size_t side = 0; side < 2; ++side) walked.linked_files[paths][side].merge(linked[side]);
     }
+    walked.same_files.merge(found.same_files);
+    walked.ignored_units.merge(found.ignored_units);
     walked.skipped_arrays = walked.skipped_arrays || found.skipped_arrays;
     rules.add_uses(uses);
     report.warnings.insert(report.warnings.end(), part.warnings.begin(), part.warnings.end());

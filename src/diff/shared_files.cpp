@@ -43,6 +43,11 @@ void check_shared_files(const Pair<std::string>& paths, const Pair<std::set<std:
 
 }  // namespace
 
+bool are_one_file(const std::string& first, const std::string& second) {
+  const std::string identity = identity_of(first);
+  return !identity.empty() && identity == identity_of(second);
+}
+
 void note_linked_files(const Pair<std::string>& paths, const Pair<Source*>& inputs, LinkedFiles& files) {
   for (std::size_t side = 0; side < 2; ++side) {
     if (inputs[side] == nullptr) continue;

@@ -8,10 +8,15 @@
 #include "blocks/plan.hpp"
 #include "core/source.hpp"
 
+// Noticing that the two sides of a comparison lead to one file, whose values then pass against themselves.
+
 namespace assay {
 
 /// For each pair of files that was opened, the other files that each led to. An absent side has no path.
 using LinkedFiles = std::map<Pair<std::string>, Pair<std::set<std::string>>>;
+
+/// Whether two paths lead to one file or folder.
+[[nodiscard]] bool are_one_file(const std::string& first, const std::string& second);
 
 /// `paths` are the files that were opened, which a link may have led `inputs` out of. Null inputs are absent.
 void note_linked_files(const Pair<std::string>& paths, const Pair<Source*>& inputs, LinkedFiles& files);

@@ -86,12 +86,16 @@ bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
                            : std::nullopt;
   if (!summary) return false;
   Comparer comparer(pairing_, tolerances_);
-  if (summary->worst.rank != WorstElement::Rank::None) {
-    const Box worst{coordinates_of(summary->worst.index, shape_), Shape(shape_.size(), 1)};
+  // The kernel cannot tell zeros from values that are not finite, so the first element is looked at.
+  const bool has_worst = summary->worst.rank != WorstElement::Rank::None;
+  if (has_worst || (summary->largest_reference == 0 && summary->compared > 0)) {
+    const Box worst{coordinates_of(has_worst ? summary->worst.index : 0, shape_), Shape(shape_.size(), 1)};
     const Pair<std::unique_ptr<Reader>> readers{arrays[0]->reader(0), arrays[1]->reader(0)};
     for (const auto& reader : readers) reader->expect(worst);
     comparer.add(worst, shape_, readers[0]->read(worst), readers[1]->read(worst));
   }
+  // The arrays may then be blank, which the host finds out.
+  if (!has_worst && comparer.tallies()[0].summary.in_blank_blocks > 0) return false;
   merge({{*summary, comparer.tallies()[0].worst}});
   ran_on_a_device_ = true;
   return true;

@@ -1,16 +1,16 @@
 #include "diff/walk.hpp"
 
-#include <fmt/ranges.h>
-
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "align/aligned.hpp"
+#include "align/packed_arrays.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/array_diff.hpp"
 #include "diff/attributes.hpp"
+#include "diff/axis_names.hpp"
 #include "diff/fitting.hpp"
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
@@ -175,10 +175,11 @@ class Walk {
 
   void visit_arrays(const Sides& sides, const Place& place) {
     ArrayReport& entry = add_entry(place, object_kind(*sides[0]));
-    report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
+    visit_attributes(sides, place, entry);
     try {
-      Pair<ArrayPtr> arrays{sides[0]->array(), sides[1]->array()};
-      warn_of_other_axes(sides, place);
+      Pair<ArrayPtr> arrays = open_arrays(sides);
+      if (!compare_axis_names(sides, {&arrays[0]->info(), &arrays[1]->info()}, entry, report_.warnings))
+        return;
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =
           std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
@@ -224,12 +225,11 @@ class Walk {
             kMaxAliases)));
   }
 
-  void warn_of_other_axes(const Sides& sides, const Place& place) {
-    const Pair<std::vector<std::string>> names{sides[0]->axis_names(), sides[1]->axis_names()};
-    if (names[0].size() != names[1].size() || names[0] == names[1]) return;
-    report_.warnings.push_back(
-        fmt::format("{} has the dimensions ({}) in the reference, and ({}) in the candidate", place.name,
-                    fmt::join(names[0], ", "), fmt::join(names[1], ", ")));
+  void visit_attributes(const Sides& sides, const Place& place, ArrayReport& entry) {
+    const AttributeCounts counts = compare_attributes(sides, rules_, place.cursor, entry);
+    report_.attributes_compared += counts.compared;
+    for (const std::string& name : counts.ignored_units)
+      walked_.ignored_units.insert(name + " of " + entry.name);
   }
 
   void visit_parents(const Sides& sides, const Place& place, bool selected) {
@@ -280,7 +280,7 @@ class Walk {
 
   void visit_group_attributes(const Sides& sides, const Place& place) {
     ArrayReport entry{.name = place.name, .kind = ObjectKind::Group, .verdict = Verdict::Same};
-    report_.attributes_compared += compare_attributes(sides, rules_, place.cursor, entry);
+    visit_attributes(sides, place, entry);
     if (entry.verdict != Verdict::Same) add_entry(place, ObjectKind::Group) = std::move(entry);
   }
 
@@ -317,10 +317,20 @@ class Walk {
     } else if (failure) {
       report_unreadable(place, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
     } else {
+      const std::uint64_t entries_before = entries_made_;
       visit(sides, place);
+      if (in_folder && entries_made_ > entries_before) note_same_file(parents, sides, place);
       const auto file_of = [](const Source* side) { return side != nullptr ? side->file() : ""; };
       if (is_file) note_linked_files({file_of(sides[0]), file_of(sides[1])}, sides, walked_.linked_files);
     }
+  }
+
+  /// Only the outermost is noted of folders that are one.
+  void note_same_file(const Sides& folders, const Sides& entries, const Place& place) {
+    if (entries[0] != nullptr && entries[1] != nullptr &&
+        are_one_file(entries[0]->file(), entries[1]->file()) &&
+        !are_one_file(folders[0]->file(), folders[1]->file()))
+      walked_.same_files.insert(place.name);
   }
 
   /// An object that cannot be opened is an error if anything in it could have been selected.

@@ -13,6 +13,10 @@ struct Walked {
   /// Whether any array was selected away.
   bool skipped_arrays = false;
   LinkedFiles linked_files;
+  /// The names in a folder that lead to one and the same file or folder on both sides.
+  std::set<std::string> same_files;
+  /// Such as "units of /time": attributes that say what the values mean, and differ but are ignored.
+  std::set<std::string> ignored_units;
   /// One for each entry of the report.
   std::vector<Position> positions;
   /// A single rank leaves only those that share a factor.

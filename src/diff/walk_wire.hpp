@@ -7,6 +7,7 @@ namespace assay {
 
 ASSAY_SEND_BYTES(Position)
 ASSAY_SEND_MEMBERS(LargeArrays, route, policy, size_bytes, divisible, position, entry, sharing_group)
-ASSAY_SEND_MEMBERS(Walked, skipped_arrays, linked_files, positions, large_arrays, trail)
+ASSAY_SEND_MEMBERS(Walked, skipped_arrays, linked_files, same_files, ignored_units, positions, large_arrays,
+                   trail)
 
 }  // namespace assay

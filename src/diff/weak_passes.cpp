@@ -34,6 +34,13 @@ bool accepts_zeros(const Limits& limits, std::string_view type, long double larg
   return ulps && *ulps <= static_cast<long double>(*limits.ulp);
 }
 
+bool rules_out_weak_pass(const ArrayReport& part, std::string_view type) {
+  if (part.is_blank) return false;
+  if (!part.errors || (!part.limits.atol && !part.limits.ulp)) return true;
+  const long double largest = part.errors->max_reference;
+  return largest > 0 && !accepts_zeros(part.limits, type, largest);
+}
+
 void WarnedArrays::add(std::string_view name, std::string_view note) {
   if (++count_ == 1) first_ = printable(name, 160) + std::string(note);
 }
@@ -41,26 +48,45 @@ void WarnedArrays::add(std::string_view name, std::string_view note) {
 void WarnedArrays::warn(std::string_view lead, Report& report) const {
   if (count_ == 0) return;
   report.warnings.push_back(
-      fmt::format("{} {}{}", lead, first_, count_ > 1 ? " and " + counted(count_ - 1, "other array") : ""));
+      fmt::format("{} {}{}", lead, first_,
+                  count_ > 1 ? " and " + counted(count_ - 1, std::string("other ") + noun_) : ""));
+}
+
+void WeakPasses::add(const ArrayReport& entry) {
+  ++entries_;
+  const bool passed = entry.verdict == Verdict::Same;
+  if (passed && entry.reference && entry.compared == 0) {
+    const std::optional<Shape>& shape = entry.reference->shape;
+    const bool is_empty = !shape || element_count(*shape) == 0;
+    // In a folder, a file that is one array is named "FILE:/".
+    if (is_empty && (entry.kind == ObjectKind::File || entry.name.ends_with(":/")))
+      return empty_files_.add(entry.name);
+    if (is_empty) return empty_arrays_.add(entry.name);
+  }
+  has_other_arrays_ = has_other_arrays_ || entry.kind == ObjectKind::Array;
+  if (!entry.reference || entry.compared == 0) return;
+  if (entry.is_blank && passed)
+    (entry.reference->shape == Shape() && !entry.origin ? blank_scalars_ : blank_).add(entry.name);
+  // A fingerprint gives no errors, and takes only rel_l2.
+  if (!entry.errors && !entry.limits.rel_l2) return;
+  const long double largest = entry.errors ? entry.errors->max_reference : 0;
+  if (accepts_zeros(entry.limits, entry.reference->type, largest))
+    loose_.add(entry.name, largest > 0 ? fmt::format(" (largest magnitude {:.1e})", largest) : "");
+}
+
+void WeakPasses::finish(Report& report) const {
+  loose_.warn("the limit is so loose that an all-zero array would pass for", report);
+  // Beside their other arrays, netCDF files often have a scalar with no value, which only carries attributes.
+  (entries_ == 1 && blank_.empty() ? blank_scalars_ : blank_)
+      .warn("only NaN, infinite, masked or fill cells were compared in", report);
+  empty_files_.warn("both sides are empty, so nothing was compared in", report);
+  if (!has_other_arrays_) empty_arrays_.warn("every array is empty, so no value was compared in", report);
 }
 
 void warn_of_weak_passes(Report& report) {
-  WarnedArrays loose;
-  WarnedArrays blank;
-  for (const ArrayReport& entry : report.arrays) {
-    if (!entry.reference || entry.compared == 0) continue;
-    // netCDF files often have a scalar with no value, which only carries attributes.
-    const bool is_placeholder =
-        entry.reference->shape == Shape() && !entry.origin && report.arrays.size() > 1;
-    if (entry.is_blank && entry.verdict == Verdict::Same && !is_placeholder) blank.add(entry.name);
-    // A fingerprint gives no errors, and takes only rel_l2.
-    if (!entry.errors && !entry.limits.rel_l2) continue;
-    const long double largest = entry.errors ? entry.errors->max_reference : 0;
-    if (accepts_zeros(entry.limits, entry.reference->type, largest))
-      loose.add(entry.name, largest > 0 ? fmt::format(" (largest magnitude {:.1e})", largest) : "");
-  }
-  loose.warn("the limit is so loose that an all-zero array would pass for", report);
-  blank.warn("only NaN, infinite, masked or fill cells were compared in", report);
+  WeakPasses weak_passes;
+  for (const ArrayReport& entry : report.arrays) weak_passes.add(entry);
+  weak_passes.finish(report);
 }
 
 }  // namespace assay

@@ -34,6 +34,29 @@ constexpr std::array kFormats{Format{npy::recognises, npy::open},
                               Format{hdf5::recognises, netcdf::open_hdf5},
                               Format{adios::recognises, adios::open}};
 
+/// A format that keeps one dataset in a folder.
+struct FolderFormat {
+  bool (*recognises)(const std::string& folder);
+  std::unique_ptr<Source> (*open)(const std::string& folder);
+  /// Whether an entry of a plain folder is part of a dataset beside it, and so is not listed. May be null.
+  bool (*is_part_of_neighbour)(const std::string& path);
+};
+
+constexpr std::array kFolderFormats{
+    FolderFormat{adios::recognises_folder, adios::open_folder, adios::is_data_of_a_file}};
+
+const FolderFormat* folder_format_of(const std::string& path) {
+  const auto* found = std::find_if(kFolderFormats.begin(), kFolderFormats.end(),
+                                   [&](const FolderFormat& format) { return format.recognises(path); });
+  return found == kFolderFormats.end() ? nullptr : found;
+}
+
+bool is_part_of_neighbour(const std::string& path) {
+  return std::any_of(kFolderFormats.begin(), kFolderFormats.end(), [&](const FolderFormat& format) {
+    return format.is_part_of_neighbour != nullptr && format.is_part_of_neighbour(path);
+  });
+}
+
 /// A bare pickle, or the zip archive that PyTorch keeps one in.
 bool is_pickle(const File& file) {
   const std::string start = file.read_text(0, 2);
@@ -42,9 +65,13 @@ bool is_pickle(const File& file) {
           (file.read_text(file.size() - 1, 1) == "." || file.read_text(2, 2) == "\x8a\n"));
 }
 
-bool is_lfs_pointer(const File& file) {
-  constexpr std::string_view kStart = "version https://git-lfs.";
-  return file.read_text(0, kStart.size()) == kStart;
+/// A checkout may hold a few lines in place of a large file. Two such pointers would pass as equal bytes.
+void refuse_pointer(const File& file) {
+  const std::string start = file.read_text(0, 32);
+  if (start.starts_with("version https://git-lfs.") || start.starts_with("version https://hawser."))
+    fail_in(file.path(), "is a Git LFS pointer; `git lfs pull` fetches the file itself");
+  if (start.starts_with("/annex/objects/"))
+    fail_in(file.path(), "is a git-annex pointer; `git annex get` fetches the file itself");
 }
 
 const Format* format_of(const File& file) {
@@ -57,11 +84,13 @@ const Format* format_of(const File& file) {
 
 std::unique_ptr<Source> open_path(const std::string& path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-    if (!adios::recognises_folder(path)) return folder::open(path, open_path);
-    return with_file_in_errors(path, [&] { return adios::open_folder(path); });
+    const FolderFormat* format = folder_format_of(path);
+    if (format == nullptr) return folder::open(path, {open_path, is_part_of_neighbour});
+    return with_file_in_errors(path, [&] { return format->open(path); });
   }
   const std::shared_ptr<const File> file = File::open(path);
   const Format* format = format_of(*file);
+  if (format == nullptr) refuse_pointer(*file);
   return with_file_in_errors(path, [&] { return format != nullptr ? format->open(file) : raw::open(file); });
 }
 
@@ -79,7 +108,9 @@ std::string why_no_arrays(Source& bytes) {
   const std::shared_ptr<const File> file = File::open(bytes.file());
   if (file->size() == 0) return "is empty";
   if (is_pickle(*file)) return "holds pickled Python objects, which Assay never loads";
-  if (is_lfs_pointer(*file)) return "is a Git LFS pointer; `git lfs pull` fetches the file itself";
+  if (fingerprint::recognises(*file))
+    return "has only a hash of this file's bytes; if they are raw numbers, give the type to `assay "
+           "fingerprint` too";
   if (const std::string fault = raw::broken_record(file); !fault.empty())
     return "starts with Fortran records, but " + fault;
   return "is in no format that Assay knows";
@@ -91,7 +122,7 @@ InputPath::InputPath(const std::string& text) : path(text) {
     path = text.substr(0, colon);
     inner = path_components(text.substr(colon + 1));
     if (std::error_code ignored;
-        std::filesystem::is_regular_file(path, ignored) || adios::recognises_folder(path))
+        std::filesystem::is_regular_file(path, ignored) || folder_format_of(path) != nullptr)
       return;
   }
 }
@@ -101,7 +132,7 @@ std::shared_ptr<Source> InputPath::open(const Adapt& adapt) const {
   std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
   if (adapted->kind() == Source::Kind::Bytes) {
     const std::shared_ptr<const File> file = File::open(path);
-    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*file) && !is_lfs_pointer(*file);
+    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*file);
     fail_in(path, "{}{}", why_no_arrays(*adapted),
             may_be_raw ? "; if it is raw numbers, give their --type" : "");
   }

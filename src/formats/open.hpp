@@ -7,10 +7,13 @@
 
 #include "core/source.hpp"
 
+// Opening a path in whichever format it has. open.cpp has the tables of formats: one for those that are a
+// file, and one for those that are a folder.
+
 namespace assay {
 
 /// Opens a folder, or a file in the format that its content shows; a file in none is Fortran records or
-/// `Bytes`.
+/// `Bytes`. Throws for a Git LFS or git-annex pointer.
 [[nodiscard]] std::unique_ptr<Source> open_path(const std::string& path);
 
 /// The object at `path` below this one. Null if there is none, or only a dangling link.

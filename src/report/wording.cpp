@@ -120,6 +120,9 @@ std::string failure_text(const ArrayReport& entry) {
     words.push_back(fmt::format("{} in the reference, {} in the candidate",
                                 counted(entry.reference->shape->at(0), "byte"),
                                 with_commas(entry.candidate->shape->at(0))));
+  } else if (has_reason(entry, Reason::Shape) && !entry.message.empty() &&
+             entry.reference->shape == entry.candidate->shape) {
+    words.push_back(short_message(entry.message));
   } else if (has_reason(entry, Reason::Shape)) {
     words.push_back(fmt::format("shape {} in the reference, {} in the candidate",
                                 shape_text(*entry.reference, style_of(entry)),

@@ -44,6 +44,8 @@ class Glob {
   /// Whether the pattern ends at this very object.
   [[nodiscard]] bool ends_at(State state) const { return (state.positions >> components_.size() & 1) != 0; }
   [[nodiscard]] bool may_match_below(State state) const;
+  /// Whether its last component matches every name.
+  [[nodiscard]] bool takes_any_name() const { return components_.empty() || components_.back() == "*"; }
 
  private:
   [[nodiscard]] std::uint64_t skipping_wildcards(std::uint64_t positions) const;

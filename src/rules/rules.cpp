@@ -202,6 +202,16 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
   return result;
 }
 
+bool Rules::gives_type_by_name(const Cursor& cursor, std::size_t side) const {
+  const auto names_it = [&](std::size_t i) {
+    return globs_[i].ends_at(cursor[i]) && !globs_[i].takes_any_name();
+  };
+  return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
+    return !layer.settings.readings.at(side).raw.type.empty() &&
+           std::any_of(layer.match.begin(), layer.match.end(), names_it);
+  });
+}
+
 std::vector<Rename> Rules::renames(const Cursor& cursor, bool is_root_of_file) const {
   std::vector<Rename> found;
   for (const Layer& layer : layers_) {

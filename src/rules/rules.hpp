@@ -59,6 +59,8 @@ class Rules {
   /// Whether anything is read or laid out other than as it is stored.
   [[nodiscard]] bool changes_reading() const;
   [[nodiscard]] Reading reading(const Cursor& cursor, std::size_t side) const;
+  /// Whether a rule gives this very file a type. One for a folder, or for "*", names no file.
+  [[nodiscard]] bool gives_type_by_name(const Cursor& cursor, std::size_t side) const;
   /// Those that start at a group or folder, from the strongest to the weakest.
   [[nodiscard]] std::vector<Rename> renames(const Cursor& cursor, bool is_root_of_file) const;
 

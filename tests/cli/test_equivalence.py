@@ -294,3 +294,14 @@ def test_verify_refuses_what_it_cannot_apply(runs, actions, rules):
     result = runs.verify(actions, "--rules", "rules.toml")
     assert result.status == ERROR
     assert "verify cannot apply" in result.text
+
+
+@pytest.mark.parametrize(("kind", "carried"), [("sign", -1), ("factor", 3000.0), ("factor", -1e-3)])
+@pytest.mark.parametrize("wide", ["f4", "f8"])
+def test_ulps_are_those_of_the_narrower_stored_type(diff, kind, carried, wide):
+    values = np.geomspace(1e-6, 2, 999).astype(wide)
+    halves = (values * carried).astype("f2")
+    rules = f'[[rule]]\nmatch = "x"\nup_to = "{kind}"\nulp = 2\nallow_type_change = true\n'
+    assert diff(values, halves, rules=rules).status == SAME
+    halves.view("u2")[[3, 900]] += 6
+    assert diff(values, halves, rules=rules).x["mismatches"] == 2

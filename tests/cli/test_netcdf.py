@@ -237,3 +237,43 @@ def test_every_truncation_is_an_error(tmp_path, classic):
         os.truncate(path, size)
         done = run("diff", path, path)
         assert (done.returncode, "truncated" in done.stderr) == (ERROR, True), size
+
+
+@pytest.mark.parametrize("scale", [0.0, 1e-30, NAN])
+def test_the_offset_counts_whatever_the_scale(compare, scale):
+    def constant(offset):
+        return variable([0, 0], "i2", scale_factor=scale, add_offset=offset)
+
+    assert compare(constant(280.0), constant(280.0)).status == SAME
+    assert compare(constant(280.0), constant(290.0), "--atol", 9).x["max_abs"] == 10
+    assert compare(constant(280.0), variable([280, 280])).status == SAME
+    assert compare(constant(280.0), variable([0, 0], "i2"), "--allow-type-change").status == DIFFERENT
+
+
+def test_limits_keep_their_units_beside_a_huge_offset(compare):
+    sides = (variable([value], "i2", scale_factor=1e3, add_offset=1e30) for value in (1, 2))
+    assert compare(*sides, "--atol", 5).x["max_abs"] == 1e3
+
+
+def cube(names, values):
+    def write(file):
+        for name in names:
+            file.createDimension(name, 2)
+        file.createVariable("x", "f8", tuple(names))[:] = values
+
+    return write
+
+
+def test_the_same_dimensions_in_another_order_fail(diff, tmp_path, kind):
+    values = np.arange(8.0).reshape(2, 2, 2)
+    reference = netcdf(tmp_path / "a", cube("tyz", values), kind)
+    for names in ("tzy", "szy"):
+        result = diff(reference, netcdf(tmp_path / "b", cube(names, values), kind))
+        assert (result.status, result.x["reasons"]) == (DIFFERENT, ["shape"])
+        assert f"dimensions (t, y, z) in the reference, and ({names[0]}, z, y) in the" in result.text
+    assert diff(reference, netcdf(tmp_path / "b", cube("syz", values), kind)).status == SAME
+    swapped = netcdf(tmp_path / "b", cube("tzy", values.swapaxes(1, 2)), kind)
+    assert (
+        diff(reference, swapped, rules='[[rule]]\nmatch = "x"\ncandidate.transpose = [0, 2, 1]').status
+        == SAME
+    )

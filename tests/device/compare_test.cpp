@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <random>
 
@@ -91,6 +92,19 @@ TEST(Device, LeavesToTheHostWhatDoublesCannotJudge) {
   same_as_host(std::vector<std::int64_t>{(1L << 60) + 1}, std::vector{0x1p60}, {.allow_type_change = true});
   same_as_host(std::vector{1e-200, 1e-200}, std::vector{2e-200, 2e-200}, {.rel_l2 = 0.5});
   same_as_host(std::vector{1e-45F}, std::vector{0.0F}, {});
+}
+
+TEST(Device, TellsBlankArraysFromZeros) {
+  const auto is_blank = [](const std::vector<double>& values) {
+    return compare({card().put(values), {values.size()}}, {card().put(values), {values.size()}})
+        .arrays.at(0)
+        .is_blank;
+  };
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  EXPECT_TRUE(is_blank({kNan, std::numeric_limits<double>::infinity()}));
+  EXPECT_FALSE(is_blank({kNan, 0}));
+  EXPECT_FALSE(is_blank({0, kNan}));
+  EXPECT_FALSE(is_blank({kNan, 1}));
 }
 
 TEST(Device, RefusesAViewThatReachesPastItsMemory) {

@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
-#include "formats/adios/adios.hpp"
 #include "formats/dangling_link.hpp"
 
 namespace assay::folder {
@@ -14,7 +13,7 @@ namespace fs = std::filesystem;
 
 class Folder : public Source {
  public:
-  Folder(std::string path, OpenEntry open_entry) : path_(std::move(path)), open_entry_(open_entry) {}
+  Folder(std::string path, EntryFormats formats) : path_(std::move(path)), formats_(formats) {}
 
   [[nodiscard]] Kind kind() const override { return Kind::Folder; }
   [[nodiscard]] const std::string& file() const override { return path_; }
@@ -25,7 +24,7 @@ class Folder : public Source {
     std::error_code error;
     for (fs::directory_iterator entry(path_, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-      if (!adios::is_data_of_a_file(entry->path())) names.push_back(entry->path().filename());
+      if (!formats_.is_part_of_neighbour(entry->path())) names.push_back(entry->path().filename());
     }
     if (error) fail_in(path_, "{}", error.message());
     return names;
@@ -39,18 +38,18 @@ class Folder : public Source {
     if (own_type == fs::file_type::symlink && fs::status(path, ignored).type() == fs::file_type::not_found) {
       return std::make_unique<DanglingLink>(path, fs::read_symlink(path, ignored));
     }
-    return open_entry_(path);
+    return formats_.open(path);
   }
 
  private:
   std::string path_;
-  OpenEntry open_entry_;
+  EntryFormats formats_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open(const std::string& path, OpenEntry open_entry) {
-  return std::make_unique<Folder>(path, open_entry);
+std::unique_ptr<Source> open(const std::string& path, EntryFormats formats) {
+  return std::make_unique<Folder>(path, formats);
 }
 
 }  // namespace assay::folder

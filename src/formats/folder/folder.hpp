@@ -2,12 +2,18 @@
 
 #include "core/source.hpp"
 
+// A plain folder as a tree of the files in it.
+
 namespace assay::folder {
 
-using OpenEntry = std::unique_ptr<Source> (*)(const std::string& path);
+/// What a folder needs to know of the formats.
+struct EntryFormats {
+  std::unique_ptr<Source> (*open)(const std::string& path);
+  /// Such an entry is not listed.
+  bool (*is_part_of_neighbour)(const std::string& path);
+};
 
-/// A folder whose children are its entries, hidden ones too, but for those that are part of another.
-/// Symbolic links are followed.
-[[nodiscard]] std::unique_ptr<Source> open(const std::string& path, OpenEntry open_entry);
+/// A folder whose children are its entries, hidden ones too. Symbolic links are followed.
+[[nodiscard]] std::unique_ptr<Source> open(const std::string& path, EntryFormats formats);
 
 }  // namespace assay::folder

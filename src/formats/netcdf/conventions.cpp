@@ -74,6 +74,11 @@ void add_fill(Quad value, bool either_sign, DataType& type) {
   }
 }
 
+double largest_unpacked(const Packing& packing) {
+  return std::abs(packing.offset) +
+         std::ldexp(std::abs(packing.scale), std::min<int>(packing.stored.bits, 32));
+}
+
 void add_packing(const FindAttribute& find, DataType& type) {
   Packing packing{type.number};
   bool packed = false;
@@ -82,25 +87,28 @@ void add_packing(const FindAttribute& find, DataType& type) {
        {std::pair("scale_factor", &packing.scale), {"add_offset", &packing.offset}}) {
     const ArrayPtr attribute = find(name);
     const std::vector<Quad> numbers = numbers_of(attribute);
-    if (numbers.size() != 1) continue;
+    // A term that is not finite would make every value NaN, and so equal to any other such array.
+    if (numbers.size() != 1 || !std::isfinite(static_cast<double>(numbers[0]))) continue;
     *term = static_cast<double>(numbers[0]);
     packed = true;
     in_floats = in_floats && attribute->info().type.number == kF32;
   }
-  // Rounding must not make two stored integers alike. Idle terms could only lose digits.
-  const double step = std::abs(packing.scale);
-  const double largest = std::abs(packing.offset) + std::ldexp(step, std::min<int>(type.number.bits, 32));
-  const auto resolves = [&](const NumberFormat& format) {
-    return step > std::ldexp(largest, 2 - format.grid().digits) && largest < FLT_MAX;
-  };
-  const bool usable = resolves(kF64);
+  // So would a scale that overflows. Idle terms could only lose digits.
+  if (!std::isfinite(largest_unpacked(packing))) packing.scale = 1;
   const bool idle = packing.scale == 1 && packing.offset == 0 && (type.size == 8 || type.number.is_float());
-  if (!packed || !usable || idle) return;
+  if (!packed || idle) return;
+  const bool f32_serves =
+      packing.scale == 0 || (std::abs(packing.scale) >= FLT_MIN && largest_unpacked(packing) < FLT_MAX &&
+                             keeps_apart(packing, kF32));
   type.coding.packing = packing;
-  type.number = in_floats && type.size <= 2 && step >= FLT_MIN && resolves(kF32) ? kF32 : kF64;
+  type.number = in_floats && type.size <= 2 && f32_serves ? kF32 : kF64;
 }
 
 }  // namespace
+
+bool keeps_apart(const Packing& packing, const NumberFormat& format) {
+  return std::abs(packing.scale) > std::ldexp(largest_unpacked(packing), 2 - format.grid().digits);
+}
 
 DataType with_conventions(const DataType& stored, const FindAttribute& find) {
   if (!is_netcdf_number(stored)) return stored;

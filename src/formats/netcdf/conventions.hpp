@@ -13,6 +13,9 @@ using FindAttribute = std::function<ArrayPtr(const std::string&)>;
 /// Applies `_Unsigned`, `_FillValue`, `missing_value`, `scale_factor` and `add_offset` to a type of numbers.
 [[nodiscard]] DataType with_conventions(const DataType& stored, const FindAttribute& find);
 
+/// Whether different stored integers stay different when they are unpacked into `format`.
+[[nodiscard]] bool keeps_apart(const Packing& packing, const NumberFormat& format);
+
 /// One element: what a cell that nobody wrote would store.
 [[nodiscard]] ArrayPtr unwritten_element(const DataType& stored, const FindAttribute& find);
 

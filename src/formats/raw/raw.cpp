@@ -126,6 +126,25 @@ std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) { return open_as(file, {}); }
 
+bool looks_like_text(const File& file) {
+  constexpr std::uint64_t kSampleBytes = 4096;
+  // Both ends, since binary values may follow a header of text.
+  std::string sample = file.read_text(0, kSampleBytes);
+  if (file.size() > kSampleBytes) sample += file.read_text(file.size() - kSampleBytes, kSampleBytes);
+  std::size_t beyond_ascii = 0;
+  for (const char letter : sample) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_layout = (byte >= '\t' && byte <= '\r') || byte == 0x1b;
+    if (byte < ' ' && !is_layout) return false;
+    beyond_ascii += byte >= 0x80 ? 1 : 0;
+  }
+  if (beyond_ascii > sample.size() / 8 && valid_utf8(sample) != sample) return false;
+  // A few floats, or one that repeats, can be all letters: 0.9f is "fff?".
+  return sample.ends_with('\n') ||
+         (sample.size() > 4 && sample.find_first_of("\n =,.") != std::string::npos &&
+          sample.substr(4) != sample.substr(0, sample.size() - 4));
+}
+
 std::string broken_record(const std::shared_ptr<const File>& file) {
   return find_records(file, 1).fault.empty() ? find_records(file, kMaxRecords + 1).fault : "";
 }

@@ -12,4 +12,7 @@ namespace assay::raw {
 /// Why it is not a file of Fortran records, if it starts like one. Otherwise empty.
 [[nodiscard]] std::string broken_record(const std::shared_ptr<const File>& file);
 
+/// Whether a file is text, such as a namelist or a log, and so not the raw numbers that lie beside it.
+[[nodiscard]] bool looks_like_text(const File& file);
+
 }  // namespace assay::raw
