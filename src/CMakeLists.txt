@@ -145,7 +145,6 @@ add_library(assay_objects OBJECT
   formats/raw/records.cpp
   formats/safetensors/safetensors.cpp
   formats/tree.cpp
-  paged/background.cpp
   paged/backing.cpp
   paged/cache.cpp
   paged/device_store.cpp

@@ -1,9 +1,10 @@
 #include "blocks/thread_pool.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <csignal>
 #include <exception>
+#include <optional>
+#include <utility>
 
 namespace assay {
 
@@ -28,65 +29,114 @@ class SignalsBlocked {
 
 }  // namespace
 
+struct ThreadPool::Job {
+  Job(std::uint64_t tasks, unsigned workers, Work work)
+      : work(std::move(work)), workers(workers), end(tasks) {}
+
+  const Work work;
+  const unsigned workers;
+  std::atomic<std::uint64_t> next = 0;
+  /// The number of tasks, or the lowest that has failed. Tasks are taken in order, so all below it still run.
+  std::atomic<std::uint64_t> end;
+  /// The pool's lock guards the rest.
+  unsigned joined = 0;
+  unsigned running = 0;
+  std::exception_ptr failure;
+  /// Only for a job that nobody waits for in `run`.
+  std::optional<std::promise<void>> result;
+};
+
 ThreadPool::~ThreadPool() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     closing_ = true;
   }
-  round_started_.notify_all();
+  job_added_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  for (const std::shared_ptr<Job>& job : open_jobs_) job->result->set_value();
 }
 
-void ThreadPool::run(std::uint64_t tasks, unsigned max_workers,
-                     const std::function<void(std::uint64_t, unsigned)>& work) {
+void ThreadPool::run(std::uint64_t tasks, unsigned max_workers, const Work& work) {
   const auto workers = static_cast<unsigned>(std::min<std::uint64_t>(tasks, std::min(count_, max_workers)));
   if (workers <= 1) {
     for (std::uint64_t task = 0; task < tasks; ++task) work(task, 0);
     return;
   }
-  while (threads_.size() + 1 < workers) {
-    const SignalsBlocked inherited;
-    threads_.emplace_back(&ThreadPool::serve, this, static_cast<unsigned>(threads_.size() + 1), round_);
-  }
-
-  std::atomic<std::uint64_t> next = 0;
-  std::atomic<std::uint64_t> first_failed = tasks;
-  std::exception_ptr failure;
+  const auto job = std::make_shared<Job>(tasks, workers, std::cref(work));
+  job->joined = job->running = 1;
   std::unique_lock lock(mutex_);
-  job_ = [&](unsigned worker) {
-    for (std::uint64_t task = next++; task < first_failed; task = next++) {
-      try {
-        work(task, worker);
-      } catch (...) {
-        const std::lock_guard failure_lock(mutex_);
-        if (task > first_failed) return;
-        first_failed = task;
-        failure = std::current_exception();
-      }
-    }
-  };
-  ++round_;
-  round_workers_ = workers;
-  busy_ = workers - 1;
+  enqueue(job);
   lock.unlock();
-  round_started_.notify_all();
-  job_(0);
+  take_tasks(*job, 0);
   lock.lock();
-  round_ended_.wait(lock, [this] { return busy_ == 0; });
-  if (failure) std::rethrow_exception(failure);
+  leave(job);
+  job_ended_.wait(lock, [&] { return job->running == 0; });
+  if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
 }
 
-void ThreadPool::serve(unsigned worker, std::uint64_t seen_round) {
+std::future<void> ThreadPool::start(std::uint64_t tasks, Work work) {
+  const auto workers = static_cast<unsigned>(std::min<std::uint64_t>(tasks, count_));
+  const auto job = std::make_shared<Job>(tasks, workers, std::move(work));
+  std::future<void> result = job->result.emplace().get_future();
+  const std::scoped_lock lock(mutex_);
+  if (tasks == 0) {
+    job->result->set_value();
+  } else {
+    enqueue(job);
+  }
+  return result;
+}
+
+void ThreadPool::enqueue(const std::shared_ptr<Job>& job) {
+  const unsigned wanted = std::min(count_, busy_threads_ + job->workers - job->joined);
+  while (!closing_ && threads_.size() < wanted) {
+    const SignalsBlocked inherited;
+    threads_.emplace_back(&ThreadPool::serve, this);
+  }
+  open_jobs_.push_back(job);
+  job_added_.notify_all();
+}
+
+void ThreadPool::leave(const std::shared_ptr<Job>& job) {
+  // A worker leaves only when no task is left to take, so no other need join.
+  std::erase(open_jobs_, job);
+  if (--job->running > 0) return;
+  if (!job->result) return job_ended_.notify_all();
+  if (!job->failure) return job->result->set_value();
+  job->result->set_exception(std::exchange(job->failure, nullptr));
+}
+
+void ThreadPool::take_tasks(Job& job, unsigned worker) {
+  for (std::uint64_t task = job.next++; task < job.end && !closing_; task = job.next++) {
+    std::exception_ptr failure;
+    try {
+      job.work(task, worker);
+      continue;
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex_);
+    if (task > job.end) return;
+    job.end = task;
+    job.failure = std::move(failure);
+  }
+}
+
+void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {
-    round_started_.wait(lock, [&] { return closing_ || round_ != seen_round; });
+    job_added_.wait(lock, [&] { return closing_ || !open_jobs_.empty(); });
     if (closing_) return;
-    seen_round = round_;
-    if (worker >= round_workers_) continue;
+    const std::shared_ptr<Job> job = open_jobs_.front();
+    const unsigned worker = job->joined++;
+    if (job->joined == job->workers) open_jobs_.pop_front();
+    ++job->running;
+    ++busy_threads_;
     lock.unlock();
-    job_(worker);
+    take_tasks(*job, worker);
     lock.lock();
-    if (--busy_ == 0) round_ended_.notify_one();
+    --busy_threads_;
+    leave(job);
   }
 }
 

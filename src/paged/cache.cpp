@@ -264,10 +264,11 @@ void Cache::unpin(std::size_t page) {
 }
 
 std::future<void> Cache::prefetch(std::size_t first_page, std::size_t pages) {
-  return background_.run(std::min(pages, geometry_.frames), [this, first_page](std::size_t number) {
-    Hold hold(*this, first_page + number, acquire(first_page + number, /*latch=*/true));
-    bring_in(hold, Purpose::Prefetch);
-  });
+  return transfers_.start(
+      std::min(pages, geometry_.frames), [this, first_page](std::uint64_t number, unsigned /*worker*/) {
+        Hold hold(*this, first_page + number, acquire(first_page + number, /*latch=*/true));
+        bring_in(hold, Purpose::Prefetch);
+      });
 }
 
 void Cache::flush() {
@@ -280,10 +281,19 @@ void Cache::flush() {
     }
   }
   std::sort(dirty.begin(), dirty.end());
-  background_.run_and_wait(dirty.size(), [&](std::size_t number) {
-    Hold hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
-    save(hold);
+  // A page that cannot be saved must not keep the others from the store.
+  std::vector<std::exception_ptr> errors(kTransfersInFlight);
+  transfers_.run(dirty.size(), kTransfersInFlight, [&](std::uint64_t number, unsigned worker) {
+    try {
+      Hold hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
+      save(hold);
+    } catch (...) {
+      if (!errors[worker]) errors[worker] = std::current_exception();
+    }
   });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 std::vector<std::size_t> Cache::find(const Sought& sought) {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "blocks/thread_pool.hpp"
 #include "core/shape.hpp"
-#include "paged/background.hpp"
 #include "paged/hit_counters.hpp"
 #include "paged/store.hpp"
 
@@ -47,6 +47,8 @@ class Cache {
   [[nodiscard]] std::vector<std::size_t> find(const Sought& sought);
 
  private:
+  static constexpr unsigned kTransfersInFlight = 4;
+
   static constexpr std::size_t kNoPage = SIZE_MAX;
 
   struct Frame {
@@ -98,7 +100,7 @@ class Cache {
   std::unordered_map<std::size_t, std::size_t> pins_;
 
   /// Last, so that its threads end first.
-  Background background_;
+  ThreadPool transfers_{kTransfersInFlight};
 };
 
 }  // namespace assay::paged

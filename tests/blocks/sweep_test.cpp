@@ -141,6 +141,31 @@ TEST(Plan, StaysWithinItsMemoryForHugeArraysAndManyThreads) {
   });
 }
 
+TEST(ThreadPool, ATaskThatWasStartedMayRunAJobOnTheSamePool) {
+  for (const unsigned count : {1U, 2U, 5U}) {
+    ThreadPool pool(count);
+    std::atomic<std::uint64_t> sum = 0;
+    const auto add_a_hundred_numbers = [&](std::uint64_t /*task*/, unsigned /*worker*/) {
+      pool.run(100, count, [&](std::uint64_t task, unsigned /*worker*/) { sum += task; });
+    };
+    pool.start(7, add_a_hundred_numbers).get();
+    EXPECT_EQ(sum, 7 * 4950);
+  }
+}
+
+TEST(ThreadPool, AStartedJobGivesItsErrorToItsResultAndEndsWithThePool) {
+  std::future<void> endless;
+  {
+    ThreadPool pool(3);
+    const auto fail_from_five = [](std::uint64_t task, unsigned /*worker*/) {
+      if (task >= 5) throw std::out_of_range("five");
+    };
+    EXPECT_THROW(pool.start(50, fail_from_five).get(), std::out_of_range);
+    endless = pool.start(UINT64_MAX, [](std::uint64_t /*task*/, unsigned /*worker*/) {});
+  }
+  EXPECT_NO_THROW(endless.get());
+}
+
 TEST(ThreadPool, ThrowsTheLowestFailingTasksErrorAndStaysUsable) {
   ThreadPool workers(4);
   for (int round = 0; round < 50; ++round) {
