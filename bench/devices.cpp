@@ -48,8 +48,8 @@ void race(Device& device, const NumberFormat& format, std::size_t size_bytes) {
   const auto candidate = filled(device, format, size_bytes, true);
   const auto target = device.allocate(size_bytes);
   const std::unique_ptr<Queue> queue = device.open_queue();
-  const std::array<Operand, 2> sides{Operand{format, false, {reference.get()}, {format.size}},
-                                     {format, false, {candidate.get()}, {format.size}}};
+  const std::array<DeviceNumbers, 2> sides{DeviceNumbers{format, false, {reference.get()}, {format.size}},
+                                           {format, false, {candidate.get()}, {format.size}}};
   double compare = INFINITY;
   double copy = INFINITY;
   for (int round = 0; round < kRounds; ++round) {

@@ -3,8 +3,8 @@ add_library(assay_device_objects OBJECT
   device.cpp
   fingerprint.cpp
   hip/hip.cpp
+  library.cpp
   resident_array.cpp
-  runtime.cpp
   summarize.cpp)
 target_link_libraries(assay_device_objects PRIVATE assay_internals ${CMAKE_DL_LIBS})
 set(kernel_sources ${PROJECT_SOURCE_DIR}/src/compare/element_rule.h ${CMAKE_CURRENT_SOURCE_DIR}/kernels.h

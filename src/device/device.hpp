@@ -27,10 +27,17 @@ struct Address {
 /// queues run at once. Host memory must stay as it is until `wait` returns. Destroying it waits too.
 class Queue {
  public:
+  /// CUDA's limit.
+  static constexpr std::int64_t kMaxPitchBytes = INT32_MAX;
+
   virtual ~Queue() = default;
 
   virtual void download(Address from, std::span<std::byte> to) = 0;
   virtual void upload(std::span<const std::byte> from, Address to) = 0;
+  /// Cuts `from` into rows, and puts them `pitch_bytes` apart, which is from `row_bytes` to `kMaxPitchBytes`.
+  /// The bytes between them are not touched.
+  virtual void upload_rows(std::span<const std::byte> from, Address to, std::size_t row_bytes,
+                           std::size_t pitch_bytes) = 0;
   virtual void copy(Address from, Address to, std::size_t size_bytes) = 0;
   virtual void clear(Address at, std::size_t size_bytes) = 0;
   /// Starts a kernel of kernels.h on `blocks` blocks of threads. Only if the device `has_kernels`.

@@ -23,7 +23,7 @@ constexpr std::uint64_t kMostItems = std::uint64_t{1} << (62 - ASSAY_DIGIT_BITS)
 constexpr std::uint64_t kFewestBytes = 2 * ASSAY_BLOCK_THREADS * sizeof(FingerprintShare);
 constexpr std::uint64_t kShortestRun = 8;
 
-std::optional<FingerprintTask> task_for(const Operand& block, Box box, Shape shape) {
+std::optional<FingerprintTask> task_for(const DeviceNumbers& block, Box box, Shape shape) {
   Strides strides = block.strides;
   if (block.complex) {
     box.start.push_back(0);
@@ -58,7 +58,7 @@ std::optional<FingerprintTask> task_for(const Operand& block, Box box, Shape sha
   return task;
 }
 
-Sums run(Device& device, const Operand& block, FingerprintTask task, int level) {
+Sums run(Device& device, const DeviceNumbers& block, FingerprintTask task, int level) {
   task.scale = std::ldexp(1.0, -fingerprint::unit_of(level));
   const std::uint64_t blocks = std::max(std::min(divide_up(task.items, kFewestItems * kTilesPerBlock),
                                                  kSketchBlocksPerUnit * device.description().compute_units),
@@ -93,7 +93,7 @@ Sums run(Device& device, const Operand& block, FingerprintTask task, int level) 
 
 }  // namespace
 
-std::optional<Sums> fingerprint_sums(Device& device, const Operand& block, const Box& box,
+std::optional<Sums> fingerprint_sums(Device& device, const DeviceNumbers& block, const Box& box,
                                      const Shape& shape) {
   const std::optional<FingerprintTask> task = task_for(block, box, shape);
   if (!task || !device.has_kernels()) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "device/resident_array.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/buffer.hpp"
 #include "core/memory_array.hpp"
@@ -50,7 +51,7 @@ class DeviceArray : public Array {
 
   [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t heap_bytes) const override;
 
-  [[nodiscard]] Operand operand() const {
+  [[nodiscard]] DeviceNumbers numbers() const {
     const DataType& type = info().type;
     return {type.number, type.kind == DataType::Kind::Complex, residence.address, strides};
   }
@@ -185,7 +186,87 @@ std::optional<Residence> reach(const void* data, Span span, const DeviceAccess& 
   return Residence{residence->device, {data}};
 }
 
+/// Queues the copies of a dense box to a device, whose strides are not negative and do not rise.
+void queue_upload(Queue& queue, const std::byte* dense, const Shape& extent, std::size_t element_bytes,
+                  Address to, const Strides& strides) {
+  StridedPair pair(extent, row_major_strides(extent, element_bytes), strides, element_bytes);
+  std::vector<StridedPair::Axis>& axes = pair.axes();
+  std::size_t row_bytes = element_bytes;
+  if (std::cmp_equal(axes.back().to, element_bytes)) {
+    row_bytes *= axes.back().length;
+    if (axes.size() == 1) return queue.upload({dense, row_bytes}, to);
+    axes.pop_back();
+  }
+  const StridedPair::Axis rows = axes.back();
+  const bool is_pitched = std::cmp_greater_equal(rows.to, row_bytes) && rows.to <= Queue::kMaxPitchBytes;
+  pair.for_each_row([&](std::int64_t source, std::int64_t target) {
+    if (is_pitched) {
+      return queue.upload_rows({dense + source, rows.length * row_bytes}, to + target, row_bytes,
+                               static_cast<std::size_t>(rows.to));
+    }
+    for (std::uint64_t row = 0; row < rows.length; ++row, source += rows.from, target += rows.to)
+      queue.upload({dense + source, row_bytes}, to + target);
+  });
+}
+
+/// Packs slices into pinned memory in the order that they have on the device, whatever the order and the
+/// direction of the axes. A plane of rows then takes one transfer.
+void write_to_device(Device& device, Address to, const Shape& extent, const Strides& strides,
+                     std::size_t element_bytes, const std::byte* dense) {
+  std::vector<std::size_t> slowest_first(extent.size());
+  std::iota(slowest_first.begin(), slowest_first.end(), 0);
+  std::stable_sort(slowest_first.begin(), slowest_first.end(),
+                   [&](std::size_t a, std::size_t b) { return std::abs(strides[a]) > std::abs(strides[b]); });
+  const Strides dense_strides = row_major_strides(extent, element_bytes);
+  Shape lengths;
+  Strides source_strides;
+  Strides target_strides;
+  for (const std::size_t axis : slowest_first) {
+    const bool is_reversed = strides[axis] < 0;
+    if (is_reversed) {
+      const auto last = static_cast<std::int64_t>(extent[axis] - 1);
+      dense += last * dense_strides[axis];
+      to = to + last * strides[axis];
+    }
+    lengths.push_back(extent[axis]);
+    source_strides.push_back(is_reversed ? -dense_strides[axis] : dense_strides[axis]);
+    target_strides.push_back(std::abs(strides[axis]));
+  }
+
+  const std::shared_ptr<Channel> channel = device.borrow_channel();
+  const Shape origin(lengths.size(), 0);
+  const Grid slices = slices_of(whole(lengths), element_bytes, Channel::kBytes);
+  for (std::uint64_t i = 0; i < slices.size(); ++i) {
+    const Box slice = slices[i];
+    copy_box(slice.extent, element_bytes, dense + offset_of(slice.start, origin, source_strides),
+             source_strides, channel->pinned.get(), row_major_strides(slice.extent, element_bytes));
+    queue_upload(*channel->queue, channel->pinned.get(), slice.extent, element_bytes,
+                 to + offset_of(slice.start, origin, target_strides), target_strides);
+    channel->queue->wait();
+  }
+}
+
+void check_element_fits(std::size_t element_bytes) {
+  if (element_bytes > Channel::kBytes) throw Error("an element on a device can have at most 512 KiB");
+}
+
 }  // namespace
+
+void write_resident(void* data, std::int64_t offset_bytes, const Shape& extent, const Strides& strides_bytes,
+                    std::size_t element_bytes, const DeviceAccess& access, const std::byte* dense) {
+  if (element_count(extent) == 0) return;
+  check_reach(extent, strides_bytes, 1);
+  const Span span = span_of(whole(extent), strides_bytes, element_bytes);
+  const std::optional<Residence> residence =
+      reach(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
+  if (!residence) {
+    return copy_box(extent, element_bytes, dense, row_major_strides(extent, element_bytes),
+                    static_cast<std::byte*>(data) + offset_bytes, strides_bytes);
+  }
+  check_element_fits(element_bytes);
+  write_to_device(*residence->device, residence->address + offset_bytes, extent, strides_bytes, element_bytes,
+                  dense);
+}
 
 ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_bytes, Strides strides,
                         const DeviceAccess& access) {
@@ -200,7 +281,7 @@ ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_by
     return std::make_shared<MemoryArray>(std::move(info), static_cast<const std::byte*>(data) + offset_bytes,
                                          origin, std::move(strides));
   }
-  if (info.type.size > Channel::kBytes) throw Error("an element on a device can have at most 512 KiB");
+  check_element_fits(info.type.size);
   residence->address = residence->address + offset_bytes;
   const bool first_axis_is_fastest = strides.size() > 1 && info.shape.front() > 1 && info.shape.back() > 1 &&
                                      std::abs(strides.front()) < std::abs(strides.back());
@@ -225,7 +306,7 @@ std::optional<Summary> summarize_in_place(const Array& reference, const Array& c
   const auto* second = dynamic_cast<const DeviceArray*>(&candidate);
   if (first == nullptr || second == nullptr || first->residence.device != second->residence.device)
     return std::nullopt;
-  return summarize(*first->residence.device, {first->operand(), second->operand()}, reference.info().shape,
+  return summarize(*first->residence.device, {first->numbers(), second->numbers()}, reference.info().shape,
                    tolerance);
 }
 
@@ -235,7 +316,7 @@ std::optional<fingerprint::Sums> fingerprint_in_place(const Array& array, const 
   const DataType::Kind kind = array.info().type.kind;
   if (resident == nullptr || (kind != DataType::Kind::Number && kind != DataType::Kind::Complex))
     return std::nullopt;
-  Operand block = resident->operand();
+  DeviceNumbers block = resident->numbers();
   block.first = block.first + offset_of(start, Shape(start.size(), 0), block.strides);
   return fingerprint_sums(*resident->residence.device, block, box, shape);
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads and writes an array of the program's where it resides: in host memory, or on a CUDA, HIP or OpenCL
+// device.
+
 #include <assay/device.hpp>
 #include <optional>
 
@@ -18,6 +21,12 @@ namespace assay::device {
 [[nodiscard]] ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_bytes,
                                       Strides strides, const DeviceAccess& access);
 [[nodiscard]] ArrayPtr resident_array(const View& view, Stream stream);
+
+/// The reverse of `resident_array`: copies dense elements in C order into the caller's array, and returns
+/// when they have arrived. The bytes between strided elements are not touched, so other work may be using
+/// them.
+void write_resident(void* data, std::int64_t offset_bytes, const Shape& extent, const Strides& strides_bytes,
+                    std::size_t element_bytes, const DeviceAccess& access, const std::byte* dense);
 
 /// By a kernel, if both are such arrays on one device, and `summarize` takes them.
 [[nodiscard]] std::optional<Summary> summarize_in_place(const Array& reference, const Array& candidate,

@@ -1,37 +1,13 @@
 #pragma once
 
-#include <initializer_list>
+// What each back end (CUDA, HIP and OpenCL) provides: a list of its devices, and the device that holds an
+// array of the program's.
+
 #include <optional>
 
 #include "device/device.hpp"
 
-// What the back ends have in common.
 namespace assay::device {
-
-/// A vendor's shared library. It stays loaded.
-class Library {
- public:
-  /// The first of these that loads. If none does, `cause` says why.
-  [[nodiscard]] static std::optional<Library> load(std::initializer_list<const char*> names,
-                                                   std::string& cause);
-  /// One that the program has loaded by itself, by the start of its file's name. It is quick to ask again.
-  [[nodiscard]] static std::optional<Library> in_use(const std::string& prefix);
-
-  [[nodiscard]] bool has(const char* function) const;
-  /// Throws if there is none.
-  [[nodiscard]] void* symbol(const char* function) const;
-
-  /// For a function that returns a status. The arguments must have exactly the types that it takes.
-  template <class... Arguments>
-  int status_of(const char* function, Arguments... arguments) const {
-    return reinterpret_cast<int (*)(Arguments...)>(symbol(function))(arguments...);
-  }
-
- private:
-  explicit Library(void* handle) : handle_(handle) {}
-
-  void* handle_;
-};
 
 [[nodiscard]] inline void* pointer_at(Address address) {
   return const_cast<std::byte*>(static_cast<const std::byte*>(address.handle)) + address.offset;

@@ -13,7 +13,7 @@ using kernels::SummaryTask;
 constexpr unsigned kSummaryBlocksPerUnit = 16;
 constexpr std::uint64_t kBeyondDoubles = 4;
 
-std::optional<SummaryTask> task_for(const std::array<Operand, 2>& sides, const Shape& shape,
+std::optional<SummaryTask> task_for(const std::array<DeviceNumbers, 2>& sides, const Shape& shape,
                                     const Tolerance& tolerance) {
   const auto& [reference, candidate] = sides;
   const bool integers = !reference.format.is_float() && !candidate.format.is_float();
@@ -55,7 +55,7 @@ std::string kernel_for(const SummaryTask& task) {
   return "summarize_any";
 }
 
-Partial run(Device& device, const std::array<Operand, 2>& sides, const SummaryTask& task) {
+Partial run(Device& device, const std::array<DeviceNumbers, 2>& sides, const SummaryTask& task) {
   const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(
       {divide_up(task.count, 8 * ASSAY_BLOCK_THREADS),
        kSummaryBlocksPerUnit * device.description().compute_units, Channel::kBytes / sizeof(Partial)}));
@@ -71,7 +71,7 @@ Partial run(Device& device, const std::array<Operand, 2>& sides, const SummaryTa
 
 }  // namespace
 
-std::uint64_t code_of(const Operand& side) {
+std::uint64_t code_of(const DeviceNumbers& side) {
   const NumberFormat& format = side.format;
   const bool is_signed = format.kind == NumberFormat::Kind::Signed;
   if (format.size > 8 || !std::has_single_bit(format.size)) return 0;
@@ -81,7 +81,7 @@ std::uint64_t code_of(const Operand& side) {
          (side.complex ? ASSAY_COMPLEX : 0);
 }
 
-bool is_aligned(const Operand& side) {
+bool is_aligned(const DeviceNumbers& side) {
   // An OpenCL handle is no address, but it is as aligned as the start of its buffer needs to be.
   const auto first =
       static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(side.first.handle) % 8) + side.first.offset;
@@ -89,8 +89,8 @@ bool is_aligned(const Operand& side) {
   return fits(first) && std::all_of(side.strides.begin(), side.strides.end(), fits);
 }
 
-std::optional<Summary> summarize(Device& device, const std::array<Operand, 2>& sides, const Shape& shape,
-                                 const Tolerance& tolerance) {
+std::optional<Summary> summarize(Device& device, const std::array<DeviceNumbers, 2>& sides,
+                                 const Shape& shape, const Tolerance& tolerance) {
   std::optional<SummaryTask> task = task_for(sides, shape, tolerance);
   if (!task || !device.has_kernels()) return std::nullopt;
   Partial total = run(device, sides, *task);

@@ -10,7 +10,7 @@
 namespace assay::device {
 
 /// One side's numbers, in a device's memory.
-struct Operand {
+struct DeviceNumbers {
   NumberFormat format;
   bool complex = false;
   /// Of the element [0, ..., 0].
@@ -20,14 +20,14 @@ struct Operand {
 };
 
 /// Its type, as the kernels know it. 0 if they have none.
-[[nodiscard]] std::uint64_t code_of(const Operand& side);
-[[nodiscard]] bool is_aligned(const Operand& side);
+[[nodiscard]] std::uint64_t code_of(const DeviceNumbers& side);
+[[nodiscard]] bool is_aligned(const DeviceNumbers& side);
 
 /// What `plain::summarize` would return for the elements in C order, by a kernel on the device that holds
 /// both. Unset where the host must judge: on a device without kernels, and for long double, real against
 /// complex numbers, 64-bit integers against floats, misaligned numbers, more than 8 axes that cannot be
 /// merged, and an error beyond what a double holds. The shape must not be empty of elements.
-[[nodiscard]] std::optional<Summary> summarize(Device& device, const std::array<Operand, 2>& sides,
+[[nodiscard]] std::optional<Summary> summarize(Device& device, const std::array<DeviceNumbers, 2>& sides,
                                                const Shape& shape, const Tolerance& tolerance);
 
 }  // namespace assay::device

@@ -52,8 +52,8 @@ class Card {
 class Card {
  public:
   template <class T>
-  const T* put(const std::vector<T>& values, std::size_t first = 0) {
-    return static_cast<const T*>(stand_in_put(values.data(), values.size() * sizeof(T), stream)) + first;
+  T* put(const std::vector<T>& values, std::size_t first = 0) {
+    return static_cast<T*>(stand_in_put(values.data(), values.size() * sizeof(T), stream)) + first;
   }
 
   void* stream = stand_in_new_stream();

@@ -28,7 +28,7 @@ bool agrees(Device& device, const std::array<Numbers, 2>& sides, std::size_t cou
             const Tolerance& tolerance, const std::string& what) {
   constexpr std::int64_t kOffset = 16;
   std::array<std::shared_ptr<const void>, 2> memory;
-  std::array<Operand, 2> operands;
+  std::array<DeviceNumbers, 2> operands;
   for (std::size_t i = 0; i < 2; ++i) {
     const std::size_t size = sides[i].element_bytes();
     memory[i] = uploaded(device, sides[i].data, count * size, kOffset);

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "device/cuda/api.hpp"
 #include "device/kernels_on_host.hpp"
 
 namespace {
@@ -143,6 +144,19 @@ int copy(Pointer to, Pointer from, std::size_t size, void* stream, bool to_devic
   });
 }
 
+int upload_rows(Pointer to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                std::size_t row_bytes, std::size_t rows, void* stream) {
+  return call([=] {
+    kernels::u8* target = content_at(to, (rows - 1) * to_pitch + row_bytes);
+    if (target == nullptr || std::min(to_pitch, from_pitch) < row_bytes) return kInvalid;
+    return enqueue(stream, [=] {
+      for (std::size_t row = 0; row < rows; ++row)
+        std::memcpy(target + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, row_bytes);
+      return true;
+    });
+  });
+}
+
 int fill(Pointer at, int value, std::size_t size, void* stream) {
   return call([=] {
     kernels::u8* target = content_at(at, size);
@@ -229,6 +243,10 @@ int hipMemsetAsync(Pointer at, int value, std::size_t size, void* stream) {
 int hipMemcpyAsync(Pointer to, Pointer from, std::size_t size, int kind, void* stream) {
   return kind != 4 ? kInvalid : copy(to, from, size, stream, false, false);
 }
+int hipMemcpy2DAsync(Pointer to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                     std::size_t row_bytes, std::size_t rows, int kind, void* stream) {
+  return kind != 4 ? kInvalid : upload_rows(to, to_pitch, from, from_pitch, row_bytes, rows, stream);
+}
 int hipPointerGetAttribute(int* card, int attribute, Pointer pointer) {
   return call([=] {
     if (attribute != 9 || content_at(pointer, 1) == nullptr) return last_error = kInvalid;
@@ -281,6 +299,12 @@ int cuMemcpyDtoHAsync_v2(Pointer to, Pointer from, std::size_t size, void* strea
 }
 int cuMemcpyHtoDAsync_v2(Pointer to, Pointer from, std::size_t size, void* stream) {
   return copy(to, from, size, stream, true, false);
+}
+int cuMemcpy2DAsync_v2(const assay::device::cuda::Copy2D* rows, void* stream) {
+  using assay::device::cuda::MemoryType;
+  if (rows->from.type != MemoryType::Host || rows->to.type != MemoryType::Device) return kInvalid;
+  return upload_rows(rows->to.device, rows->to.pitch_bytes, rows->from.host, rows->from.pitch_bytes,
+                     rows->row_bytes, rows->rows, stream);
 }
 int cuMemcpyDtoDAsync_v2(Pointer to, Pointer from, std::size_t size, void* stream) {
   return copy(to, from, size, stream, true, true);

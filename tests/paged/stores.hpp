@@ -88,6 +88,11 @@ class MockCard final : public device::Device {
     void upload(std::span<const std::byte> from, device::Address to) override {
       work_.emplace_back([=] { std::memcpy(at(to), from.data(), from.size()); });
     }
+    void upload_rows(std::span<const std::byte> from, device::Address to, std::size_t row_bytes,
+                     std::size_t pitch_bytes) override {
+      for (std::size_t row = 0; row < from.size() / row_bytes; ++row)
+        upload(from.subspan(row * row_bytes, row_bytes), to + static_cast<std::int64_t>(row * pitch_bytes));
+    }
     void copy(device::Address from, device::Address to, std::size_t size_bytes) override {
       download(from, {at(to), size_bytes});
     }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/embed.hpp"
+#include "device/cuda/api.hpp"
 #include "device/kernels_on_host.hpp"
 #include "device/runtime.hpp"
 
@@ -17,125 +18,131 @@ static const char* const assay_cuda_image = nullptr;
 namespace assay::device::cuda {
 namespace {
 
-// The driver's own numbers.
-constexpr unsigned kNonBlockingStream = 1;
-constexpr unsigned kPortablePinning = 1;
-constexpr int kMultiprocessorCount = 16;
-constexpr int kPointerContext = 1;
-constexpr int kPointerMemoryType = 2;
-constexpr int kPointerDevice = 9;
-constexpr unsigned kHostMemory = 1;
-
 /// It does not know the pointer, or is a stub, is not started, has shut down or has no device.
-bool means_unknown_pointer(int status) {
-  return status == 1 || status == 3 || status == 4 || status == 34 || status == 100 || status == 201;
+bool means_unknown_pointer(Status status) {
+  return status == Status::InvalidValue || status == Status::NotInitialized ||
+         status == Status::Deinitialized || status == Status::StubLibrary || status == Status::NoDevice ||
+         status == Status::InvalidContext;
 }
 
 /// The image has nothing for this card, or is newer than the driver.
-bool means_unusable_image(int status) {
-  return status == 200 || status == 209 || status == 218 || (status >= 221 && status <= 223);
+bool means_unusable_image(Status status) {
+  return status == Status::InvalidImage || status == Status::NoBinaryForGpu || status == Status::InvalidPtx ||
+         status == Status::JitCompilerNotFound || status == Status::UnsupportedPtxVersion ||
+         status == Status::JitCompilationDisabled;
 }
 
-void check(const Library& driver, const char* function, int status) {
-  if (status == 0) return;
+void check(const Driver& driver, const char* function, Status status) {
+  if (status == Status::Success) return;
   const char* cause = nullptr;
-  driver.status_of("cuGetErrorString", status, &cause);
-  throw Error(std::string("CUDA's ") + function +
-              " failed: " + (cause != nullptr ? cause : "error " + std::to_string(status)));
+  driver.cuGetErrorString(status, &cause);
+  throw Error(std::string("CUDA's ") + function + " failed: " +
+              (cause != nullptr ? cause : "error " + std::to_string(static_cast<unsigned>(status))));
 }
 
-template <class... Arguments>
-void call(const Library& driver, const char* function, Arguments... arguments) {
-  check(driver, function, driver.status_of(function, arguments...));
+/// Throws if it fails. `function` is a member such as `&Driver::cuInit`.
+template <class Member, class... Arguments>
+void call(const Driver& driver, Member function, Arguments... arguments) {
+  check(driver, (driver.*function).name(), (driver.*function)(arguments...));
 }
 
 /// Makes its calls in one context, and leaves the thread's own as it was.
 struct Context {
-  template <class... Arguments>
-  int status_of(const char* function, Arguments... arguments) const {
-    if (const int status = driver.status_of("cuCtxPushCurrent_v2", handle); status != 0) return status;
-    const int status = driver.status_of(function, arguments...);
-    void* popped = nullptr;
-    driver.status_of("cuCtxPopCurrent_v2", &popped);
+  template <class Member, class... Arguments>
+  Status status_of(Member function, Arguments... arguments) const {
+    const auto address = (driver->*function).address();
+    if (const Status status = driver->cuCtxPushCurrent_v2(handle); status != Status::Success) return status;
+    const Status status = address(arguments...);
+    ContextHandle popped = nullptr;
+    driver->cuCtxPopCurrent_v2(&popped);
     return status;
   }
 
-  template <class... Arguments>
-  void call(const char* function, Arguments... arguments) const {
-    check(driver, function, status_of(function, arguments...));
+  template <class Member, class... Arguments>
+  void call(Member function, Arguments... arguments) const {
+    check(*driver, (driver->*function).name(), status_of(function, arguments...));
   }
 
-  Library driver;
-  void* handle;
+  const Driver* driver;
+  ContextHandle handle;
 };
 
-std::uint64_t number_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+DevicePointer number_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 class CudaQueue : public Queue {
  public:
   /// `module` is null until the device has loaded it.
-  CudaQueue(const Context& context, void* const& module) : context_(context), module_(module) {
-    context_.call("cuStreamCreate", &stream_, kNonBlockingStream);
+  CudaQueue(const Context& context, const ModuleHandle& module) : context_(context), module_(module) {
+    context_.call(&Driver::cuStreamCreate, &stream_, kNonBlockingStream);
   }
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
   ~CudaQueue() override {
-    context_.status_of("cuStreamSynchronize", stream_);
-    context_.status_of("cuStreamDestroy_v2", stream_);
+    context_.status_of(&Driver::cuStreamSynchronize, stream_);
+    context_.status_of(&Driver::cuStreamDestroy_v2, stream_);
   }
 
   void download(Address from, std::span<std::byte> to) override {
-    context_.call("cuMemcpyDtoHAsync_v2", static_cast<void*>(to.data()), number_of(pointer_at(from)),
-                  to.size(), stream_);
+    context_.call(&Driver::cuMemcpyDtoHAsync_v2, to.data(), number_of(pointer_at(from)), to.size(), stream_);
   }
   void upload(std::span<const std::byte> from, Address to) override {
-    context_.call("cuMemcpyHtoDAsync_v2", number_of(pointer_at(to)), static_cast<const void*>(from.data()),
-                  from.size(), stream_);
-  }
-  void copy(Address from, Address to, std::size_t size_bytes) override {
-    context_.call("cuMemcpyDtoDAsync_v2", number_of(pointer_at(to)), number_of(pointer_at(from)), size_bytes,
+    context_.call(&Driver::cuMemcpyHtoDAsync_v2, number_of(pointer_at(to)), from.data(), from.size(),
                   stream_);
   }
+  void upload_rows(std::span<const std::byte> from, Address to, std::size_t row_bytes,
+                   std::size_t pitch_bytes) override {
+    const Copy2D rows{
+        {.type = MemoryType::Host, .host = from.data(), .pitch_bytes = row_bytes},
+        {.type = MemoryType::Device, .device = number_of(pointer_at(to)), .pitch_bytes = pitch_bytes},
+        row_bytes,
+        from.size() / row_bytes};
+    context_.call(&Driver::cuMemcpy2DAsync_v2, &rows, stream_);
+  }
+  void copy(Address from, Address to, std::size_t size_bytes) override {
+    context_.call(&Driver::cuMemcpyDtoDAsync_v2, number_of(pointer_at(to)), number_of(pointer_at(from)),
+                  size_bytes, stream_);
+  }
   void clear(Address at, std::size_t size_bytes) override {
-    context_.call("cuMemsetD8Async", number_of(pointer_at(at)), std::uint8_t{0}, size_bytes, stream_);
+    context_.call(&Driver::cuMemsetD8Async, number_of(pointer_at(at)), std::uint8_t{0}, size_bytes, stream_);
   }
   void launch(const std::string& kernel, unsigned blocks, const void* first, const void* second,
               const void* result, std::span<const std::byte> arguments) override {
-    void* function = nullptr;
-    context_.call("cuModuleGetFunction", &function, module_, kernel.c_str());
+    KernelHandle function = nullptr;
+    context_.call(&Driver::cuModuleGetFunction, &function, module_, kernel.c_str());
     std::array<void*, 4> parameters{&first, &second, &result, const_cast<std::byte*>(arguments.data())};
-    context_.call("cuLaunchKernel", function, blocks, 1U, 1U, unsigned{ASSAY_BLOCK_THREADS}, 1U, 1U, 0U,
-                  stream_, parameters.data(), static_cast<void**>(nullptr));
+    context_.call(&Driver::cuLaunchKernel, function, blocks, 1U, 1U, unsigned{ASSAY_BLOCK_THREADS}, 1U, 1U,
+                  0U, stream_, parameters.data(), nullptr);
   }
-  void wait() override { context_.call("cuStreamSynchronize", stream_); }
+  void wait() override { context_.call(&Driver::cuStreamSynchronize, stream_); }
 
  private:
   Context context_;
-  void* const& module_;
-  void* stream_ = nullptr;
+  const ModuleHandle& module_;
+  StreamHandle stream_ = nullptr;
 };
 
 class CudaDevice : public Device {
  public:
   /// With no context, it uses the card's primary one, from when that is first needed.
-  CudaDevice(const Library& driver, int card, void* context)
-      : Device(describe(driver, card)), context_{driver, context}, card_(card) {}
+  CudaDevice(const Driver& driver, int card, ContextHandle context)
+      : Device(describe(driver, card)), context_{&driver, context}, card_(card) {}
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
   ~CudaDevice() override { drop_channels(); }
 
   std::shared_ptr<const void> allocate(std::size_t size_bytes) override {
-    std::uint64_t number = 0;
-    context().call("cuMemAlloc_v2", &number, size_bytes);
-    return {std::bit_cast<const void*>(number),
-            [in = context(), number](const void* /*memory*/) { in.status_of("cuMemFree_v2", number); }};
+    DevicePointer number = 0;
+    context().call(&Driver::cuMemAlloc_v2, &number, size_bytes);
+    return {std::bit_cast<const void*>(number), [in = context(), number](const void* /*memory*/) {
+              in.status_of(&Driver::cuMemFree_v2, number);
+            }};
   }
 
   std::shared_ptr<std::byte> allocate_pinned(std::size_t size_bytes) override {
     void* memory = nullptr;
-    context().call("cuMemHostAlloc", &memory, size_bytes, kPortablePinning);
+    context().call(&Driver::cuMemHostAlloc, &memory, size_bytes, kPortablePinning);
     return {static_cast<std::byte*>(memory),
-            [in = context()](void* pinned) { in.status_of("cuMemFreeHost", pinned); }};
+            [in = context()](void* pinned) { in.status_of(&Driver::cuMemFreeHost, pinned); }};
   }
 
   std::unique_ptr<Queue> open_queue() override { return std::make_unique<CudaQueue>(context(), module_); }
@@ -145,11 +152,11 @@ class CudaDevice : public Device {
     const Context in = context();
     const std::scoped_lock lock(mutex_);
     if (!tried_module_ && image != nullptr) {
-      const int status = in.status_of("cuModuleLoadData", &module_, image);
+      const Status status = in.status_of(&Driver::cuModuleLoadData, &module_, image);
       if (means_unusable_image(status))
         module_ = nullptr;
       else
-        check(in.driver, "cuModuleLoadData", status);
+        check(*in.driver, "cuModuleLoadData", status);
     }
     tried_module_ = true;
     return module_ != nullptr;
@@ -158,49 +165,49 @@ class CudaDevice : public Device {
   Context context() {
     const std::scoped_lock lock(mutex_);
     if (context_.handle == nullptr)
-      call(context_.driver, "cuDevicePrimaryCtxRetain", &context_.handle, card_);
+      call(*context_.driver, &Driver::cuDevicePrimaryCtxRetain, &context_.handle, card_);
     return context_;
   }
 
  private:
-  static Description describe(const Library& driver, int card) {
+  static Description describe(const Driver& driver, int card) {
     std::array<char, 256> name{};
     std::size_t memory_bytes = 0;
     int units = 0;
-    call(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), card);
-    call(driver, "cuDeviceTotalMem_v2", &memory_bytes, card);
-    call(driver, "cuDeviceGetAttribute", &units, kMultiprocessorCount, card);
+    call(driver, &Driver::cuDeviceGetName, name.data(), static_cast<int>(name.size() - 1), card);
+    call(driver, &Driver::cuDeviceTotalMem_v2, &memory_bytes, card);
+    call(driver, &Driver::cuDeviceGetAttribute, &units, DeviceAttribute::MultiprocessorCount, card);
     return {"CUDA", name.data(), memory_bytes, memory_bytes, static_cast<unsigned>(units)};
   }
 
   std::mutex mutex_;
   Context context_;
   int card_;
-  void* module_ = nullptr;
+  ModuleHandle module_ = nullptr;
   bool tried_module_ = false;
 };
 
 struct Memory {
-  void* context = nullptr;
-  /// 0 if the driver does not know it.
-  unsigned type = 0;
+  ContextHandle context = nullptr;
+  MemoryType type = MemoryType::Unknown;
   int ordinal = 0;
 };
 
-Memory memory_at(const Library& driver, std::uint64_t pointer) {
+Memory memory_at(const Driver& driver, DevicePointer pointer) {
   Memory memory;
-  std::array attributes{kPointerContext, kPointerMemoryType, kPointerDevice};
+  std::array attributes{PointerAttribute::Context, PointerAttribute::MemoryType,
+                        PointerAttribute::DeviceOrdinal};
   std::array<void*, 3> values{&memory.context, &memory.type, &memory.ordinal};
-  const int status = driver.status_of("cuPointerGetAttributes", static_cast<unsigned>(attributes.size()),
-                                      attributes.data(), values.data(), pointer);
+  const Status status = driver.cuPointerGetAttributes(static_cast<unsigned>(attributes.size()),
+                                                      attributes.data(), values.data(), pointer);
   if (means_unknown_pointer(status)) return {};
   check(driver, "cuPointerGetAttributes", status);
   return memory;
 }
 
-int card_at(const Library& driver, int ordinal) {
+int card_at(const Driver& driver, int ordinal) {
   int card = 0;
-  call(driver, "cuDeviceGet", &card, ordinal);
+  call(driver, &Driver::cuDeviceGet, &card, ordinal);
   return card;
 }
 
@@ -208,14 +215,14 @@ int card_at(const Library& driver, int ordinal) {
 /// then. A context that was reset has its old address and a new id, which drivers before CUDA 12 do not tell.
 DevicePtr device_for(const Context& context, int card) {
   unsigned long long id = 0;
-  if (!context.driver.has("cuCtxGetId"))
-    return std::make_shared<CudaDevice>(context.driver, card, context.handle);
-  call(context.driver, "cuCtxGetId", context.handle, &id);
+  if (!context.driver->cuCtxGetId.exists())
+    return std::make_shared<CudaDevice>(*context.driver, card, context.handle);
+  call(*context.driver, &Driver::cuCtxGetId, context.handle, &id);
   static auto& known = *new std::map<unsigned long long, DevicePtr>();
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   DevicePtr& device = known[id];
-  if (!device) device = std::make_shared<CudaDevice>(context.driver, card, context.handle);
+  if (!device) device = std::make_shared<CudaDevice>(*context.driver, card, context.handle);
   return device;
 }
 
@@ -223,44 +230,46 @@ DevicePtr device_for(const Context& context, int card) {
 
 std::vector<DevicePtr> find() {
   std::string cause;
-  const std::optional<Library> driver = Library::load({"libcuda.so.1"}, cause);
-  if (!driver) throw Error("NVIDIA's driver is not installed (" + cause + ")");
-  call(*driver, "cuInit", 0U);
+  const std::optional<Library> library = Library::load({"libcuda.so.1"}, cause);
+  if (!library) throw Error("NVIDIA's driver is not installed (" + cause + ")");
+  static const Driver driver{*library};
+  call(driver, &Driver::cuInit, 0U);
   int count = 0;
-  call(*driver, "cuDeviceGetCount", &count);
+  call(driver, &Driver::cuDeviceGetCount, &count);
   std::vector<DevicePtr> devices(static_cast<std::size_t>(count));
   for (int i = 0; i < count; ++i)
-    devices[static_cast<std::size_t>(i)] =
-        std::make_shared<CudaDevice>(*driver, card_at(*driver, i), nullptr);
+    devices[static_cast<std::size_t>(i)] = std::make_shared<CudaDevice>(driver, card_at(driver, i), nullptr);
   return devices;
 }
 
 std::optional<Residence> reach(const void* pointer, std::size_t size_bytes, void* stream) {
-  const std::optional<Library> driver = Library::in_use("libcuda.so");
-  if (!driver) return std::nullopt;
-  const Memory memory = memory_at(*driver, number_of(pointer));
-  Context callers{*driver, nullptr};
-  if (driver->status_of("cuCtxGetCurrent", &callers.handle) != 0) callers.handle = nullptr;
-  if (memory.type == 0) {
+  const std::optional<Library> library = Library::in_use("libcuda.so");
+  if (!library) return std::nullopt;
+  static const Driver driver{*library};
+  const Memory memory = memory_at(driver, number_of(pointer));
+  Context callers{&driver, nullptr};
+  if (driver.cuCtxGetCurrent(&callers.handle) != Status::Success) callers.handle = nullptr;
+  if (memory.type == MemoryType::Unknown) {
     // On some machines, kernels write ordinary host memory.
     if (stream == nullptr || callers.handle == nullptr) return std::nullopt;
-    callers.call("cuStreamSynchronize", stream);
+    callers.call(&Driver::cuStreamSynchronize, static_cast<StreamHandle>(stream));
     return Residence{nullptr, {pointer}};
   }
   // A kernel that faulted would ruin the program's context.
-  if (memory.type != kHostMemory && memory_at(*driver, number_of(pointer) + size_bytes - 1).type == 0)
+  if (memory.type != MemoryType::Host &&
+      memory_at(driver, number_of(pointer) + size_bytes - 1).type == MemoryType::Unknown)
     throw Error("it starts in CUDA memory, and ends outside it");
 
-  const int card = card_at(*driver, std::max(memory.ordinal, 0));
-  Context owners{*driver, memory.context};
+  const int card = card_at(driver, std::max(memory.ordinal, 0));
+  Context owners{&driver, memory.context};
   // Memory from a pool belongs to no context.
-  if (owners.handle == nullptr) call(*driver, "cuDevicePrimaryCtxRetain", &owners.handle, card);
+  if (owners.handle == nullptr) call(driver, &Driver::cuDevicePrimaryCtxRetain, &owners.handle, card);
   if (callers.handle == nullptr) callers = owners;
   // The handles of the default streams mean those of the caller's context.
-  if (stream != nullptr) callers.call("cuStreamSynchronize", stream);
-  if (stream == nullptr) callers.call("cuCtxSynchronize");
-  if (stream == nullptr && owners.handle != callers.handle) owners.call("cuCtxSynchronize");
-  return Residence{memory.type == kHostMemory ? nullptr : device_for(owners, card), {pointer}};
+  if (stream != nullptr) callers.call(&Driver::cuStreamSynchronize, static_cast<StreamHandle>(stream));
+  if (stream == nullptr) callers.call(&Driver::cuCtxSynchronize);
+  if (stream == nullptr && owners.handle != callers.handle) owners.call(&Driver::cuCtxSynchronize);
+  return Residence{memory.type == MemoryType::Host ? nullptr : device_for(owners, card), {pointer}};
 }
 
 }  // namespace assay::device::cuda

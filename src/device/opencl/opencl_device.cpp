@@ -59,6 +59,16 @@ class ClQueue : public Queue {
     enqueue("clEnqueueWriteBuffer", ASSAY_CL(clEnqueueWriteBuffer), buffer_of(to.handle), cl_bool{CL_FALSE},
             offset_of(to), from.size(), from.data());
   }
+  void upload_rows(std::span<const std::byte> from, Address to, std::size_t row_bytes,
+                   std::size_t pitch_bytes) override {
+    using Triple = std::array<std::size_t, 3>;
+    const Triple buffer_origin{offset_of(to), 0, 0};
+    const Triple host_origin{};
+    const Triple region{row_bytes, from.size() / row_bytes, 1};
+    enqueue("clEnqueueWriteBufferRect", ASSAY_CL(clEnqueueWriteBufferRect), buffer_of(to.handle),
+            cl_bool{CL_FALSE}, buffer_origin.data(), host_origin.data(), region.data(), pitch_bytes,
+            std::size_t{0}, row_bytes, std::size_t{0}, from.data());
+  }
   void copy(Address from, Address to, std::size_t size_bytes) override {
     enqueue("clEnqueueCopyBuffer", ASSAY_CL(clEnqueueCopyBuffer), buffer_of(from.handle),
             buffer_of(to.handle), offset_of(from), offset_of(to), size_bytes);

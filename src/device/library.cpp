@@ -1,10 +1,13 @@
-#include "device/runtime.hpp"
+#include "device/library.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
 
 #include <assay/error.hpp>
+#include <cstdint>
 #include <map>
+#include <mutex>
+#include <vector>
 
 namespace assay::device {
 namespace {
@@ -58,12 +61,10 @@ std::optional<Library> Library::in_use(const std::string& prefix) {
   return search.handle != nullptr ? std::optional(Library(search.handle)) : std::nullopt;
 }
 
-bool Library::has(const char* function) const { return dlsym(handle_, function) != nullptr; }
+void* Library::find(const char* function) const { return dlsym(handle_, function); }
 
-void* Library::symbol(const char* function) const {
-  void* address = dlsym(handle_, function);
-  if (address == nullptr) throw Error(std::string("the device's runtime is too old: it has no ") + function);
-  return address;
+void Library::throw_missing(const char* function) {
+  throw Error(std::string("the device's runtime is too old: it has no ") + function);
 }
 
 }  // namespace assay::device
