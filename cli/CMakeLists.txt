@@ -24,6 +24,7 @@ add_executable(assay_cli
   ls.cpp
   main.cpp
   record.cpp
+  run_verdict.cpp
   supervised_run.cpp
   terminal.cpp
   usage/bash.cpp

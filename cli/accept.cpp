@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "flags/flags.hpp"
+#include "supervised_run.hpp"
 
 namespace assay::cli {
 namespace {
@@ -27,7 +28,7 @@ Command add_accept(CLI::App& program) {
       ->type_name("GLOB");
   app.footer(kAcceptFooter);
   return {&app, [arguments](Launch& /*launch*/) {
-            std::cout << capture::accept(arguments->golden, arguments->globs) << '\n';
+            announce(capture::accept(arguments->golden, arguments->globs));
             return 0;
           }};
 }

@@ -18,10 +18,9 @@ Examples:
 Exit status: 0 recorded, 2 not.)";
 
 int run_record(const RunArguments& arguments, const std::vector<std::string>& command) {
-  const capture::Outcome outcome =
-      supervise(arguments, command, /*verifying=*/false, arguments.golden, /*output_to_errors=*/false);
+  const capture::Outcome outcome = supervise({arguments, command, "record", arguments.golden});
   write_diagnostics(std::cerr, outcome.report, {}, /*with_entries=*/false);
-  if (outcome.report.same()) std::cout << outcome.written_text(/*verifying=*/false, arguments.golden) << '\n';
+  if (outcome.report.same()) announce(outcome.written_text(/*verifying=*/false, arguments.golden));
   return outcome.report.exit_status();
 }
 

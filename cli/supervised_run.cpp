@@ -1,18 +1,22 @@
 #include "supervised_run.hpp"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include <filesystem>
 
 #include "capture/fingerprint_verifier.hpp"
+#include "capture/replacing.hpp"
 #include "capture/selection.hpp"
 #include "capture/settings.hpp"
-#include "child.hpp"
 #include "core/fail.hpp"
-#include "diff/entries.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/open.hpp"
 #include "launch.hpp"
+#include "process/error_socket.hpp"
+#include "process/run_folder.hpp"
 #include "store/new_file.hpp"
 #include "terminal.hpp"
 
@@ -22,105 +26,122 @@ namespace {
 namespace fs = std::filesystem;
 using capture::Outcome;
 
-/// New for each run, so that no earlier outcome can be taken for this one's.
-class RunFolder {
- public:
-  RunFolder() : path_(fs::absolute(fs::temp_directory_path()) / "assay-run-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) fail_with_errno(path_);
+/// Refuses now what the program would find wrong only once it has started.
+void check_request(const RunRequest& request) {
+  const RunArguments& arguments = request.arguments;
+  const RunFlags& flags = arguments.flags;
+  if (request.command.empty())
+    fail("give the program after --, as in `assay {} GOLDEN -- ./program`", request.mode);
+  if (is_one_of_many())
+    fail("put the launcher in the command, as in `assay {} GOLDEN -- mpirun -n 4 PROGRAM`", request.mode);
+  static_cast<void>(capture::StepList(flags.steps));
+  const std::string& rules = flags.options.rules_file;
+  if (std::error_code ignored; fs::exists(rules, ignored) && !fs::is_regular_file(rules, ignored))
+    fail_in(rules, "is not a regular file, which the program could read in its turn");
+  static_cast<void>(Rules(flags.options));
+  if (request.mode == "record") return capture::check_replaceable(request.output, flags.fingerprint);
+  if (fingerprint::is_fingerprint(arguments.golden)) {
+    capture::check_fingerprint(arguments.golden, flags.keep, flags.check_copies);
+  } else {
+    static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
   }
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-  ~RunFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
+  if (!request.output.empty()) capture::remove_candidate(request.output);
+}
+
+std::string folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
+
+/// Every process reads the golden, so its folder is shared, and the working folder usually is. The temporary
+/// folder comes last, since compute nodes often have their own.
+std::unique_ptr<capture::RunFolder> new_run_folder(const RunArguments& arguments) {
+  std::error_code ignored;
+  std::vector<std::string> parents{folder_of(arguments.golden), ".", fs::temp_directory_path(ignored)};
+  if (!arguments.flags.run_folder.empty()) parents = {arguments.flags.run_folder};
+  for (std::size_t i = 0;; ++i) {
+    try {
+      if (capture::remove_abandoned_run_folders(parents[i])) {
+        NewFile::remove_if_abandoned(arguments.golden);
+        NewFile::remove_if_abandoned(capture::candidate_path(arguments.golden));
+      }
+      return std::make_unique<capture::RunFolder>(parents[i]);
+    } catch (const Error& error) {
+      if (i + 1 == parents.size())
+        fail("{}; the run needs a folder to report through, which --run-folder chooses", error.what());
+    }
+  }
+}
+
+/// The run's arrays, which wait in a folder beside their file until the run is known to have succeeded.
+class PendingOutput {
+ public:
+  explicit PendingOutput(const std::string& path)
+      : path_(path), file_(path, path), folder_(folder_of(file_.partial_path())) {
+    capture::remove_abandoned_run_folders(folder_of(file_.partial_path()));
   }
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string pending_path() const { return folder_.path() + "/arrays"; }
+  void keep_alive() const { folder_.keep_alive(); }
+
+  void publish(bool is_fingerprint) {
+    // The program itself may have written a file of that name meanwhile.
+    capture::check_replaceable(path_, is_fingerprint);
+    if (std::rename(pending_path().c_str(), file_.partial_path().c_str()) != 0) fail_with_errno(path_);
+    file_.publish(/*sync=*/true);
+  }
 
  private:
   std::string path_;
+  NewFile file_;
+  capture::RunFolder folder_;
 };
 
-/// Refuses now what the program would find wrong only once it has started.
-void check_arguments(const RunArguments& arguments, bool verifying, const std::string& output) {
-  if (is_one_of_many())
-    fail("put the launcher in the command, as in `assay {} GOLDEN -- mpirun -n 4 PROGRAM`",
-         verifying ? "verify" : "record");
-  static_cast<void>(capture::StepList(arguments.flags.steps));
-  const std::string& rules = arguments.flags.options.rules_file;
-  if (std::error_code ignored; fs::exists(rules, ignored) && !fs::is_regular_file(rules, ignored))
-    fail_in(rules, "is not a regular file, which the program could read in its turn");
-  static_cast<void>(Rules(arguments.flags.options));
-  if (verifying && fingerprint::is_fingerprint(arguments.golden)) {
-    capture::check_fingerprint(arguments.golden, arguments.flags.keep, arguments.flags.check_copies);
-  } else if (verifying) {
-    static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
-  }
-  if (!output.empty()) capture::make_way_for(output, /*is_candidate=*/verifying, arguments.flags.fingerprint);
-}
-
-/// Several processes may verify one golden, each by itself; all must pass.
-Outcome outcome_of(std::vector<std::optional<Outcome>> outcomes, const Ending& ending, bool writes) {
-  Outcome worst{{.verdict = Verdict::Same}};
-  bool found = false;
-  bool unfinished = false;
-  for (std::optional<Outcome>& outcome : outcomes) {
-    unfinished = unfinished || !outcome;
-    if (outcome && (!std::exchange(found, true) || outcome->report.verdict > worst.report.verdict))
-      worst = *std::move(outcome);
-  }
-  std::vector<std::string>& errors = worst.report.errors;
-  const bool exited_with_verdict =
-      worst.told_program && ending.signal == 0 && ending.status == worst.report.exit_status();
-  if (writes && outcomes.size() > 1 && errors.empty() && !unfinished) {
-    errors = {fmt::format("{} processes each wrote arrays of their own; ranks must call use_communicator",
-                          outcomes.size())};
-  } else if (!ending.is_success() && !exited_with_verdict) {
-    if (std::find(errors.begin(), errors.end(), ending.text()) == errors.end())
-      errors.push_back(ending.text());
-  } else if (unfinished && errors.empty()) {
-    errors.emplace_back("the program ended before its checks were finished");
-  } else if (!found) {
-    errors.emplace_back(
-        "the program made no check; is it built with Assay, and does its launcher pass on the ASSAY_ "
-        "variables?");
-  }
-  return worst;
-}
-
 /// Reports are written here, so the program is told only which pictures they need.
-std::string flags_for_program(const RunArguments& arguments, bool verifying) {
-  const DiffOptions& options = arguments.flags.options;
-  const unsigned pictures = verifying ? pictures_wanted(options, arguments.flags.reports) : 0;
-  return flags_as_text(*arguments.app,
-                       {"--rules", "--profile", "--json", "--junit", "--html", "--quiet", "--verbose"}) +
-         (pictures > 0 ? fmt::format(" --pictures={} --max-pictured={}", pictures, max_pictured(options))
-                       : "");
+std::string flags_for_program(const RunRequest& request) {
+  const RunFlags& flags = request.arguments.flags;
+  const unsigned pictures = request.mode == "record" ? 0 : pictures_wanted(flags.options, flags.reports);
+  return flags_as_text(*request.arguments.app, {"--rules", "--profile", "--json", "--junit", "--html",
+                                                "--quiet", "--verbose", "--run-folder"}) +
+         (pictures > 0
+              ? fmt::format(" --pictures={} --max-pictured={}", pictures, max_pictured(flags.options))
+              : "");
 }
 
-Outcome run(const RunArguments& arguments, const std::vector<std::string>& command, bool verifying,
-            const std::string& output, bool output_to_errors) {
-  if (command.empty())
-    fail("give the program after --, as in `assay {} GOLDEN -- ./program`", verifying ? "verify" : "record");
-  check_arguments(arguments, verifying, output);
-  std::optional<NewFile> new_file;
-  if (!output.empty()) new_file.emplace(output, output);
-  const RunFolder folder;
+void run(const RunRequest& request, Outcome& outcome) {
+  const RunArguments& arguments = request.arguments;
   const DiffOptions& options = arguments.flags.options;
-  capture::Environment{.mode = verifying ? "verify" : "record",
-                       .golden = fs::absolute(arguments.golden),
-                       .rules = options.rules_file.empty() ? "" : fs::absolute(options.rules_file),
-                       .profile = options.profile,
-                       .options = flags_for_program(arguments, verifying),
-                       .run_folder = folder.path(),
-                       .pending = new_file ? new_file->partial_path() : ""}
-      .write();
-  const Ending ending = run_child(command, output_to_errors);
-  if (new_file) NewFile::remove_leftovers(new_file->partial_path());
-  Outcome outcome = outcome_of(capture::read_outcomes(folder.path()), ending, new_file.has_value());
-  if (!outcome.report.errors.empty()) outcome.arrays_written = 0;
-  if (new_file && outcome.arrays_written > 0) new_file->publish(/*sync=*/true);
-  return outcome;
+  const bool verifying = request.mode != "record";
+  const capture::WatchedFile golden(verifying ? arguments.golden : "");
+  const capture::WatchedFile rules(options.rules_file);
+  check_request(request);
+  const std::string provenance = verifying ? capture::provenance_text(arguments.golden) : "";
+  const std::unique_ptr<capture::RunFolder> folder = new_run_folder(arguments);
+  std::optional<PendingOutput> output;
+  if (!request.output.empty()) output.emplace(request.output);
+
+  const capture::Environment settings{
+      .mode = request.mode,
+      .golden = fs::absolute(arguments.golden),
+      .rules = options.rules_file.empty() ? "" : fs::absolute(options.rules_file),
+      .profile = options.profile,
+      .options = flags_for_program(request),
+      .run_folder = folder->path(),
+      .pending = output ? output->pending_path() : ""};
+  capture::write_command_settings(folder->path(), settings);
+  settings.write();
+  const capture::ErrorSocket socket(folder->path());
+  const Ending ending = run_child(request.command, request.output_to_errors, [&] {
+    folder->keep_alive();
+    if (output) output->keep_alive();
+  });
+
+  std::vector<std::string> errors = socket.take_errors();
+  for (std::string& error : capture::posted_errors(folder->path())) errors.push_back(std::move(error));
+  outcome =
+      judge_run(capture::read_journals(folder->path()), errors, ending, output.has_value(), request.on_entry);
+  outcome.report.provenance = provenance;
+  if (!outcome.report.errors.empty()) return;
+  golden.check_unchanged();
+  rules.check_unchanged();
+  if (output && outcome.arrays_written > 0) output->publish(!verifying && arguments.flags.fingerprint);
 }
 
 }  // namespace
@@ -131,18 +152,28 @@ void add_run_arguments(CLI::App& app, RunArguments& arguments, bool verifying) {
   add_run_flags(app, arguments.flags, verifying);
 }
 
-Outcome supervise(const RunArguments& arguments, const std::vector<std::string>& command, bool verifying,
-                  const std::string& output, bool output_to_errors) {
+Outcome supervise(const RunRequest& request) {
   Outcome outcome;
+  Report& report = outcome.report;
   try {
-    outcome = run(arguments, command, verifying, output, output_to_errors);
+    run(request, outcome);
   } catch (const std::exception& error) {
-    outcome.report.errors.emplace_back(cause_of(error));
+    report.errors.emplace_back(cause_of(error));
   }
-  outcome.report.reference = arguments.golden;
-  outcome.report.candidate = fmt::format("{}", fmt::join(command, " "));
-  derive_verdict(outcome.report);
+  report.reference = request.arguments.golden;
+  report.candidate = fmt::format("{}", fmt::join(request.command, " "));
+  if (!report.errors.empty()) {
+    report.verdict = Verdict::Error;
+    outcome.arrays_written = 0;
+  }
+  if (outcome.arrays_written > 0) std::signal(SIGPIPE, SIG_IGN);
   return outcome;
+}
+
+void announce(const std::string& line) {
+  std::signal(SIGPIPE, SIG_IGN);
+  const std::string text = line + '\n';
+  [[maybe_unused]] const ssize_t written = write(STDOUT_FILENO, text.data(), text.size());
 }
 
 }  // namespace assay::cli

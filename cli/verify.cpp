@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "capture/golden.hpp"
+#include "capture/replacing.hpp"
 #include "commands.hpp"
 #include "supervised_run.hpp"
 #include "terminal.hpp"
@@ -28,8 +28,9 @@ int run_verify(const RunArguments& arguments, const std::vector<std::string>& co
   }
   ReportFiles files(flags.reports, inputs, terminal_style(flags.options));
   const capture::Outcome outcome =
-      supervise(arguments, command, /*verifying=*/true, candidate, files.uses_standard_output());
-  files.write(outcome.report, std::cout);
+      supervise({arguments, command, "verify", candidate, files.uses_standard_output(),
+                 [&](const ArrayReport& entry) { files.add(entry); }});
+  files.finish(outcome.report, std::cout);
   if (outcome.arrays_written > 0 && !flags.reports.quiet && !files.uses_standard_output())
     std::cout << outcome.written_text(/*verifying=*/true, candidate) << "; `assay accept` promotes them\n";
   return outcome.report.exit_status();

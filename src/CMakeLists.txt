@@ -20,16 +20,15 @@ add_library(assay_objects OBJECT
   capture/accept.cpp
   capture/call.cpp
   capture/claims.cpp
-  capture/delivery.cpp
   capture/entries.cpp
   capture/fingerprint_recorder.cpp
   capture/fingerprint_verifier.cpp
   capture/golden.cpp
   capture/guest.cpp
   capture/illustrator.cpp
-  capture/lifecycle.cpp
   capture/outcome.cpp
   capture/recorder.cpp
+  capture/replacing.cpp
   capture/rows.cpp
   capture/scope_hooks.cpp
   capture/selection.cpp
@@ -157,6 +156,12 @@ add_library(assay_objects OBJECT
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp
+  process/command_delivery.cpp
+  process/direct_delivery.cpp
+  process/error_socket.cpp
+  process/journal.cpp
+  process/lifecycle.cpp
+  process/run_folder.cpp
   report/entry_list.cpp
   report/entry_text.cpp
   report/error_map.cpp

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "capture/replacing.hpp"
 #include "capture/selection.hpp"
 #include "core/text.hpp"
 #include "fingerprint/file.hpp"
@@ -33,6 +34,29 @@ void refuse_if_stale(const Golden& candidate, const std::string& path, const std
     fail_in(path, "is older than {}, which was recorded {}", golden, recorded);
 }
 
+/// Lines to follow a message, with one for each field. Empty if there are none.
+std::string dropped_text(const std::vector<std::string>& paths) {
+  std::map<std::string, std::vector<std::string>> by_field;
+  for (const std::string& path : paths) by_field[step_and_field(path).second].push_back(path);
+  std::string text = paths.empty() ? "" : fmt::format("\nit dropped {}:", counted(paths.size(), "array"));
+  for (const auto& [field, of_field] : by_field) {
+    text += "\n  " + (of_field.size() == 1
+                          ? printable(of_field[0])
+                          : fmt::format("{} in {}", printable(field), counted(of_field.size(), "step")));
+  }
+  return text;
+}
+
+std::vector<std::string> arrays_lacking(const Golden& candidate, const std::string& golden) {
+  std::vector<std::string> paths;
+  if (identity_of(golden).empty() || File::open(golden)->size() == 0) return paths;
+  const Golden old(golden, *single_process());
+  for (const auto& [name, entry] : old.entries()) {
+    if (!old.is_mask(name) && !candidate.entries().contains(name)) paths.push_back(name);
+  }
+  return paths;
+}
+
 void write_golden(const std::string& path, const std::map<std::string, const Golden*>& sources,
                   const Provenance& provenance) {
   StoreFile file(path, StoreFile::Mode::Create, {.sync = true});
@@ -59,11 +83,17 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
   if (identity_of(path).empty()) fail("there is no candidate {}; `assay verify --keep` saves one", path);
   const Golden candidate(path, *single_process());
   const bool partial = candidate.provenance().partial;
-  make_way_for(golden);
+  check_replaceable(golden);
   refuse_if_stale(candidate, path, golden);
-  if (globs.empty() && !partial && move_into_place(path, golden)) {
-    fs::remove(path);
-    return fmt::format("{} now has the arrays {}", printable(golden), candidate.provenance().text());
+  // Once the golden is replaced, a candidate that cannot be removed is no failure.
+  std::error_code ignored;
+  if (globs.empty() && !partial) {
+    const std::string dropped = dropped_text(arrays_lacking(candidate, golden));
+    if (move_into_place(path, golden)) {
+      fs::remove(path, ignored);
+      return fmt::format("{} now has the arrays {}{}", printable(golden), candidate.provenance().text(),
+                         dropped);
+    }
   }
 
   const Golden old(golden, *single_process());
@@ -74,7 +104,7 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
   };
   std::map<std::string, const Golden*> sources;
   std::uint64_t taken = 0;
-  std::uint64_t dropped = 0;
+  std::vector<std::string> dropped;
   const auto take_with_mask = [&](const Golden& from, const std::string& name) {
     sources[name] = &from;
     if (const std::string mask = mask_path(name); from.entries().contains(mask)) sources[mask] = &from;
@@ -87,7 +117,7 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
   for (const auto& [name, entry] : old.entries()) {
     if (old.is_mask(name) || sources.contains(name)) continue;
     if (!partial && is_chosen(name)) {
-      ++dropped;
+      dropped.push_back(name);
     } else {
       take_with_mask(old, name);
     }
@@ -99,10 +129,9 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
   Provenance provenance = globs.empty() ? candidate.provenance() : old.provenance();
   provenance.partial = old.provenance().partial;
   write_golden(golden, sources, provenance);
-  if (globs.empty()) fs::remove(path);
-  return fmt::format("{} took {}{} from the run {}", printable(golden), counted(taken, "array"),
-                     dropped > 0 ? " and dropped " + with_commas(dropped) : "",
-                     candidate.provenance().text());
+  if (globs.empty()) fs::remove(path, ignored);
+  return fmt::format("{} took {} from the run {}{}", printable(golden), counted(taken, "array"),
+                     candidate.provenance().text(), dropped_text(dropped));
 }
 
 }  // namespace assay::capture

@@ -42,14 +42,6 @@ std::int64_t integer_attribute(Source& root, const std::string& name) {
   return load<std::int64_t>(array->reader(0)->read(whole(array->info().shape)));
 }
 
-bool is_replaceable(const std::string& path) {
-  try {
-    return File::open(path)->size() == 0 || golden::is_golden(*open_path(path));
-  } catch (const Error&) {
-    return hdf5::recognises(*File::open(path));  // Perhaps a golden that was cut short.
-  }
-}
-
 }  // namespace
 
 std::string path_of(StepNumber step, const std::string& field) {
@@ -106,22 +98,9 @@ std::string Provenance::text() const {
                      counted(static_cast<std::uint64_t>(ranks), "rank"), printable(command, 200));
 }
 
-void make_way_for(const std::string& path, bool is_candidate, bool is_fingerprint) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return;
-  if (fingerprint::is_fingerprint(path)) {
-    if (is_fingerprint) return;
-    fail_in(path, "is a fingerprint, which only `assay record --fingerprint` replaces");
-  }
-  if (is_fingerprint && File::open(path)->size() > 0)
-    fail_in(path, "is not a fingerprint, so it is not replaced; remove it first");
-  if (!is_replaceable(path)) fail_in(path, "is not a golden, so it is not replaced; remove it first");
-  if (is_candidate && !std::filesystem::remove(path, error)) fail_in(path, "{}", error.message());
-}
-
-std::string candidate_path(const std::string& golden) {
-  std::filesystem::path path = golden;
-  return path.replace_extension(".candidate" + path.extension().string());
+std::string provenance_text(const std::string& path) {
+  return fingerprint::is_fingerprint(path) ? "recorded as a fingerprint"
+                                           : Provenance::of(*open_path(path)).text();
 }
 
 Golden::Golden(const std::string& path, const Ranks& ranks) {

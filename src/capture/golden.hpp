@@ -40,12 +40,8 @@ struct Provenance {
   [[nodiscard]] std::string text() const;
 };
 
-/// Throws if a file at `path` holds something that writing a golden or a fingerprint there would destroy. An
-/// earlier candidate is removed at once, lest it be taken for that of a run which fails.
-void make_way_for(const std::string& path, bool is_candidate = false, bool is_fingerprint = false);
-
-/// Where `verify --keep` leaves its arrays: "run.h5" becomes "run.candidate.h5".
-[[nodiscard]] std::string candidate_path(const std::string& golden);
+/// What a report says of the making of the golden or fingerprint at `path`.
+[[nodiscard]] std::string provenance_text(const std::string& path);
 
 /// The arrays of a golden. Rank 0 lists them once and closes the file, so that libhdf5 holds nothing open
 /// inside the program, and reading a contiguous array makes no call to it.

@@ -5,9 +5,9 @@
 #include <cerrno>
 #include <mutex>
 
-#include "capture/lifecycle.hpp"
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
+#include "process/lifecycle.hpp"
 
 namespace assay::capture {
 namespace {
@@ -83,7 +83,7 @@ void watch_process() {
         int wanted = status != 0 ? status : kError;
         if (inside) lifecycle().fail_by_itself("the program exited in the middle of a check");
         enter([&](Lifecycle* run) {
-          wanted = run != nullptr ? run->last_words(status) : lifecycle().is_forked() ? status : wanted;
+          wanted = run != nullptr ? run->on_exit(status) : lifecycle().is_forked() ? status : wanted;
         });
         // glibc lets a handler call exit: the remaining handlers run, and buffers are flushed, unlike with
         // _exit.
@@ -96,7 +96,7 @@ void watch_process() {
     enter([&](Lifecycle* run) {
       if (run == nullptr) return;
       if (run->is_unfinished()) run->fail_by_itself("the program left by quick_exit");
-      status = run->last_words(0);
+      status = run->on_exit(std::nullopt);
     });
     if (status != 0) _exit(status);
   });

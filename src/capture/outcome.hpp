@@ -1,18 +1,15 @@
 #pragma once
 
 #include <assay/report.hpp>
-#include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "core/file.hpp"
+// What a session hands out as it goes, and at its end.
 
 namespace assay::capture {
 
 /// How a run ended.
 struct Outcome {
-  /// Of a recording, it has only errors and warnings.
+  /// It has no entries, which went to the listener, but its verdict covers them.
   Report report;
   /// Whether the program was told the verdict, and so may exit with it.
   bool told_program = false;
@@ -23,19 +20,26 @@ struct Outcome {
   [[nodiscard]] std::string written_text(bool verifying, const std::string& path) const;
 };
 
-/// Carries an outcome to the `assay` that started the program. The file is empty until then, which shows
-/// that a run began and never ended.
-class OutcomeFile {
- public:
-  explicit OutcomeFile(const std::string& folder);
+/// The run's first failure as one rank sees it, before its step has ended. A crash may come first.
+struct EarlyFailure {
+  /// How many arrays the rank had checked before in this step.
+  std::uint64_t order = 0;
+  ArrayReport entry;
 
-  void write(const Outcome& outcome) const;
-
- private:
-  std::shared_ptr<File> file_;
+  [[nodiscard]] bool precedes(const EarlyFailure& other) const;
 };
 
-/// One for each run that began, and unset for those that never ended.
-[[nodiscard]] std::vector<std::optional<Outcome>> read_outcomes(const std::string& folder);
+/// Hears a session's results as they are found. What it throws fails the run.
+class RunListener {
+ public:
+  virtual ~RunListener() = default;
+
+  /// These two are called on rank 0, and in the order of the checks. The second is left out for the last
+  /// step.
+  virtual void on_entry(ArrayReport entry) = 0;
+  virtual void on_step_end() {}
+  /// On any rank, and at most once on each.
+  virtual void on_early_failure(const EarlyFailure& /*failure*/) {}
+};
 
 }  // namespace assay::capture

@@ -49,9 +49,11 @@ class Stopwatch {
 
 }  // namespace
 
-Session::Session(Settings settings, const std::string& output_path, Communicator ranks)
+Session::Session(Settings settings, Communicator ranks, RunListener& listener)
     : settings_(std::move(settings)),
       ranks_(std::move(ranks)),
+      listener_(listener),
+      golden_(settings_.verifying ? settings_.golden : ""),
       selection_(rules_on_all(*ranks_, settings_.flags.options), StepList(settings_.flags.steps)),
       stage_(settings_.output.substr(0, settings_.output.rfind('/') + 1)),
       report_{.reference = settings_.golden, .candidate = Provenance::here(ranks_->size(), false).command} {
@@ -75,13 +77,15 @@ Session::Session(Settings settings, const std::string& output_path, Communicator
   }
   if (settings_.output.empty()) return;
   run_and_share_error(*ranks_, [&] {
-    if (ranks_->is_root())
-      make_way_for(settings_.output, /*is_candidate=*/settings_.verifying, by_fingerprint_);
+    if (!ranks_->is_root()) return;
+    settings_.verifying ? remove_candidate(settings_.output)
+                        : check_replaceable(settings_.output, by_fingerprint_);
   });
   if (by_fingerprint_) {
-    recorder_ = std::make_unique<FingerprintRecorder>(output_path, settings_.output, *ranks_, flags.options);
+    recorder_ =
+        std::make_unique<FingerprintRecorder>(settings_.written_to, settings_.output, *ranks_, flags.options);
   } else {
-    recorder_ = std::make_unique<Recorder>(output_path, settings_.output, ranks_);
+    recorder_ = std::make_unique<Recorder>(settings_.written_to, settings_.output, ranks_);
   }
 }
 
@@ -247,6 +251,8 @@ bool Session::step(std::int64_t number) {
     step_ = number;
     if (!verifier_) return;
     verifier_->add_missing(step_, report_);
+    for (; delivered_ < report_.arrays.size(); ++delivered_) listener_.on_entry(report_.arrays[delivered_]);
+    if (ranks_->is_root()) listener_.on_step_end();
     const auto fails = [](const ArrayReport& entry) { return entry.verdict != Verdict::Same; };
     const auto first = report_.arrays.begin() + static_cast<std::ptrdiff_t>(entries_before);
     stopped_ = settings_.flags.fail_fast &&
@@ -266,6 +272,7 @@ Outcome Session::finish(const std::string& failure) {
       if (failure.empty()) selection_.report_unused(report_);
     }
     if (!failure.empty()) throw Error(failure);
+    run_and_share_error(*ranks_, [&] { golden_.check_unchanged(); });
     if (arrays_ == 0 && !stopped_)
       fail("{}",
            report_.ignored == 0 ? "the program made no check" : "every check is ignored or not selected");
@@ -284,6 +291,8 @@ Outcome Session::finish(const std::string& failure) {
   warn_of_weak_passes(report_);
   wholly_masked_.warn("the mask leaves no value to compare in", report_);
   derive_verdict(report_);
+  for (; delivered_ < report_.arrays.size(); ++delivered_) listener_.on_entry(report_.arrays[delivered_]);
+  report_.arrays.clear();
   outcome.report = std::move(report_);
   return outcome;
 }

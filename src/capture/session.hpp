@@ -5,6 +5,7 @@
 
 #include "capture/outcome.hpp"
 #include "capture/recording.hpp"
+#include "capture/replacing.hpp"
 #include "capture/settings.hpp"
 #include "capture/verification.hpp"
 #include "diff/weak_passes.hpp"
@@ -16,7 +17,7 @@ class Session {
  public:
   /// Collective, and throws on all ranks. Arrays are written to `output_path`, if the settings have an
   /// output.
-  Session(Settings settings, const std::string& output_path, Communicator ranks);
+  Session(Settings settings, Communicator ranks, RunListener& listener);
 
   /// Involves no other rank. What goes wrong, in `make_call` too, is kept for the end of the step.
   void check(const CheckName& name, const std::function<Call()>& make_call);
@@ -49,6 +50,9 @@ class Session {
 
   Settings settings_;
   Communicator ranks_;
+  RunListener& listener_;
+  WatchedFile golden_;
+  std::size_t delivered_ = 0;
   Selection selection_;
   Stage stage_;
   bool by_fingerprint_ = false;

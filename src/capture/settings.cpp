@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
-#include "capture/golden.hpp"
+#include "capture/replacing.hpp"
 #include "core/fail.hpp"
+#include "core/file.hpp"
 #include "core/text.hpp"
 #include "core/wire.hpp"
 
@@ -13,14 +14,13 @@ ASSAY_SEND_MEMBERS(Environment, mode, golden, rules, profile, options, run_folde
 
 namespace {
 
-constexpr std::array<std::pair<const char*, std::string Environment::*>, 7> kVariables{{
+constexpr std::array<std::pair<const char*, std::string Environment::*>, 6> kVariables{{
     {"ASSAY_MODE", &Environment::mode},
     {"ASSAY_GOLDEN", &Environment::golden},
     {"ASSAY_RULES", &Environment::rules},
     {"ASSAY_PROFILE", &Environment::profile},
     {"ASSAY_OPTIONS", &Environment::options},
     {"ASSAY_RUN_FOLDER", &Environment::run_folder},
-    {"ASSAY_PENDING", &Environment::pending},
 }};
 
 }  // namespace
@@ -45,6 +45,32 @@ Environment Environment::agreed(const Ranks& ranks) const {
   return first[0] == ranks.size() ? *this : broadcast(ranks, *this, static_cast<unsigned>(first[0]));
 }
 
+void Environment::check_agrees_with(const Environment& ruling, std::string_view source) const {
+  const auto is_same_file = [&](const std::string& own, const std::string& other) {
+    const auto resolved = [](const std::string& folder, const std::string& path) {
+      std::error_code ignored;
+      return std::filesystem::weakly_canonical(std::filesystem::path(folder) / path, ignored);
+    };
+    return (own == other && ruling.run_folder.empty()) ||
+           resolved(start_folder, own) == resolved(ruling.start_folder, other);
+  };
+  const auto refuse = [&](std::string_view name, const std::string& own, const std::string& other) {
+    fail(R"({} is "{}" in the program, but {} gave "{}"; a script must not change it)", name, own, source,
+         other);
+  };
+  if (!mode.empty() && mode != ruling.mode) refuse("ASSAY_MODE", mode, ruling.mode);
+  if (!golden.empty() && !is_same_file(golden, ruling.golden)) refuse("ASSAY_GOLDEN", golden, ruling.golden);
+  if (!rules.empty() && !is_same_file(rules, ruling.rules)) refuse("ASSAY_RULES", rules, ruling.rules);
+  if (!profile.empty() && profile != ruling.profile) refuse("ASSAY_PROFILE", profile, ruling.profile);
+  if (!options.empty() && options != ruling.options &&
+      flags_that_decide(options) != flags_that_decide(ruling.options))
+    refuse("ASSAY_OPTIONS", options, flags_that_decide(ruling.options));
+}
+
+std::string Environment::bytes() const { return packed(*this); }
+
+Environment Environment::from_bytes(std::string bytes) { return unpacked<Environment>(std::move(bytes)); }
+
 Settings::Settings(const Environment& environment)
     : verifying(environment.mode == "verify"), flags(run_flags_from(environment.options)) {
   if (!verifying && environment.mode != "record")
@@ -63,6 +89,7 @@ Settings::Settings(const Environment& environment)
     if (target.path != "-") target.path = resolved(target.path);
   }
   if (!verifying || flags.keep) output = verifying ? candidate_path(golden) : golden;
+  written_to = environment.pending.empty() ? output : environment.pending;
 }
 
 }  // namespace assay::capture

@@ -14,9 +14,9 @@ struct Environment {
   std::string rules;
   std::string profile;
   std::string options;
-  /// `assay record` and `assay verify` alone set these: the folder for the outcome, and where arrays go until
-  /// the program is known to have succeeded.
+  /// Only the `assay` command sets it. The settings that it leaves there rule.
   std::string run_folder;
+  /// The rest are no variables. Here the command wants the arrays, until the program has succeeded.
   std::string pending;
   /// What relative paths start from.
   std::string start_folder;
@@ -26,6 +26,12 @@ struct Environment {
   void write() const;
   /// That of the lowest rank which has a mode, since launchers pass variables to some ranks only. Collective.
   [[nodiscard]] Environment agreed(const Ranks& ranks) const;
+  /// Throws if a variable that is set here asks for another run than `ruling`, which `source` gave.
+  void check_agrees_with(const Environment& ruling, std::string_view source) const;
+
+  /// For another process of this release.
+  [[nodiscard]] std::string bytes() const;
+  [[nodiscard]] static Environment from_bytes(std::string bytes);
 };
 
 /// What they ask for. Paths are absolute, so that the program may change its folder.
@@ -38,6 +44,8 @@ struct Settings {
   RunFlags flags;
   /// The golden that is recorded or the candidate that is kept, if any.
   std::string output;
+  /// Where that is written: there too, unless the `assay` command gives it its name.
+  std::string written_to;
 };
 
 }  // namespace assay::capture

@@ -79,6 +79,22 @@ CLI::Option* add_fingerprint_flag(CLI::App& app, RunFlags& flags) {
                       "Keep about 2 KiB for each array, and not its values");
 }
 
+void parse_options(const std::string& text, CLI::App& app, RunFlags& flags) {
+  std::vector<std::string> words = words_of_options(text);
+  std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
+  app.set_help_flag();
+  add_run_flags(app, flags, /*verifying=*/true);
+  // From `assay verify`, which writes the reports itself.
+  app.add_option("--pictures", flags.options.pictures);
+  app.add_option("--max-pictured", flags.max_pictured);
+  add_fingerprint_flag(app, flags);
+  try {
+    app.parse(words);
+  } catch (const std::runtime_error& error) {
+    fail("ASSAY_OPTIONS: {}", error.what());
+  }
+}
+
 }  // namespace
 
 void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attributes) {
@@ -149,6 +165,9 @@ void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {
   const std::string group = "The run";
   add_value(app, group, "--steps", "LIST", "Only these steps, such as 5,10:20,0:1000:100",
             [&](const std::string& /*flag*/, const std::string& text) { flags.steps = text; });
+  add_value(app, group, "--run-folder", "DIR",
+            "Where processes report; all must reach it (default: beside the golden)",
+            [&](const std::string& /*flag*/, const std::string& text) { flags.run_folder = text; });
   if (!verifying) {
     add_fingerprint_flag(app, flags)->group(group);
     return add_selection_flags(app, flags.options, /*with_attributes=*/false);
@@ -174,28 +193,44 @@ std::string flags_as_text(const CLI::App& app, const std::vector<std::string>& l
   return text.str();
 }
 
-RunFlags run_flags_from(const std::string& text) {
-  RunFlags flags;
+std::vector<std::string> words_of_options(const std::string& text, bool strict) {
   std::vector<std::string> words;
   std::istringstream stream(text);
-  while (!(stream >> std::ws).eof()) {
-    std::string word;
-    if (!(stream >> std::quoted(word))) fail("ASSAY_OPTIONS has a quotation that never ends");
-    words.insert(words.begin(), word);  // CLI11 takes them from the back.
+  for (std::string word; !(stream >> std::ws).eof(); words.push_back(word)) {
+    if (stream >> std::quoted(word)) continue;
+    if (strict) fail("ASSAY_OPTIONS has a quotation that never ends");
+    break;
   }
-  if (words.empty()) return flags;
+  return words;
+}
+
+ReportChoice reports_named_in(const std::vector<std::string>& words) {
+  ReportChoice reports;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string flag = words[i].substr(0, words[i].find('='));
+    if (flag != "--json" && flag != "--junit" && flag != "--html") continue;
+    if (flag != words[i]) {
+      reports.targets.push_back({flag, words[i].substr(flag.size() + 1)});
+    } else if (i + 1 < words.size()) {
+      reports.targets.push_back({flag, words[i + 1]});
+    }
+  }
+  return reports;
+}
+
+std::string flags_that_decide(const std::string& text) {
+  RunFlags flags;
   CLI::App app;
-  app.set_help_flag();
-  add_run_flags(app, flags, /*verifying=*/true);
-  // From `assay verify`, which writes the reports itself.
-  app.add_option("--pictures", flags.options.pictures);
-  app.add_option("--max-pictured", flags.max_pictured);
-  add_fingerprint_flag(app, flags);
-  try {
-    app.parse(words);
-  } catch (const std::runtime_error& error) {
-    fail("ASSAY_OPTIONS: {}", error.what());
-  }
+  parse_options(text, app, flags);
+  return flags_as_text(app, {"--json", "--junit", "--html", "--quiet", "--verbose", "--threads", "--memory",
+                             "--no-explain", "--run-folder", "--pictures", "--max-pictured"});
+}
+
+RunFlags run_flags_from(const std::string& text) {
+  RunFlags flags;
+  if (text.empty()) return flags;
+  CLI::App app;
+  parse_options(text, app, flags);
   return flags;
 }
 

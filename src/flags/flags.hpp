@@ -40,6 +40,8 @@ struct RunFlags {
   bool check_copies = false;
   bool keep = false;
   bool fingerprint = false;
+  /// Where the `assay` command makes its run folder. Empty for the default.
+  std::string run_folder;
   /// The most elements of an array that gets pictures.
   std::uint64_t max_pictured = UINT64_MAX;
 };
@@ -48,7 +50,15 @@ void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying);
 
 /// The flags that `app` was given, as the text that `run_flags_from` reads.
 [[nodiscard]] std::string flags_as_text(const CLI::App& app, const std::vector<std::string>& left_out);
-/// Words are split at spaces, unless they are in double quotes.
+/// Words are split at spaces, unless they are in double quotes. If `strict`, an open quotation throws.
+[[nodiscard]] std::vector<std::string> words_of_options(const std::string& text, bool strict = true);
+
+/// The reports that these words ask for, whether or not the rest of them make sense.
+[[nodiscard]] ReportChoice reports_named_in(const std::vector<std::string>& words);
+
+/// The flags of such a text that bear on what a run does, in a set order and spelling.
+[[nodiscard]] std::string flags_that_decide(const std::string& text);
+
 [[nodiscard]] RunFlags run_flags_from(const std::string& text);
 
 }  // namespace assay

@@ -48,6 +48,11 @@ std::unique_ptr<File> take_lock(const std::string& path, const std::string& name
   }
 }
 
+void remove_leftovers(const std::string& path) {
+  unlink((path + NewFile::kPartialSuffix).c_str());
+  unlink((path + NewFile::kLockSuffix).c_str());
+}
+
 void sync_folder(const fs::path& folder) {
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return;
@@ -70,9 +75,11 @@ NewFile::~NewFile() {
   if (getpid() == owner_) remove_leftovers(final_path_);
 }
 
-void NewFile::remove_leftovers(const std::string& path) {
-  unlink((path + kPartialSuffix).c_str());
-  unlink((path + kLockSuffix).c_str());
+void NewFile::remove_if_abandoned(const std::string& path) {
+  const int descriptor = open((path + kLockSuffix).c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+  if (descriptor < 0) return;
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) remove_leftovers(path);
+  close(descriptor);
 }
 
 void NewFile::write(std::string_view content) const {

@@ -22,8 +22,8 @@ class NewFile {
   /// Removes the file, unless it was published.
   ~NewFile();
 
-  /// Clears what a writer of `path` left behind, if it was killed.
-  static void remove_leftovers(const std::string& path);
+  /// Clears what a writer of `path` left behind, if its lock shows that it was killed.
+  static void remove_if_abandoned(const std::string& path);
 
   /// Absolute. Nothing is there at first.
   [[nodiscard]] const std::string& partial_path() const { return partial_path_; }

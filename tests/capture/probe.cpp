@@ -264,6 +264,8 @@ Actions deeds() {
       {"vanish", [](const Words& /*words*/) { _exit(0); }},
       {"quick_exit", [](const Words& /*words*/) { std::quick_exit(0); }},
       {"kill", [](const Words& /*words*/) { raise(SIGKILL); }},
+      {"abort", [](const Words& /*words*/) { std::abort(); }},
+      {"shell", [](const Words& words) { std::cout << std::system(("sh " + words[0]).c_str()); }},
       {"fork", [](const Words& words) { fork_and_wait(words.integer(0) != 0); }},
       {"chdir", [](const Words& words) { std::cout << "chdir " << chdir(words[0].c_str()) << '\n'; }},
       {"say",
@@ -283,6 +285,7 @@ Actions deeds() {
          MPI_Comm_size(MPI_COMM_WORLD, &ranks);
        }},
       {"share", [](const Words& /*words*/) { assay::use_communicator(MPI_COMM_WORLD); }},
+      {"mpi_abort", [](const Words& words) { MPI_Abort(MPI_COMM_WORLD, words.integer(0)); }},
       {"finalize", [](const Words& /*words*/) { MPI_Finalize(); }},
 #endif
   };

@@ -58,14 +58,15 @@ struct Check {
 };
 
 /// A run with a golden of its own, beside the process's. Its methods are called without the GIL.
-class OwnRun {
+class OwnRun : private capture::RunListener {
  public:
   OwnRun(const nb::bytes& golden, bool recording, bool as_fingerprint) {
     const capture::Settings settings({.mode = recording ? "record" : "verify",
                                       .golden = text_of(golden),
                                       .options = recording && as_fingerprint ? "--fingerprint" : ""});
     const nb::gil_scoped_release without_gil;
-    session_ = std::make_unique<capture::Session>(settings, settings.output, single_process());
+    session_ =
+        std::make_unique<capture::Session>(settings, single_process(), static_cast<RunListener&>(*this));
   }
 
   Report check(const Check& given) {
@@ -82,6 +83,7 @@ class OwnRun {
   Report finish() {
     const Turn turn(*this);
     Report report = session().finish("").report;
+    report.arrays = std::move(entries_);
     if (report.same()) output_ = session().take_output();
     session_.reset();
     return report;
@@ -105,12 +107,15 @@ class OwnRun {
     DefaultFloatEnvironment environment;
   };
 
+  void on_entry(ArrayReport entry) override { entries_.push_back(std::move(entry)); }
+
   capture::Session& session() {
     if (!session_) fail("the run is over");
     return *session_;
   }
 
   std::mutex mutex_;
+  std::vector<ArrayReport> entries_;
   std::unique_ptr<capture::Session> session_;
   std::unique_ptr<NewFile> output_;
 };

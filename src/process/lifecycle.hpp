@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "capture/delivery.hpp"
 #include "capture/session.hpp"
+#include "process/delivery.hpp"
 
 namespace assay::capture {
 
@@ -17,8 +17,10 @@ class Lifecycle {
 
   /// Whether the session belongs to a parent of this process. Any thread may ask.
   [[nodiscard]] bool is_forked() const { return process_ != 0 && process_ != getpid(); }
-  /// Whether the run has checks or a golden that only `finish` or `last_words` would bring to an end.
-  [[nodiscard]] bool is_unfinished() { return session() != nullptr || delivery_.holds_output(); }
+  /// Whether the run has checks or a golden that only `finish` or `on_exit` would bring to an end.
+  [[nodiscard]] bool is_unfinished() {
+    return session() != nullptr || (delivery_ && delivery_->holds_output());
+  }
   [[nodiscard]] int status() const { return *own_failure_ ? static_cast<int>(Verdict::Error) : status_; }
 
   /// Collective. Returns whether checks are on.
@@ -30,8 +32,9 @@ class Lifecycle {
   bool step(std::int64_t number);
   /// `failure` says how the program has failed, if it has. Returns the status.
   int finish(bool told_program, const std::string& failure);
-  /// The last thing before the process ends. Returns the status to exit with.
-  int last_words(int status);
+  /// The last thing before the process ends. `status` is the program's own, if it is known. Returns the
+  /// status to exit with.
+  int on_exit(std::optional<int> status);
 
   /// For what no collective call will report. It needs no lock, and works in a forked child too.
   void fail_by_itself(const std::string& cause);
@@ -43,26 +46,29 @@ class Lifecycle {
   /// Starts it if that is due. Null unless it is running.
   Session* session();
   void turn_off();
-  void start(const Environment& environment, Communicator ranks);
-  Settings prepare(const Environment& environment, Communicator ranks);
+  /// `own` is this rank's environment, and `agreed` that of the ranks together.
+  void start(const Environment& own, const Environment& agreed, Communicator ranks);
+  Settings prepare(const Environment& own, const Environment& agreed, Communicator ranks);
   void conclude_unused();
   /// Rank 0 delivers the outcome, and all then learn the status.
-  void conclude(Outcome outcome);
+  void conclude(Outcome outcome, std::unique_ptr<NewFile> output = nullptr);
 
   std::string start_folder_;
   State state_ = State::Unknown;
   int first_process_ = getpid();
   /// The one that started the session.
   std::atomic<int> process_ = 0;
-  Environment environment_;
+  /// Empty unless the `assay` command started the program.
+  std::string run_folder_;
   Communicator ranks_;
-  Delivery delivery_;
+  std::unique_ptr<Delivery> delivery_;
   std::unique_ptr<Session> session_;
   int status_ = 0;
   std::atomic<bool> private_failure_ = false;
   /// Once a session has started, in memory that forked children share.
   std::atomic<bool>* own_failure_ = &private_failure_;
   bool told_of_failure_ = false;
+  bool told_program_ = false;
 };
 
 }  // namespace assay::capture
