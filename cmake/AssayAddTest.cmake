@@ -1,13 +1,19 @@
-# assay_add_test(NAME name GOLDEN file [RULES file] [PROFILE name] [RANKS count...] [OPTIONS flag...]
-#                [RECORD_OPTIONS flag...] COMMAND program [argument...])
+# assay_add_test(NAME name GOLDEN file [RESYNC | REPLAY] [RULES file] [PROFILE name] [RANKS count...]
+#                [OPTIONS flag...] [RECORD_OPTIONS flag...] COMMAND program [argument...])
 #
 # Adds a test that verifies the command against the golden; with RANKS, one for each count, named name.ranks_N.
 # The target record_name records the golden, on the first count. The program may be a target, and relative files
 # are in the current source folder.
+#
+# RESYNC verifies with --resync. REPLAY runs the command as a driver under `assay replay`; a driver records
+# nothing, so it has no record target.
 function(assay_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 given "" "NAME;GOLDEN;RULES;PROFILE" "RANKS;OPTIONS;RECORD_OPTIONS;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 0 given "RESYNC;REPLAY" "NAME;GOLDEN;RULES;PROFILE" "RANKS;OPTIONS;RECORD_OPTIONS;COMMAND")
   if(NOT given_NAME OR NOT given_GOLDEN OR NOT given_COMMAND OR given_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "assay_add_test needs NAME, GOLDEN and COMMAND. It does not know: ${given_UNPARSED_ARGUMENTS}")
+  endif()
+  if(given_REPLAY AND (given_RESYNC OR given_RECORD_OPTIONS))
+    message(FATAL_ERROR "assay_add_test takes neither RESYNC nor RECORD_OPTIONS with REPLAY")
   endif()
   if(given_RANKS AND NOT MPIEXEC_EXECUTABLE)
     message(FATAL_ERROR "assay_add_test needs find_package(MPI) for RANKS")
@@ -27,7 +33,13 @@ function(assay_add_test)
     set(program "$<TARGET_FILE:${program}>")
   endif()
 
-  set(verify $<TARGET_FILE:assay::cli> verify ${common} ${given_OPTIONS} --)
+  set(subcommand verify)
+  if(given_RESYNC)
+    set(subcommand verify --resync)
+  elseif(given_REPLAY)
+    set(subcommand replay)
+  endif()
+  set(verify $<TARGET_FILE:assay::cli> ${subcommand} ${common} ${given_OPTIONS} --)
   set(recording_launcher "")
   if(NOT given_RANKS)
     add_test(NAME ${given_NAME} COMMAND ${verify} "${program}" ${given_COMMAND})
@@ -40,6 +52,9 @@ function(assay_add_test)
       set(recording_launcher ${launcher})
     endif()
   endforeach()
+  if(given_REPLAY)
+    return()
+  endif()
   get_filename_component(folder "${golden}" DIRECTORY)
   add_custom_target(record_${given_NAME} VERBATIM COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}" COMMAND
     $<TARGET_FILE:assay::cli> record ${common} ${given_RECORD_OPTIONS} -- ${recording_launcher} "${program}" ${given_COMMAND})

@@ -3,8 +3,7 @@ module assay_mpi
   use assay
   use mpi_f08, only: MPI_Comm
   implicit none
-  private
-  public :: assay_check, assay_finish, assay_layout, assay_step, assay_use_communicator
+  private :: MPI_Comm, use_integer, use_type
 
   !> Once, on every rank, before any check. It takes the integer of `use mpi` or the type of `use mpi_f08`.
   interface assay_use_communicator

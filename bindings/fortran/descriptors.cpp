@@ -1,12 +1,15 @@
-// Turns Fortran's arguments, which come as C descriptors, into a check.
+// Turns Fortran's arguments, which come as C descriptors, into checks and scopes.
 
 #include ASSAY_FORTRAN_BINDING_H
 #include <assay/assay.h>
 
 #include <algorithm>
 
+#include "../cpp/recorded.hpp"
 #include "capture/guest.hpp"
+#include "capture/scope_hooks.hpp"
 #include "core/fail.hpp"
+#include "core/text.hpp"
 #include "device/resident_array.hpp"
 #include "store/convert.hpp"
 
@@ -20,6 +23,8 @@ struct AxisList {
 
 struct GivenLayout {
   AxisList global, first, ghosts, ghosts_low, ghosts_high, shared_high;
+  AxisList halo, halo_corners, periodic_axes, periodic_flags;
+  std::array<AxisList, 4> reserved;
 };
 
 namespace {
@@ -84,10 +89,33 @@ Axes axes_from(const AxisList& list, std::string_view what, std::size_t rank) {
   return std::span(list.values).first(static_cast<std::size_t>(list.count));
 }
 
+std::int64_t number_from(const AxisList& list, std::string_view what) {
+  return list.count == 0 ? 0 : axes_from(list, what, 1)[0];
+}
+
+/// From 0.
+Axes periodic_axes(const GivenLayout& given, std::size_t rank) {
+  Axes axes;
+  const Axes flags = axes_from(given.periodic_flags, "periodic", rank);
+  for (std::size_t axis = 0; axis < flags.size(); ++axis) {
+    if (flags[axis] != 0) axes.push_back(axis);
+  }
+  const auto count = std::min(static_cast<std::size_t>(std::max(given.periodic_axes.count, 0)), rank);
+  for (const std::int64_t axis : axes_from(given.periodic_axes, "periodic", count)) {
+    if (axis < 1 || std::cmp_greater(axis, rank))
+      fail("the layout's periodic lists axis {}, and the array's axes count from 1 to {}", axis, rank);
+    axes.push_back(axis - 1);
+  }
+  return axes;
+}
+
 void add_layout(const GivenLayout& given, const Axes& shape, Layout& layout) {
   layout.global = axes_from(given.global, "global", shape.size());
   layout.offset = axes_from(given.first, "first", shape.size());
-  layout.ghosts = given.ghosts.count == 0 ? 0 : axes_from(given.ghosts, "ghosts", 1)[0];
+  layout.ghosts = number_from(given.ghosts, "ghosts");
+  layout.halo = number_from(given.halo, "halo");
+  layout.halo_corners = number_from(given.halo_corners, "halo_corners") != 0;
+  layout.periodic = periodic_axes(given, shape.size());
   layout.ghosts_low = axes_from(given.ghosts_low, "ghosts_low", shape.size());
   layout.ghosts_high = axes_from(given.ghosts_high, "ghosts_high", shape.size());
   layout.shared_high = axes_from(given.shared_high, "shared_high", shape.size());
@@ -158,16 +186,12 @@ bool is_contiguous(Argument array) {
                   array->elem_len);
 }
 
-}  // namespace
-
-extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, const GivenLayout* layout,
-                                              Argument mask, Argument ids, Argument owned, Argument atol,
-                                              Argument rtol, Argument scaled, Argument ulp, Argument rel_l2,
-                                              Argument bits, Argument forbid_nan, Argument allow_type_change,
-                                              Argument file, const int* line, void* const* stream,
-                                              void* const* opencl_buffer, void* const* opencl_queue) {
-  if (!ASSAY_IS_ON()) return;
+void check_as(CheckRole role, Argument name, Argument array, const GivenLayout* layout, Argument mask,
+              Argument ids, Argument owned, Argument atol, Argument rtol, Argument scaled, Argument ulp,
+              Argument rel_l2, Argument bits, Argument forbid_nan, Argument allow_type_change, Argument file,
+              const int* line, void* const* stream, void* const* opencl_buffer, void* const* opencl_queue) {
   Lists lists;
+  char blank = ' ';  // It stands in for strings of no length, and an input may write to it.
   const std::string source_file(file != nullptr ? trimmed(file) : "");
   capture::check({trimmed(name), source_file.c_str(), line != nullptr ? *line : 0}, [&] {
     const Axes shape = shape_of(array);
@@ -187,14 +211,15 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
                    scalar<double>(rel_l2, "rel_l2"), flag(bits, "bits"), flag(forbid_nan, "forbid_nan"),
                    flag(allow_type_change, "allow_type_change")},
         .index_base = 1,
-        .access = {handle_in(stream), handle_in(opencl_queue)}};
+        .access = {handle_in(stream), handle_in(opencl_queue)},
+        .role = role};
     if ((opencl_buffer == nullptr) != (call.access.opencl_queue == nullptr))
       fail("opencl_buffer and opencl_queue go together");
     if (opencl_buffer != nullptr && !is_contiguous(array))
       fail("with opencl_buffer, its array gives the shape, and must be contiguous");
     if (opencl_buffer != nullptr) call.data = handle_in(opencl_buffer);
     if (array->elem_len == 0) {
-      call.data = " ";
+      call.data = &blank;
       for (std::size_t axis = 0; axis < shape.size(); ++axis) call.layout.strides[axis] = 0;
     }
     if (layout != nullptr) add_layout(*layout, shape, call.layout);
@@ -206,6 +231,43 @@ extern "C" ASSAY_API void assay_fortran_check(Argument name, Argument array, con
     call.layout.owned = lists.dense(owned, "owned", rows, call.access.stream);
     return call;
   });
+}
+
+}  // namespace
+
+#define ASSAY_CHECK_FOR_FORTRAN(function, role)                                                              \
+  extern "C" ASSAY_API void function(                                                                        \
+      Argument name, Argument array, const GivenLayout* layout, Argument mask, Argument ids, Argument owned, \
+      Argument atol, Argument rtol, Argument scaled, Argument ulp, Argument rel_l2, Argument bits,           \
+      Argument forbid_nan, Argument allow_type_change, Argument file, const int* line, void* const* stream,  \
+      void* const* opencl_buffer, void* const* opencl_queue) {                                               \
+    if (!ASSAY_IS_ON()) return;                                                                              \
+    check_as(role, name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, \
+             allow_type_change, file, line, stream, opencl_buffer, opencl_queue);                            \
+  }
+
+ASSAY_CHECK_FOR_FORTRAN(assay_fortran_check, CheckRole::Check)
+ASSAY_CHECK_FOR_FORTRAN(assay_fortran_input, CheckRole::Input)
+ASSAY_CHECK_FOR_FORTRAN(assay_fortran_output, CheckRole::Output)
+
+extern "C" ASSAY_API void assay_fortran_scope_begin(Argument name, Argument file, const int* line) {
+  if (!ASSAY_IS_ON()) return;
+  const std::string source_file(file != nullptr ? trimmed(file) : "");
+  capture::scope_begin({trimmed(name), source_file.c_str(), line != nullptr ? *line : 0});
+}
+
+/// `lengths` has room for any rank. Returns the rank, or 0 if the run has been failed.
+extern "C" ASSAY_API int assay_fortran_recorded_shape(const char* path, int* lengths) {
+  const Axes shape = bindings::recorded_axes(path, Order::Fortran).value_or(Axes());
+  for (const std::int64_t length : shape) {
+    if (!std::in_range<int>(length)) {
+      capture::fail_run(fmt::format("{} has an axis of {} cells, which is too long for a default integer",
+                                    printable(path), length));
+      return 0;
+    }
+    *lengths++ = static_cast<int>(length);
+  }
+  return static_cast<int>(shape.size());
 }
 
 }  // namespace assay::fortran

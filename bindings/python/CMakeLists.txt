@@ -5,7 +5,7 @@ nanobind_add_module(assay_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN assay
   engine/checks.cpp
   engine/comparisons.cpp
   engine/module.cpp
-  engine/operand.cpp)
+  engine/python_array.cpp)
 assay_compile_by_folder(assay_python)
 get_target_property(nanobind_library assay_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)

@@ -29,7 +29,7 @@ def listed(library):
 def test_a_library_exports_what_is_listed(library):
     wanted = listed(library)
     if not (BUILD / "modules").exists():
-        wanted = [name for name in wanted if name != "assay_fortran_check"]
+        wanted = [name for name in wanted if not name.startswith("assay_fortran_") or library != "assay"]
     assert exports(library) == sorted(wanted)
 
 

@@ -5,7 +5,27 @@ from assay._checks import check, finish, step
 from assay._comparisons import assert_close, compare, diff
 from assay._engine import Error
 from assay._golden import Golden
+from assay._layout import Layout
 from assay._report import Report
+from assay._scopes import input as input
+from assay._scopes import output, recorded_shape, recorded_type, replay_next, scope
 
-__all__ = ["Error", "Golden", "Report", "assert_close", "check", "compare", "diff", "finish", "step"]
+# `input` is left out, so that `from assay import *` does not hide Python's own.
+__all__ = [
+    "Error",
+    "Golden",
+    "Layout",
+    "Report",
+    "assert_close",
+    "check",
+    "compare",
+    "diff",
+    "finish",
+    "output",
+    "recorded_shape",
+    "recorded_type",
+    "replay_next",
+    "scope",
+    "step",
+]
 __version__: str = _engine.version

@@ -57,7 +57,7 @@ def mask_of(array: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(array.mask if isinstance(array, np.ma.MaskedArray) else False)
 
 
-def plain_operand(array: NDArray[Any]) -> _engine.Operand:
+def from_numpy(array: NDArray[Any]) -> _engine.Array:
     """Whatever mask it has is left out."""
     return _engine.from_buffer(array, engine_type(array.dtype))
 
@@ -66,13 +66,13 @@ def can_have_mask(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "iufc"
 
 
-def masked_operand(array: NDArray[Any]) -> _engine.Operand:
+def from_masked(array: NDArray[Any]) -> _engine.Array:
     if not can_have_mask(array.dtype):
         raise TypeError(
             f"only numbers can be compared with a mask, and these are {array.dtype}; use filled()"
         )
     mask = np.broadcast_to(mask_of(array), array.shape)
-    return _engine.masked(plain_operand(array), plain_operand(mask))
+    return _engine.masked(from_numpy(array), from_numpy(mask))
 
 
 def hides_cells(array: NDArray[Any]) -> bool:
@@ -102,7 +102,7 @@ def numpy_array(value: object) -> NDArray[Any] | None:
         return None
 
 
-def dlpack_operand(value: Any) -> _engine.Operand:
+def from_dlpack(value: Any) -> _engine.Array:
     # PyTorch exports such a view without its sign.
     if getattr(value, "is_neg", bool)():
         raise TypeError(

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from assay import _arrays, _engine
+from assay._layout import WHOLE_ARRAY, Layout, engine_layout
 from assay._limits import Limits, engine_limits
 from assay._streams import Stream
 
@@ -28,6 +29,10 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def source_of(caller: FrameType | None) -> tuple[str, int]:
+    return ("", 0) if caller is None else (_storable(caller.f_code.co_filename), caller.f_lineno)
+
+
 @contextmanager
 def engine_check(
     name: str,
@@ -35,6 +40,8 @@ def engine_check(
     misplaced: tuple[object, ...],
     limits: Mapping[str, object],
     caller: FrameType | None,
+    layout: Layout | None = None,
+    role: _engine.Role = _engine.Role.CHECK,
 ) -> Iterator[_engine.Check]:
     """The check points into memory that lasts as long as the context."""
     if not isinstance(name, str):
@@ -42,24 +49,28 @@ def engine_check(
             f"a check takes a name and then the values, but its name is a {_arrays.type_name(name)}"
         )
     if misplaced:
-        raise TypeError("a check takes its limits by name, as in rtol=1e-12")
+        raise TypeError("a check takes its layout and its limits by name, as in rtol=1e-12")
     checked_limits = engine_limits(limits)
     kept = None
     array = _arrays.numpy_array(values)
     if array is None and _arrays.has_dlpack(values):
-        operand = _arrays.dlpack_operand(values)
+        engine_array = _arrays.from_dlpack(values)
     else:
         array = Stream(values).spooled() if array is None else array
         if array.dtype.kind not in "biufc" and array.dtype.name != "bfloat16":
             raise TypeError(f"a check takes numbers or booleans, and these are {array.dtype}")
-        operand = _arrays.plain_operand(array)
+        if layout is not None and not array.dtype.isnative:
+            array = array.astype(array.dtype.newbyteorder())
+        engine_array = _arrays.from_numpy(array)
         if _arrays.hides_cells(array):
             kept = np.logical_not(_arrays.mask_of(array), out=np.empty(array.shape, bool))
-        if array.size == 0:
-            warnings.warn(f"the check {name!r} has no value to compare: it is empty", stacklevel=4)
-    source, line = ("", 0) if caller is None else (_storable(caller.f_code.co_filename), caller.f_lineno)
-    address = 0 if kept is None else kept.ctypes.data
-    yield _engine.Check(name, source, line, operand, address, checked_limits)
+        if array.size == 0 and layout is None:
+            warnings.warn(
+                f"the check {name!r} has no value to compare: it is empty",
+                stacklevel=4 if role is _engine.Role.CHECK else 5,
+            )
+    placed = engine_layout(WHOLE_ARRAY if layout is None else layout, tuple(engine_array.shape), kept)
+    yield _engine.Check(name, *source_of(caller), engine_array, placed, layout is None, checked_limits, role)
 
 
 def step_number(number: int) -> int:
@@ -76,7 +87,7 @@ def _is_worker() -> bool:
 
 
 @contextmanager
-def _failing_the_run() -> Iterator[None]:
+def failing_the_run() -> Iterator[None]:
     """What is raised also fails the run, so that catching it cannot hide an array that was not checked."""
     try:
         if _is_worker():
@@ -87,15 +98,17 @@ def _failing_the_run() -> Iterator[None]:
         raise
 
 
-def check(name: str, values: object, *misplaced: Never, **limits: Unpack[Limits]) -> None:
+def check(
+    name: str, values: object, *misplaced: Never, layout: Layout | None = None, **limits: Unpack[Limits]
+) -> None:
     """Records or verifies an array or a number under `assay record` or `assay verify`. Else does nothing.
 
     A difference raises nothing: it is reported when the run ends. Flags and rules override the limits.
     """
     if _engine.checks_are_on():
         with (
-            _failing_the_run(),
-            engine_check(name, values, misplaced, limits, sys._getframe().f_back) as made,
+            failing_the_run(),
+            engine_check(name, values, misplaced, limits, sys._getframe().f_back, layout) as made,
         ):
             _engine.check(made)
 
@@ -106,7 +119,7 @@ def step(number: int) -> None:
     Under `--fail-fast`, raises SystemExit after a step that failed.
     """
     if _engine.checks_are_on():
-        with _failing_the_run():
+        with failing_the_run():
             status = _engine.step(step_number(number))
         if status != 0:
             raise SystemExit(status)

@@ -22,14 +22,14 @@ class _Side:
         self.stream = None
         array = _arrays.numpy_array(value)
         if array is not None and _arrays.hides_cells(array):
-            self.operand = _arrays.masked_operand(array)
+            self.engine_array = _arrays.from_masked(array)
         elif array is not None:
-            self.operand = _arrays.plain_operand(array)
+            self.engine_array = _arrays.from_numpy(array)
         elif _arrays.has_dlpack(value):
-            self.operand = _arrays.dlpack_operand(value)
+            self.engine_array = _arrays.from_dlpack(value)
         else:
             self.stream = Stream(value)
-            self.operand = self.stream.operand()
+            self.engine_array = self.stream.engine_array()
 
 
 def _compared(
@@ -37,7 +37,7 @@ def _compared(
 ) -> _engine.Report:
     first, second = _Side(reference), _Side(candidate)
     _file_arrays.refuse_unlike_enums(reference, candidate)
-    report = _engine.compare(first.operand, second.operand, engine_limits(limits), with_pictures)
+    report = _engine.compare(first.engine_array, second.engine_array, engine_limits(limits), with_pictures)
     for stream in (first.stream, second.stream):
         if stream is not None and stream.failure is not None:
             raise stream.failure

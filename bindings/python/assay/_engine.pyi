@@ -1,5 +1,9 @@
 from collections.abc import Callable, Sequence
+from enum import Enum
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 version: str
 
@@ -9,8 +13,14 @@ class Error(RuntimeError):
 class Limits: ...
 class Type: ...
 
-class Operand:
+class Array:
     """An array that the engine can read. It keeps the array's memory alive."""
+
+    @property
+    def shape(self) -> list[int]:
+        """Only for one from `from_buffer` or `from_dlpack`."""
+    @property
+    def is_writable(self) -> bool: ...
 
 class Report:
     @property
@@ -27,11 +37,42 @@ class Report:
     def junit(self) -> str: ...
     def html(self) -> str: ...
 
+class Role(Enum):
+    CHECK = 0
+    INPUT = 1
+    OUTPUT = 2
+
+class Layout:
+    def __init__(
+        self,
+        global_shape: Sequence[int],
+        offset: Sequence[int],
+        extent: Sequence[int],
+        ghosts_low: Sequence[int],
+        ghosts_high: Sequence[int],
+        shared_high: Sequence[int],
+        halo: int,
+        halo_corners: bool,
+        periodic: Sequence[int],
+        mask: NDArray[np.bool_] | None,
+        ids: NDArray[np.int64] | None,
+        owned: NDArray[np.bool_] | None,
+        /,
+    ) -> None: ...
+
 class Check:
     def __init__(
-        self, name: str, file: str, line: int, values: Operand, kept: int, limits: Limits, /
-    ) -> None:
-        """`kept` is the address of dense booleans that are false where the values are masked, or 0."""
+        self,
+        name: str,
+        file: str,
+        line: int,
+        values: Array,
+        layout: Layout,
+        is_whole: bool,
+        limits: Limits,
+        role: Role,
+        /,
+    ) -> None: ...
 
 class Run:
     """Checks with a golden of their own, beside the process's."""
@@ -61,20 +102,20 @@ def struct_type(members: Sequence[tuple[str, int, Type]], size_bytes: int, /) ->
     """Each member is a name, an offset and a type."""
 
 def array_type(element: Type, shape: Sequence[int], /) -> Type: ...
-def from_buffer(exporter: object, type: Type, /) -> Operand: ...
-def from_dlpack(capsule: object, /) -> Operand: ...
-def masked(values: Operand, mask: Operand, /) -> Operand: ...
+def from_buffer(exporter: object, type: Type, /) -> Array: ...
+def from_dlpack(capsule: object, /) -> Array: ...
+def masked(values: Array, mask: Array, /) -> Array: ...
 def streamed(
-    fetch: Callable[[list[int], list[int]], Operand | None],
+    fetch: Callable[[list[int], list[int]], Array | None],
     type: Type,
     has_mask: bool,
     shape: Sequence[int],
     block: Sequence[int],
     /,
-) -> Operand:
+) -> Array:
     """`fetch(start, extent)` returns a block, or None if it has failed."""
 
-def compare(reference: Operand, candidate: Operand, limits: Limits, with_pictures: bool, /) -> Report: ...
+def compare(reference: Array, candidate: Array, limits: Limits, with_pictures: bool, /) -> Report: ...
 def diff(
     reference: bytes,
     candidate: bytes,
@@ -98,3 +139,14 @@ def step(number: int, /) -> int:
     """Returns the status that the program must now exit with, or 0 if it may go on."""
 
 def finish() -> int: ...
+def scope_begin(name: str, file: str, line: int, /) -> None: ...
+def scope_end() -> None: ...
+def overwrites() -> bool:
+    """Whether this run may write to inputs and outputs."""
+
+def replay_next(path: str, /) -> bool: ...
+def recorded_shape(path: str, /) -> list[int] | None:
+    """None if the run has been failed with a message."""
+
+def recorded_type(path: str, /) -> int | None:
+    """The number of an assay::ElementType, or None likewise."""

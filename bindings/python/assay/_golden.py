@@ -42,7 +42,7 @@ class Golden:
         """Raises AssertionError if they differ from the golden's. Catching it does not save the test."""
         __tracebackhide__ = True
         with (
-            self._turn() as run,
+            self._locked_run() as run,
             engine_check(name, values, misplaced, limits, sys._getframe().f_back) as made,
         ):
             raise_unless_same(run.check(made))
@@ -50,12 +50,12 @@ class Golden:
     def step(self, number: int) -> None:
         """Ends the previous step and starts this one. Numbers must increase."""
         __tracebackhide__ = True
-        with self._turn() as run:
+        with self._locked_run() as run:
             if not run.step(step_number(number)):
                 raise_unless_same(run.finish())
 
     @contextmanager
-    def _turn(self) -> Iterator[_engine.Run]:
+    def _locked_run(self) -> Iterator[_engine.Run]:
         __tracebackhide__ = True
         if os.getpid() != self._process:
             self._is_used_in_fork[0] = 1

@@ -28,6 +28,12 @@ class Report:
         entries: list[dict[str, Any]] = json.loads(self.to_json())["arrays"]
         return entries
 
+    @cached_property
+    def scopes(self) -> list[dict[str, Any]]:
+        """The JSON report's entry for each scope, in the order in which they ran."""
+        entries: list[dict[str, Any]] = json.loads(self.to_json()).get("scopes", [])
+        return entries
+
     @property
     def errors(self) -> list[str]:
         """What stopped the comparison as a whole. An unreadable array is an entry of `arrays`."""

@@ -83,19 +83,19 @@ class Stream:
             )
         return array.astype(self.dtype, copy=False)  # Only the byte order can change.
 
-    def operand(self) -> _engine.Operand:
+    def engine_array(self) -> _engine.Array:
         """What reading it raises is kept in `failure`, since it cannot pass through the engine."""
         # Any block may turn out to have a mask.
         has_mask = _arrays.can_have_mask(self.dtype)
 
-        def fetch(start: list[int], extent: list[int]) -> _engine.Operand | None:
+        def fetch(start: list[int], extent: list[int]) -> _engine.Array | None:
             if self.failure is not None:
                 return None
             try:
                 block = self.read(start, extent)
                 if has_mask or _arrays.hides_cells(block):
-                    return _arrays.masked_operand(block)
-                return _arrays.plain_operand(block)
+                    return _arrays.from_masked(block)
+                return _arrays.from_numpy(block)
             except BaseException as error:
                 self.failure = error
                 return None

@@ -1,13 +1,20 @@
+// Checks, scopes and replay for Python, in the process's run or in a run of one test's own.
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <mutex>
 
+#include "../../cpp/recorded.hpp"
 #include "capture/guest.hpp"
+#include "capture/scope_hooks.hpp"
 #include "capture/session.hpp"
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
-#include "operand.hpp"
+#include "python_array.hpp"
 
 namespace assay::python {
 namespace {
@@ -26,19 +33,56 @@ ArrayPtr in_native_order(const ArrayPtr& array) {
   });
 }
 
+/// A layout, and the arrays that it points into.
+class PythonLayout {
+ public:
+  using List = std::vector<std::int64_t>;
+  template <class T>
+  using Dense = std::optional<nb::ndarray<const T, nb::c_contig, nb::device::cpu>>;
+
+  PythonLayout(const List& global, const List& offset, const List& extent, const List& ghosts_low,
+               const List& ghosts_high, const List& shared_high, std::int64_t halo, bool halo_corners,
+               const List& periodic, Dense<bool> mask, Dense<std::int64_t> ids, Dense<bool> owned)
+      : mask_(std::move(mask)),
+        ids_(std::move(ids)),
+        owned_(std::move(owned)),
+        layout_{.global = global,
+                .offset = offset,
+                .extent = extent,
+                .ghosts_low = ghosts_low,
+                .ghosts_high = ghosts_high,
+                .shared_high = shared_high,
+                .mask = mask_ ? mask_->data() : nullptr,
+                .ids = ids_ ? ids_->data() : nullptr,
+                .owned = owned_ ? owned_->data() : nullptr,
+                .halo = halo,
+                .halo_corners = halo_corners,
+                .periodic = periodic} {}
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
+ private:
+  Dense<bool> mask_;
+  Dense<std::int64_t> ids_;
+  Dense<bool> owned_;
+  Layout layout_;
+};
+
 /// The arguments of a check. The package keeps their memory alive.
 struct Check {
   std::string name;
   std::string source_file;
   int source_line;
-  const Operand& values;
-  /// The address of dense booleans that are false where the values are masked, or 0.
-  std::uintptr_t kept;
+  const PythonArray& values;
+  const PythonLayout& layout;
+  /// Whether the program gave no layout, so that `layout` has only the array's shape and its own mask.
+  bool is_whole;
   Limits limits;
+  CheckRole role;
 
   [[nodiscard]] CheckName site() const { return {name, source_file.c_str(), source_line}; }
 
-  [[nodiscard]] capture::Call call() const {
+  [[nodiscard]] capture::Call call(bool overwrites = false) const {
     const ArrayPtr array = values.open();
     const DataType& type = array->info().type;
     using Kind = DataType::Kind;
@@ -46,21 +90,32 @@ struct Check {
     if (type.kind != Kind::Number && type.kind != Kind::Bool &&
         type != complex_type(type.number, type.big_endian))
       fail("a check takes numbers or booleans, and these are {}", type.name());
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const auto* mask = reinterpret_cast<const bool*>(kept);
-    capture::Call made{.layout = {.global = array->info().shape, .mask = mask},
-                       .is_whole = true,
+    const Memory& memory = values.memory.value();
+    capture::Call made{.data = memory.data,
+                       .type = type,
+                       .layout = layout.layout(),
+                       .is_whole = is_whole,
                        .limits = limits,
-                       .values = in_native_order(array)};
-    made.type = made.values->info().type;
+                       .role = role};
+    // Unless the run overwrites, the package passes on constant arrays as they are.
+    if (role != CheckRole::Check && overwrites && (!memory.is_writable || type.big_endian))
+      fail("its memory cannot be overwritten");
+    if (type.big_endian) {
+      if (!is_whole) fail("a block must be in the machine's byte order");
+      made.values = in_native_order(array);
+      made.type = made.values->info().type;
+    } else if (!memory.strides_bytes.empty()) {
+      made.layout.strides = memory.strides_bytes;
+      made.layout.element_stride_bytes = 1;
+    }
     return made;
   }
 };
 
 /// A run with a golden of its own, beside the process's. Its methods are called without the GIL.
-class OwnRun : private capture::RunListener {
+class TestRun : private capture::RunListener {
  public:
-  OwnRun(const nb::bytes& golden, bool recording, bool as_fingerprint) {
+  TestRun(const nb::bytes& golden, bool recording, bool as_fingerprint) {
     const capture::Settings settings({.mode = recording ? "record" : "verify",
                                       .golden = text_of(golden),
                                       .options = recording && as_fingerprint ? "--fingerprint" : ""});
@@ -70,18 +125,18 @@ class OwnRun : private capture::RunListener {
   }
 
   Report check(const Check& given) {
-    const Turn turn(*this);
+    const Exclusive exclusive(*this);
     session().check(given.site(), [&] { return given.call(); });
     return session().last_check();
   }
 
   bool step(std::int64_t number) {
-    const Turn turn(*this);
+    const Exclusive exclusive(*this);
     return session().step(number);
   }
 
   Report finish() {
-    const Turn turn(*this);
+    const Exclusive exclusive(*this);
     Report report = session().finish("").report;
     report.arrays = std::move(entries_);
     if (report.same()) output_ = session().take_output();
@@ -90,7 +145,7 @@ class OwnRun : private capture::RunListener {
   }
 
   void close(bool keep_recording) {
-    const Turn turn(*this);
+    const Exclusive exclusive(*this);
     session_.reset();
     const std::unique_ptr<NewFile> output = std::move(output_);
     if (!keep_recording) return;
@@ -100,8 +155,9 @@ class OwnRun : private capture::RunListener {
   }
 
  private:
-  struct Turn {
-    explicit Turn(OwnRun& run) : lock(run.mutex_) {}
+  /// One caller at a time, with plain arithmetic.
+  struct Exclusive {
+    explicit Exclusive(TestRun& run) : lock(run.mutex_) {}
 
     std::scoped_lock<std::mutex> lock;
     DefaultFloatEnvironment environment;
@@ -120,30 +176,68 @@ class OwnRun : private capture::RunListener {
   std::unique_ptr<NewFile> output_;
 };
 
+void bind_scopes(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const auto begin = [](const std::string& name, const std::string& file, int line) {
+    capture::scope_begin({name, file.c_str(), line});
+  };
+  const auto shape = [](const std::string& path) {
+    const std::optional<ArrayInfo> info = capture::recorded_info(path);
+    return info ? std::optional(info->shape) : std::nullopt;
+  };
+  const auto type = [](const std::string& path) {
+    const std::optional<ElementType> found = bindings::recorded_element_type(path);
+    return found ? std::optional(static_cast<int>(*found)) : std::nullopt;
+  };
+  module.def("scope_begin", begin, without_gil);
+  module.def("scope_end", capture::scope_end, without_gil);
+  module.def("overwrites", capture::overwrites, without_gil);
+  module.def(
+      "replay_next", [](const std::string& path) { return capture::replay_next(path); }, without_gil);
+  module.def("recorded_shape", shape, without_gil);
+  module.def("recorded_type", type, without_gil);
+}
+
 }  // namespace
 
 void bind_checks(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::enum_<CheckRole>(module, "Role")
+      .value("CHECK", CheckRole::Check)
+      .value("INPUT", CheckRole::Input)
+      .value("OUTPUT", CheckRole::Output);
+  using List = const PythonLayout::List&;
+  nb::class_<PythonLayout>(module, "Layout")
+      .def(nb::init<List, List, List, List, List, List, std::int64_t, bool, List, PythonLayout::Dense<bool>,
+                    PythonLayout::Dense<std::int64_t>, PythonLayout::Dense<bool>>(),
+           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg().none(), nb::arg().none());
   nb::class_<Check>(module, "Check")
-      .def(nb::init<std::string, std::string, int, const Operand&, std::uintptr_t, Limits>(),
-           nb::keep_alive<1, 5>());
+      .def(nb::init<std::string, std::string, int, const PythonArray&, const PythonLayout&, bool, Limits,
+                    CheckRole>(),
+           nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>());
   module.def("checks_are_on", [] {
     static const bool on = !environment_variable("ASSAY_MODE").empty();
     return on;
   });
   module.def(
-      "check", [](const Check& given) { capture::check(given.site(), [&] { return given.call(); }); },
+      "check",
+      [](const Check& given) {
+        const bool overwrites = given.role != CheckRole::Check && capture::overwrites();
+        capture::check(given.site(), [&] { return given.call(overwrites); });
+      },
       without_gil);
   module.def(
       "fail_run", [](const std::string& cause) { capture::fail_run(cause); }, without_gil);
   module.def("step", capture::step, without_gil);
   module.def("finish", detail::finish, without_gil);
-  nb::class_<OwnRun>(module, "Run")
+  bind_scopes(module);
+  nb::class_<TestRun>(module, "Run")
       .def(nb::init<const nb::bytes&, bool, bool>())
-      .def("check", &OwnRun::check, without_gil)
-      .def("step", &OwnRun::step, without_gil)
-      .def("finish", &OwnRun::finish, without_gil)
-      .def("close", &OwnRun::close, without_gil);
+      .def("check", &TestRun::check, without_gil)
+      .def("step", &TestRun::step, without_gil)
+      .def("finish", &TestRun::finish, without_gil)
+      .def("close", &TestRun::close, without_gil);
 }
 
 }  // namespace assay::python

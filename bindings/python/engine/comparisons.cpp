@@ -8,15 +8,15 @@
 #include "core/text.hpp"
 #include "diff/diff.hpp"
 #include "diff/weak_passes.hpp"
-#include "operand.hpp"
+#include "python_array.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"
 
 namespace assay::python {
 namespace {
 
-Report compare_operands(const Operand& reference, const Operand& candidate, const Limits& limits,
-                        bool with_pictures) {
+Report compare_python_arrays(const PythonArray& reference, const PythonArray& candidate, const Limits& limits,
+                             bool with_pictures) {
   const DiffOptions options{.limits = limits,
                             .threads = reference.is_streamed || candidate.is_streamed ? 1U : 0U,
                             .pictures = with_pictures ? 1U : 0U};
@@ -106,7 +106,7 @@ void bind_comparisons(nb::module_& module) {
       .def("json", written<write_json>)
       .def("junit", written<write_junit>)
       .def("html", written<write_html>);
-  module.def("compare", compare_operands, nb::call_guard<nb::gil_scoped_release>());
+  module.def("compare", compare_python_arrays, nb::call_guard<nb::gil_scoped_release>());
   module.def("diff", diff_files);
 }
 

@@ -12,7 +12,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "formats/npy/npy.hpp"
-#include "operand.hpp"
+#include "python_array.hpp"
 
 namespace assay::python {
 namespace {
@@ -71,7 +71,7 @@ NB_MODULE(_engine, module) {
   module.attr("version") = std::string(assay::version());
   bind_limits(module);
   bind_types(module);
-  bind_operands(module);
+  bind_arrays(module);
   bind_comparisons(module);
   bind_checks(module);
 }

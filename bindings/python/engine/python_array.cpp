@@ -1,4 +1,4 @@
-#include "operand.hpp"
+#include "python_array.hpp"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/vector.h>
@@ -25,16 +25,27 @@ struct Exported {
   Py_buffer view{};
 };
 
-Operand from_buffer(nb::handle exporter, const DataType& type) {
+Memory memory_at(const void* data, ArrayInfo info, Strides strides_bytes, bool is_read_only) {
+  bool repeats_cells = false;
+  for (std::size_t axis = 0; axis < info.shape.size(); ++axis)
+    repeats_cells = repeats_cells || (info.shape[axis] > 1 && strides_bytes[axis] == 0);
+  const bool is_writable = info.count() == 0 || !(is_read_only || repeats_cells);
+  return {std::move(info), data, std::move(strides_bytes), is_writable};
+}
+
+ArrayPtr open_memory(const Memory& memory) {
+  return device::resident_array(memory.info, memory.data, 0, memory.strides_bytes, {});
+}
+
+PythonArray from_buffer(nb::handle exporter, const DataType& type) {
   const auto exported = std::make_shared<Exported>(exporter);
   if (static_cast<std::size_t>(exported->view.itemsize) != type.size)
     fail("elements of {} bytes cannot be {}", exported->view.itemsize, type.name());
-  return {[exported, type] {
-    const Py_buffer& view = exported->view;
-    // Pinned memory may be waiting for a copy from a device.
-    return device::resident_array({type, Shape(view.shape, view.shape + view.ndim)}, view.buf, 0,
-                                  Strides(view.strides, view.strides + view.ndim), {});
-  }};
+  const Py_buffer& view = exported->view;
+  const Memory memory = memory_at(view.buf, {type, Shape(view.shape, view.shape + view.ndim)},
+                                  Strides(view.strides, view.strides + view.ndim), view.readonly != 0);
+  // Pinned memory may be waiting for a copy from a device, so it too is opened as a resident array.
+  return {.open = [exported, memory] { return open_memory(memory); }, .memory = memory};
 }
 
 DataType type_of(nb::dlpack::dtype dtype) {
@@ -65,18 +76,41 @@ bool is_on_host(int device) {
           .c_str());
 }
 
-Operand from_dlpack(const nb::ndarray<nb::ro>& tensor) {
-  return {[tensor, type = type_of(tensor.dtype()), on_host = is_on_host(tensor.device_type())] {
-    const ArrayInfo info{type, Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim())};
-    if (tensor.data() == nullptr && info.count() > 0) fail("the array has a shape, but no memory");
-    Strides strides(tensor.ndim());
-    for (std::size_t axis = 0; axis < strides.size(); ++axis)
-      strides[axis] = info.shape[axis] > 1 ? tensor.stride(axis) * static_cast<std::int64_t>(type.size) : 0;
-    ArrayPtr array = device::resident_array(info, tensor.data(), 0, std::move(strides), {});
-    if (!on_host && info.count() > 0 && dynamic_cast<const MemoryArray*>(array.get()) != nullptr)
+/// Only DLPack 1.0 and later can say so.
+bool is_read_only(const nb::capsule& capsule) {
+  /// How DLManagedTensorVersioned begins.
+  struct Header {
+    std::array<std::uint32_t, 2> version;
+    void* manager;
+    void* deleter;
+    std::uint64_t flags;
+  };
+  // A copy that was made for the export would take a write, and the program would never see it.
+  constexpr std::uint64_t kReadOnlyOrCopied = 3;
+  return PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0 &&
+         (static_cast<const Header*>(capsule.data())->flags & kReadOnlyOrCopied) != 0;
+}
+
+PythonArray from_dlpack(const nb::capsule& capsule) {
+  const bool read_only = is_read_only(capsule);
+  nb::ndarray<nb::ro> tensor;
+  if (!nb::try_cast(capsule, tensor, /*convert=*/false)) throw nb::type_error("this is no DLPack tensor");
+  const ArrayInfo info{type_of(tensor.dtype()),
+                       Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim())};
+  Strides strides(tensor.ndim());
+  for (std::size_t axis = 0; axis < strides.size(); ++axis)
+    strides[axis] =
+        info.shape[axis] > 1 ? tensor.stride(axis) * static_cast<std::int64_t>(info.type.size) : 0;
+  const Memory memory = memory_at(tensor.data(), info, std::move(strides), read_only);
+  const auto open = [tensor, memory, on_host = is_on_host(tensor.device_type())] {
+    const bool has_cells = memory.info.count() > 0;
+    if (tensor.data() == nullptr && has_cells) fail("the array has a shape, but no memory");
+    ArrayPtr array = open_memory(memory);
+    if (!on_host && has_cells && dynamic_cast<const MemoryArray*>(array.get()) != nullptr)
       fail("the array is on a device, but no CUDA or HIP runtime in this process knows its memory");
     return array;
-  }};
+  };
+  return {.open = open, .memory = memory};
 }
 
 DataType with_mask(DataType type) {
@@ -102,11 +136,11 @@ ArrayPtr masked_array(const ArrayPtr& values, const ArrayPtr& mask) {
   });
 }
 
-Operand masked(const Operand& values, const Operand& mask) {
+PythonArray masked(const PythonArray& values, const PythonArray& mask) {
   return {[values, mask] { return masked_array(values.open(), mask.open()); }};
 }
 
-/// `fetch(start, extent)` returns an operand, or None once it has failed.
+/// `fetch(start, extent)` returns an array, or None once it has failed.
 void copy_block(nb::handle fetch, const Box& box, const DataType& type, std::byte* dense) {
   const nb::gil_scoped_acquire with_gil;
   nb::object block;
@@ -116,15 +150,15 @@ void copy_block(nb::handle fetch, const Box& box, const DataType& type, std::byt
     throw Error(error.what());
   }
   if (block.is_none()) fail("a block could not be read");
-  const auto& operand = nb::cast<const Operand&>(block);
+  const auto& fetched = nb::cast<const PythonArray&>(block);
   const nb::gil_scoped_release without_gil;
-  const ArrayPtr array = operand.open();
+  const ArrayPtr array = fetched.open();
   if (array->info().shape != box.extent || array->info().type != type) fail("a block does not fit its array");
   std::memcpy(dense, array->reader(0)->read(whole(box.extent)), byte_count(box.extent, type.size));
 }
 
-Operand streamed(const nb::callable& fetch, const DataType& type, bool has_mask, const Shape& shape,
-                 const Shape& block) {
+PythonArray streamed(const nb::callable& fetch, const DataType& type, bool has_mask, const Shape& shape,
+                     const Shape& block) {
   return {[fetch, info = ArrayInfo{has_mask ? with_mask(type) : type, shape}, block] {
             const auto read = [function = nb::handle(fetch), &info](const Box& box, const auto& /*inputs*/,
                                                                     Buffer& buffer) {
@@ -139,10 +173,13 @@ Operand streamed(const nb::callable& fetch, const DataType& type, bool has_mask,
 
 }  // namespace
 
-void bind_operands(nb::module_& module) {
-  const nb::class_<Operand> registered(module, "Operand");
+void bind_arrays(nb::module_& module) {
+  nb::class_<PythonArray>(module, "Array")
+      .def_prop_ro("shape", [](const PythonArray& array) { return array.memory.value().info.shape; })
+      .def_prop_ro("is_writable",
+                   [](const PythonArray& array) { return array.memory && array.memory->is_writable; });
   module.def("from_buffer", from_buffer);
-  module.def("from_dlpack", from_dlpack, nb::arg().noconvert());
+  module.def("from_dlpack", from_dlpack);
   module.def("masked", masked);
   module.def("streamed", streamed);
 }
