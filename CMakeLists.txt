@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(assay VERSION 0.4.0 DESCRIPTION "Golden-array testing for scientific and GPU codes" LANGUAGES C CXX)
+project(assay VERSION 0.5.0 DESCRIPTION "Golden-array testing for scientific and GPU codes" LANGUAGES C CXX)
 
 set(ASSAY_MPI AUTO CACHE STRING "Build with MPI: ON, OFF, or AUTO for when it is found")
 set(ASSAY_FORTRAN AUTO CACHE STRING "Build the Fortran modules: ON, OFF, or AUTO for when gfortran 12 is found")

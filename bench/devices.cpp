@@ -74,7 +74,7 @@ void race(Device& device, const NumberFormat& format, std::size_t size_bytes) {
 
 int main(int argc, char** argv) try {
   using namespace assay;
-  for (const device::Found& found : device::find_devices()) {
+  for (const device::RuntimeDevices& found : device::find_devices()) {
     if (argc > 1 && found.runtime != argv[1]) continue;
     for (const device::DevicePtr& device : found.devices) {
       if (!device->has_kernels()) continue;

@@ -68,7 +68,7 @@ std::vector<int> numbers_in(const char* folder) {
 std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   for (const pid_t process : numbers_in("/proc")) {
-    const std::string status = about_process(std::to_string(process), "stat");
+    const std::string status = read_proc_entry(std::to_string(process), "stat");
     char state = 0;
     pid_t parent = 0;
     if (std::istringstream(status.substr(status.rfind(')') + 1)) >> state >> parent)
@@ -84,7 +84,7 @@ std::vector<pid_t> descendants() {
 }
 
 bool has_checks(pid_t process) {
-  const std::string libraries = about_process(std::to_string(process), "maps");
+  const std::string libraries = read_proc_entry(std::to_string(process), "maps");
   return libraries.find("/libassay") != std::string::npos ||
          libraries.find("/assay/_engine") != std::string::npos;
 }

@@ -27,7 +27,7 @@ std::string measurements(device::Device& device) {
 
 int run_devices() {
   int status = 0;
-  for (const device::Found& found : device::find_devices()) {
+  for (const device::RuntimeDevices& found : device::find_devices()) {
     if (found.devices.empty())
       std::cout << fmt::format("{}: none; {}\n", found.runtime, printable(found.why_none));
     for (std::size_t i = 0; i < found.devices.size(); ++i) {

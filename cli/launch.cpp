@@ -25,8 +25,8 @@ constexpr std::array<std::string_view, 6> kWrappers{"time", "timeout", "perf", "
 bool launcher_started_this(const std::string& variable) {
   const std::string setting = '\0' + variable + '=';
   for (std::string id = std::to_string(getppid());
-       ('\0' + about_process(id, "environ")).find(setting) != std::string::npos;) {
-    std::istringstream status(about_process(id, "stat"));
+       ('\0' + read_proc_entry(id, "environ")).find(setting) != std::string::npos;) {
+    std::istringstream status(read_proc_entry(id, "stat"));
     std::string name;
     char state = 0;
     status >> id >> name >> state >> id;

@@ -152,7 +152,7 @@ add_library(assay_objects OBJECT
   paged/geometry.cpp
   paged/hit_counters.cpp
   paged/pages.cpp
-  paged/spread.cpp
+  paged/distribution.cpp
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp

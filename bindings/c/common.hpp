@@ -1,5 +1,7 @@
 #pragma once
 
+// What the C entry points share: turning exceptions into statuses, and C's structs into the library's types.
+
 #include <assay/types.h>
 
 #include <algorithm>

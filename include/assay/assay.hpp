@@ -1,5 +1,8 @@
 #pragma once
 
+// All of Assay's C++ interface for checks and comparisons. MPI, GoogleTest, stores and paged arrays have
+// headers of their own.
+
 #include <assay/check.hpp>
 #include <assay/diff.hpp>
 #include <assay/error.hpp>

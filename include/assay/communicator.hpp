@@ -1,5 +1,7 @@
 #pragma once
 
+// Names a group of MPI ranks without including MPI's header.
+
 #include <memory>
 
 namespace assay {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Compares two files, two folders or two arrays in memory, and returns a report.
+
 #include <assay/export.hpp>
 #include <assay/limits.hpp>
 #include <assay/raw_format.hpp>

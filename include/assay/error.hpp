@@ -1,5 +1,7 @@
 #pragma once
 
+// The one exception that Assay throws.
+
 #include <assay/export.hpp>
 #include <stdexcept>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// GoogleTest assertions that compare arrays, and print Assay's report when they fail.
+
 #include <gtest/gtest.h>
 
 #include <assay/assay.hpp>

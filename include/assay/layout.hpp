@@ -1,5 +1,8 @@
 #pragma once
 
+// Describes how a block in a program's memory relates to a global array: its position, ghost cells, strides
+// and mask.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

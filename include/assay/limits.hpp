@@ -1,5 +1,7 @@
 #pragma once
 
+// The tolerances of a comparison.
+
 #include <cstdint>
 #include <optional>
 

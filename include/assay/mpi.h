@@ -1,6 +1,6 @@
 #pragma once
 
-/* Link with assay::mpi. */
+/* Shares checks and stores among the ranks of an MPI communicator, for C. Link with assay::mpi. */
 
 #include <assay/assay.h>
 #include <mpi.h>

@@ -1,11 +1,12 @@
 #pragma once
 
+// Shares checks and stores among the ranks of an MPI communicator. Link with assay::mpi.
+
 #include <mpi.h>
 
 #include <assay/assay.hpp>
 #include <assay/communicator.hpp>
 
-// Link with assay::mpi.
 namespace assay {
 
 /// The ranks of `comm`, which is duplicated, so that Assay's messages cannot meet the program's. Collective.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets a caller give the type and shape of a binary file that has no header.
+
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Says which release of Assay this is, and what it was built with.
+
 #include <assay/export.hpp>
 #include <string>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes an array in host or device memory by its pointer, type, shape and strides, without owning it.
+
 #include <assay/device.hpp>
 #include <assay/error.hpp>
 #include <assay/export.hpp>

@@ -22,7 +22,7 @@ namespace {
 
 std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& reading) {
   std::shared_ptr<Source> other =
-      stored && says_anything(reading.raw) ? stored->read_as(reading.raw) : nullptr;
+      stored && has_settings(reading.raw) ? stored->read_as(reading.raw) : nullptr;
   return other ? std::move(other) : std::move(stored);
 }
 
@@ -122,7 +122,7 @@ class Place : public std::enable_shared_from_this<Place> {
   /// A type that is given for a whole folder is not meant for its text files: read as floats, their letters
   /// are tiny numbers that any `atol` passes. What a fingerprint holds as bytes may be such a file.
   [[nodiscard]] bool stays_bytes() const {
-    if (stored_->kind() != Source::Kind::Bytes || !parent_ || !says_anything(reading_.raw) ||
+    if (stored_->kind() != Source::Kind::Bytes || !parent_ || !has_settings(reading_.raw) ||
         rules_.gives_type_by_name(cursor_, side_))
       return false;
     return fingerprint::is_stored(stored_->info()) || raw::looks_like_text(*File::open(stored_->file()));

@@ -1,5 +1,8 @@
 #pragma once
 
+// Chooses the order and the size of the blocks in which two arrays are read, from how each is stored and how
+// much memory there is.
+
 #include <array>
 #include <cstdint>
 #include <optional>

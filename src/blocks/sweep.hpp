@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads two arrays side by side on many threads, and hands each pair of blocks to a visitor. One such pass is
+// a sweep.
+
 #include <functional>
 
 #include "blocks/plan.hpp"

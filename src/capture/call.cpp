@@ -122,7 +122,7 @@ bool Piece::keeps_a_cell() const {
 }
 
 LocalBlock::LocalBlock(const Call& call)
-    : call_(call), placement_(place(call.layout, call.type.size, nullptr, call.index_base)) {
+    : call_(call), placement_(resolve_layout(call.layout, call.type.size, nullptr, call.index_base)) {
   const Layout& layout = call.layout;
   if (!call.is_whole && layout.global.empty() && layout.extent.empty()) fail("its layout has no shape");
   validate(call.limits);

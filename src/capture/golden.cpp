@@ -62,7 +62,7 @@ std::pair<StepNumber, std::string> step_and_field(const std::string& path) {
 std::string mask_path(const std::string& path) { return path + std::string(golden::kMaskSuffix); }
 
 Provenance Provenance::here(unsigned ranks, bool partial) {
-  std::string command = about_process("self", "cmdline");
+  std::string command = read_proc_entry("self", "cmdline");
   if (command.ends_with('\0')) command.pop_back();
   std::replace(command.begin(), command.end(), '\0', ' ');
   return {valid_utf8(command), fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))), ranks,

@@ -66,7 +66,7 @@ void Recorder::write_pieces(const std::string& path, const Claim& claim, const s
       std::vector<Outgoing> blocks;
       blocks.reserve(pieces.size());
       for (const Piece& piece : pieces)
-        blocks.push_back({piece.box, placed(array_of(piece), piece.box.start, claim.info.shape)});
+        blocks.push_back({piece.box, embedded_at(array_of(piece), piece.box.start, claim.info.shape)});
       return blocks;
     });
   };

@@ -67,9 +67,9 @@ void Environment::check_agrees_with(const Environment& ruling, std::string_view 
     refuse("ASSAY_OPTIONS", options, flags_that_decide(ruling.options));
 }
 
-std::string Environment::bytes() const { return packed(*this); }
+std::string Environment::bytes() const { return serialized(*this); }
 
-Environment Environment::from_bytes(std::string bytes) { return unpacked<Environment>(std::move(bytes)); }
+Environment Environment::from_bytes(std::string bytes) { return deserialized<Environment>(std::move(bytes)); }
 
 Settings::Settings(const Environment& environment)
     : verifying(environment.mode == "verify"), flags(run_flags_from(environment.options)) {

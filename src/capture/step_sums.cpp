@@ -77,13 +77,13 @@ ArraySums StepSums::of_all(const Claim& claim, const Prefer& prefer) const {
   DeferredError error;
   for (unsigned distance = 1; distance < ranks_.size(); distance *= 2) {
     if ((rank & distance) != 0) {
-      static_cast<void>(sendrecv_bytes(ranks_, packed(sums), rank - distance, std::nullopt));
+      static_cast<void>(sendrecv_bytes(ranks_, serialized(sums), rank - distance, std::nullopt));
       break;
     }
     if (rank + distance >= ranks_.size()) continue;
     std::string message = sendrecv_bytes(ranks_, "", std::nullopt, rank + distance);
     error.attempt([&] {
-      auto other = unpacked<ArraySums>(std::move(message));
+      auto other = deserialized<ArraySums>(std::move(message));
       if (claim.kind == Claim::Kind::Whole) {
         if (other.cells > 0 && (sums.cells == 0 || (prefer && prefer(sums, other)))) sums = std::move(other);
         return;

@@ -1,5 +1,8 @@
 #pragma once
 
+// An array of any size that is read one box at a time. Files, memory and devices all appear to the rest of
+// Assay through this interface.
+
 #include <exception>
 #include <functional>
 #include <memory>

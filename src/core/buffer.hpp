@@ -1,5 +1,7 @@
 #pragma once
 
+// Working memory that a reader or a kernel uses again for each block.
+
 #include <cstddef>
 #include <cstdlib>
 #include <memory>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The base of the readers of formats that store an array as equal chunks. Such a format only loads a chunk;
+// cutting and joining boxes is done here.
+
 #include <optional>
 
 #include "core/array.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes an array's elements, from plain numbers to nested compounds, in one form for every file format.
+
 #include <assay/view.hpp>
 #include <cstddef>
 #include <map>

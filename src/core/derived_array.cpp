@@ -150,7 +150,7 @@ ArrayPtr derived(ArrayInfo info, std::vector<ArrayPtr> inputs, Derivation deriva
 
 ArrayPtr cropped(ArrayPtr array, const Box& box) { return shifted(std::move(array), box.start, box.extent); }
 
-ArrayPtr placed(ArrayPtr array, const Shape& start, const Shape& shape) {
+ArrayPtr embedded_at(ArrayPtr array, const Shape& start, const Shape& shape) {
   Shape back = start;
   for (std::uint64_t& coordinate : back) coordinate = -coordinate;
   return shifted(std::move(array), back, shape);

@@ -1,5 +1,8 @@
 #pragma once
 
+// Arrays that are views of other arrays: cropped, transposed or computed. Their values are made as they are
+// read, so none is ever held whole.
+
 #include <functional>
 #include <memory>
 #include <vector>
@@ -52,7 +55,7 @@ using Derivation =
 [[nodiscard]] ArrayPtr cropped(ArrayPtr array, const Box& box);
 
 /// The reverse: an array of `shape`, of which only the part from `start` on can be read.
-[[nodiscard]] ArrayPtr placed(ArrayPtr array, const Shape& start, const Shape& shape);
+[[nodiscard]] ArrayPtr embedded_at(ArrayPtr array, const Shape& start, const Shape& shape);
 
 /// Axis i of the result is axis `axes[i]` of the array.
 [[nodiscard]] ArrayPtr transposed(const ArrayPtr& array, const std::vector<std::size_t>& axes);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Puts a file, such as a kernel's source or the HTML report's script, into the library when it is built.
+
 /// Defines `name` as the bytes of a file at build time, with a null character after them.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define ASSAY_EMBED(name, path)                                                             \

@@ -1,5 +1,7 @@
 #pragma once
 
+// Throws `Error` with a formatted message. The library reports all bad input in this way.
+
 #include <fmt/format.h>
 
 #include <assay/error.hpp>
@@ -31,7 +33,7 @@ template <class... Arguments>
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
 }
 
-/// Runs `work`, and lays any error that names no file yet at the door of `path`.
+/// Runs `work`, and puts `path` before the message of any error that names no file yet.
 template <class Work>
 decltype(auto) with_file_in_errors(const std::string& path, Work&& work) {
   try {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads and writes files at given offsets, with errors that name the file.
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads and writes arrays that a file stores uncompressed, element after element, as contiguous HDF5
+// datasets, .npy files and raw binary files do.
+
 #include <optional>
 #include <vector>
 

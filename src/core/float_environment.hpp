@@ -1,5 +1,7 @@
 #pragma once
 
+// Shields Assay's arithmetic from the rounding mode, traps and flush-to-zero of the program that calls it.
+
 #include <cfenv>
 
 namespace assay {

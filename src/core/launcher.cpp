@@ -21,7 +21,7 @@ bool launched_alone() {
   return environment_variable("OMPI_COMM_WORLD_SIZE") == "1" || environment_variable("PMI_SIZE") == "1";
 }
 
-std::string about_process(std::string_view id, std::string_view what) {
+std::string read_proc_entry(std::string_view id, std::string_view what) {
   std::ostringstream text;
   text << std::ifstream(fmt::format("/proc/{}/{}", id, what)).rdbuf();
   return text.str();

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds out whether mpirun, srun or the like started this process, without starting MPI, which is slow.
+
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,6 @@ namespace assay {
 [[nodiscard]] bool launched_alone();
 
 /// What /proc has on a process, such as its "cmdline". Empty if that cannot be read.
-[[nodiscard]] std::string about_process(std::string_view id, std::string_view what);
+[[nodiscard]] std::string read_proc_entry(std::string_view id, std::string_view what);
 
 }  // namespace assay

@@ -1,5 +1,7 @@
 #pragma once
 
+// Presents strided host memory as an `Array`.
+
 #include "core/array.hpp"
 #include "core/strided.hpp"
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Describes integer and floating-point formats bit by bit, and decodes them exactly, so that formats which
+// the machine lacks can be compared too.
+
 #include <array>
 #include <bit>
 #include <cfloat>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The data behind the heat maps and the error histogram of a failed array. Comparisons fill it in, and the
+// HTML report draws it.
+
 #include <assay/report.hpp>
 
 #include "core/shape.hpp"

@@ -77,8 +77,8 @@ Shape shape_from(const Axes& lengths, std::string_view what) {
   return {lengths.begin(), lengths.end()};
 }
 
-Placement place(const Layout& layout, std::size_t element_bytes, const Shape* stored,
-                std::uint8_t index_base) {
+Placement resolve_layout(const Layout& layout, std::size_t element_bytes, const Shape* stored,
+                         std::uint8_t index_base) {
   if (layout.order != Order::C && layout.order != Order::Fortran && layout.order != Order::ColumnMajor)
     fail("{} is not an order of axes", static_cast<int>(layout.order));
   if (layout.ghosts < 0) fail("the layout's ghosts are negative: {}", std::int64_t{layout.ghosts});

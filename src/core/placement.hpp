@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks a caller's `Layout`, and works out where its block lies in the global array and in memory.
+
 #include <assay/layout.hpp>
 #include <string>
 
@@ -44,8 +46,8 @@ struct Placement {
 };
 
 /// Throws unless the layout makes sense and lies inside its array. `stored` is that array's shape, if known.
-[[nodiscard]] Placement place(const Layout& layout, std::size_t element_bytes, const Shape* stored = nullptr,
-                              std::uint8_t index_base = 0);
+[[nodiscard]] Placement resolve_layout(const Layout& layout, std::size_t element_bytes,
+                                       const Shape* stored = nullptr, std::uint8_t index_base = 0);
 
 /// Throws on a negative length, or past the limit on axes.
 [[nodiscard]] Shape shape_from(const Axes& lengths, std::string_view what);

@@ -1,5 +1,8 @@
 #pragma once
 
+// The few collective operations that Assay needs. They are an interface, so that the core never includes MPI
+// and a single process runs the same code.
+
 #include <assay/communicator.hpp>
 #include <cstddef>
 #include <cstdint>

@@ -109,7 +109,7 @@ void validate(const RawFormat& format) {
     fail("the lengths in the shape [{}] must be positive, but for one that may be -1", fmt::join(shape, ","));
 }
 
-void lay_over(RawFormat& format, const RawFormat& stronger) {
+void override_with(RawFormat& format, const RawFormat& stronger) {
   if (!stronger.type.empty()) format.type = stronger.type;
   if (stronger.shape) format.shape = stronger.shape;
   if (stronger.big_endian) format.big_endian = stronger.big_endian;
@@ -118,7 +118,7 @@ void lay_over(RawFormat& format, const RawFormat& stronger) {
   if (stronger.records) format.records = stronger.records;
 }
 
-bool says_anything(const RawFormat& format) { return !format.type.empty() || format.records; }
+bool has_settings(const RawFormat& format) { return !format.type.empty() || format.records; }
 
 ArrayInfo raw_array_info(const RawFormat& format, std::uint64_t size_bytes, bool big_endian) {
   const std::uint64_t offset = format.offset.value_or(0);

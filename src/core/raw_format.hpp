@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses, checks and combines a user's descriptions of raw binary files, which come from flags and rules.
+
 #include <assay/raw_format.hpp>
 #include <string_view>
 
@@ -14,9 +16,9 @@ void set_from_text(RawFormat& format, std::string_view key, const std::string& t
 void validate(const RawFormat& format);
 
 /// Replaces the members that `stronger` sets.
-void lay_over(RawFormat& format, const RawFormat& stronger);
+void override_with(RawFormat& format, const RawFormat& stronger);
 
-[[nodiscard]] bool says_anything(const RawFormat& format);
+[[nodiscard]] bool has_settings(const RawFormat& format);
 
 /// The array that `size_bytes` make, after the offset. Throws unless it uses them all.
 [[nodiscard]] ArrayInfo raw_array_info(const RawFormat& format, std::uint64_t size_bytes, bool big_endian);

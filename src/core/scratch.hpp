@@ -1,5 +1,7 @@
 #pragma once
 
+// Temporary storage for data that must be unpacked or sorted before it can be compared.
+
 #include <vector>
 
 #include "core/flat_array.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Shapes, boxes and grids of boxes: the index arithmetic of arrays with any number of axes.
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The byte shuffle of HDF5 and Blosc, which stores the first bytes of all elements together, then the second
+// bytes, and so on.
+
 #include <cstddef>
 
 namespace assay {

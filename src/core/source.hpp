@@ -1,5 +1,7 @@
 #pragma once
 
+// What a file format must provide: a tree of named groups and arrays that can be listed and read.
+
 #include <assay/raw_format.hpp>
 #include <memory>
 #include <optional>

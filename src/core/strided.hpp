@@ -1,5 +1,7 @@
 #pragma once
 
+// Walks and copies boxes of elements between two memory layouts that have any strides.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Small functions on strings: natural order, paths, safe printing of users' text, and numbers in messages.
+
 #include <cstddef>
 #include <cstdint>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks that the blocks of a distributed array cover each of its cells exactly once.
+
 #include <array>
 #include <optional>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the object at a path in a tree of groups.
+
 #include <memory>
 #include <string>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Serializes values, and sends them between ranks or processes of one build. Nothing here is a stored format.
+
 #include <array>
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
@@ -17,8 +19,6 @@
 
 #include "core/array.hpp"
 #include "core/ranks.hpp"
-
-// Values as bytes, between processes of one build. Nothing here is a stored format.
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// Sends a struct by its members. Since all must be named, adding one without it does not compile.
@@ -50,7 +50,7 @@ ASSAY_SEND_MEMBERS(DataType, kind, size, number, big_endian, real_offset, imagin
 ASSAY_SEND_MEMBERS(ArrayInfo, type, shape, shapeless, order, chunk)
 
 template <class T>
-[[nodiscard]] std::string packed(const T& value) {
+[[nodiscard]] std::string serialized(const T& value) {
   std::ostringstream bytes;
   cereal::BinaryOutputArchive archive(bytes);
   archive(value);
@@ -58,7 +58,7 @@ template <class T>
 }
 
 template <class T>
-[[nodiscard]] T unpacked(std::string bytes) {
+[[nodiscard]] T deserialized(std::string bytes) {
   std::istringstream stream(std::move(bytes));
   cereal::BinaryInputArchive archive(stream);
   T value{};
@@ -70,19 +70,19 @@ template <class T>
 template <class T>
 [[nodiscard]] T broadcast(const Ranks& ranks, T value, unsigned from = 0) {
   if (ranks.size() == 1) return value;
-  std::string bytes = ranks.rank() == from ? packed(value) : "";
+  std::string bytes = ranks.rank() == from ? serialized(value) : "";
   ranks.broadcast(bytes, from);
-  return ranks.rank() == from ? std::move(value) : unpacked<T>(std::move(bytes));
+  return ranks.rank() == from ? std::move(value) : deserialized<T>(std::move(bytes));
 }
 
 /// Every rank's value on rank 0, and nothing on the others.
 template <class T>
 [[nodiscard]] std::vector<T> gather(const Ranks& ranks, T value) {
-  std::vector<std::string> others = ranks.gather(ranks.is_root() ? "" : packed(value));
+  std::vector<std::string> others = ranks.gather(ranks.is_root() ? "" : serialized(value));
   std::vector<T> all;
   if (ranks.is_root()) all.push_back(std::move(value));
   for (std::size_t rank = 1; rank < others.size(); ++rank)
-    all.push_back(unpacked<T>(std::move(others[rank])));
+    all.push_back(deserialized<T>(std::move(others[rank])));
   return all;
 }
 

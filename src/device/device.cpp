@@ -50,11 +50,11 @@ std::span<const std::byte> Device::run_kernel(Channel& channel, const std::strin
   return result;
 }
 
-std::vector<Found> find_devices() {
-  std::vector<Found> all;
+std::vector<RuntimeDevices> find_devices() {
+  std::vector<RuntimeDevices> all;
   for (const auto& [runtime, find] :
        {std::pair("CUDA", &cuda::find), {"HIP", &hip::find}, {"OpenCL", &opencl::find}}) {
-    Found& found = all.emplace_back(Found{runtime});
+    RuntimeDevices& found = all.emplace_back(RuntimeDevices{runtime});
     try {
       found.devices = find();
       if (found.devices.empty()) found.why_none = "it reports no device";

@@ -107,7 +107,7 @@ class Device {
 using DevicePtr = std::shared_ptr<Device>;
 
 /// What one runtime has.
-struct Found {
+struct RuntimeDevices {
   std::string runtime;
   std::vector<DevicePtr> devices = {};
   /// Why there are none, and how to get some.
@@ -116,7 +116,7 @@ struct Found {
 
 /// CUDA, HIP and OpenCL, in that order. It starts each runtime that is installed. A card that two of them
 /// serve is listed under both.
-[[nodiscard]] std::vector<Found> find_devices();
+[[nodiscard]] std::vector<RuntimeDevices> find_devices();
 
 /// Bytes a second, over a few transfers through pinned memory.
 struct Rates {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Computes an array's fingerprint on the device that holds it, so that its values need not be copied to the
+// host.
+
 #include "device/summarize.hpp"
 #include "fingerprint/sums.hpp"
 

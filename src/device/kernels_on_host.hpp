@@ -1,5 +1,7 @@
 #pragma once
 
+// Compiles the device kernels' shared parts as host code, so that both sides agree on their structs.
+
 #include <bit>
 #include <cstdint>
 

@@ -169,19 +169,19 @@ std::unique_ptr<Reader> DeviceArray::reader(std::size_t /*heap_bytes*/) const {
   return std::make_unique<WindowReader>(*this);
 }
 
-std::optional<Residence> reach(const void* data, Span span, const DeviceAccess& access) {
+std::optional<Residence> locate_and_wait(const void* data, Span span, const DeviceAccess& access) {
   if (access.opencl_queue != nullptr) {
     const auto offset =
         static_cast<std::int64_t>(std::min<std::uint64_t>(access.opencl_offset_bytes, kFarthestBytes));
     return Residence{
-        opencl::reach({data, offset + span.begin}, offset + span.end, access.opencl_queue).device,
+        opencl::locate_and_wait({data, offset + span.begin}, offset + span.end, access.opencl_queue).device,
         {data, offset}};
   }
   // The lowest byte is asked about, since the caller's own pointer may lie outside its allocation.
   const void* lowest = pointer_at({data, span.begin});
   std::optional<Residence> residence =
-      cuda::reach(lowest, static_cast<std::size_t>(span.size()), access.stream);
-  if (!residence) residence = hip::reach(lowest, access.stream);
+      cuda::locate_and_wait(lowest, static_cast<std::size_t>(span.size()), access.stream);
+  if (!residence) residence = hip::locate_and_wait(lowest, access.stream);
   if (!residence || !residence->device) return std::nullopt;
   return Residence{residence->device, {data}};
 }
@@ -258,7 +258,7 @@ void write_resident(void* data, std::int64_t offset_bytes, const Shape& extent, 
   check_reach(extent, strides_bytes, 1);
   const Span span = span_of(whole(extent), strides_bytes, element_bytes);
   const std::optional<Residence> residence =
-      reach(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
+      locate_and_wait(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
   if (!residence) {
     return copy_box(extent, element_bytes, dense, row_major_strides(extent, element_bytes),
                     static_cast<std::byte*>(data) + offset_bytes, strides_bytes);
@@ -276,7 +276,7 @@ ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_by
   check_reach(info.shape, strides, 1);
   const Span span = span_of(whole(info.shape), strides, info.type.size);
   std::optional<Residence> residence =
-      reach(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
+      locate_and_wait(data, {span.begin + offset_bytes, span.end + offset_bytes}, access);
   if (!residence) {
     return std::make_shared<MemoryArray>(std::move(info), static_cast<const std::byte*>(data) + offset_bytes,
                                          origin, std::move(strides));

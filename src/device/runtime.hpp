@@ -21,24 +21,25 @@ struct Residence {
 };
 
 // Each `find` throws if its runtime cannot be started, and says how to get it.
-// Each `reach` finishes the work that was queued on the stream, or with none on the pointer's device and the
-// thread's own. It is unset for a pointer that its runtime does not know, unless it could wait for the
-// stream. It starts no runtime that the program has not loaded.
+// Each `locate_and_wait` finishes the work that was queued on the stream, or with none on the pointer's
+// device and the thread's own. It is unset for a pointer that its runtime does not know, unless it could wait
+// for the stream. It starts no runtime that the program has not loaded.
 
 namespace cuda {
 [[nodiscard]] std::vector<DevicePtr> find();
-[[nodiscard]] std::optional<Residence> reach(const void* pointer, std::size_t size_bytes, void* stream);
+[[nodiscard]] std::optional<Residence> locate_and_wait(const void* pointer, std::size_t size_bytes,
+                                                       void* stream);
 }  // namespace cuda
 
 namespace hip {
 [[nodiscard]] std::vector<DevicePtr> find();
-[[nodiscard]] std::optional<Residence> reach(const void* pointer, void* stream);
+[[nodiscard]] std::optional<Residence> locate_and_wait(const void* pointer, void* stream);
 }  // namespace hip
 
 namespace opencl {
 [[nodiscard]] std::vector<DevicePtr> find();
 /// Throws unless the buffer has the bytes from `address` up to `end_exclusive`.
-[[nodiscard]] Residence reach(Address address, std::int64_t end_exclusive, void* queue);
+[[nodiscard]] Residence locate_and_wait(Address address, std::int64_t end_exclusive, void* queue);
 }  // namespace opencl
 
 }  // namespace assay::device

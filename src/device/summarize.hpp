@@ -1,5 +1,7 @@
 #pragma once
 
+// Compares two arrays on the device that holds both, so that only the summary is copied to the host.
+
 #include <array>
 #include <optional>
 

@@ -95,7 +95,7 @@ std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, c
     arrays = open_arrays(sides);
   });
   const auto form = [](const ArrayInfo& info) {
-    return fmt::format("{} {} {}", info.type.name(), packed(info.shape), packed(info.chunk));
+    return fmt::format("{} {} {}", info.type.name(), serialized(info.shape), serialized(info.chunk));
   };
   if (team.size() > 1 && !all_agree(team, form(arrays[0]->info()) + form(arrays[1]->info())))
     fail("the ranks do not see the same arrays under this name");

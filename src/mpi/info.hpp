@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns MPI-IO hints into an MPI_Info.
+
 #include <mpi.h>
 
 #include "core/fail.hpp"

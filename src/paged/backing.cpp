@@ -23,10 +23,10 @@ bool has_card_driver() {
 
 /// Starting an OpenCL for the processor costs 60 MiB, so that is not done just to learn that there is no
 /// card.
-std::vector<device::Found> find_for(Backing backing) {
+std::vector<device::RuntimeDevices> find_for(Backing backing) {
   if (backing == Backing::File) return {};
   if (backing != Backing::Automatic || has_card_driver()) return device::find_devices();
-  std::vector<device::Found> found;
+  std::vector<device::RuntimeDevices> found;
   for (const auto& [runtime, find] : {std::pair("CUDA", &device::cuda::find), {"HIP", &device::hip::find}}) {
     try {
       found.push_back({runtime, find()});
@@ -44,9 +44,10 @@ double weight_of(device::Device& device, Spread spread) {
   return 1 / (1 / rates.upload + 1 / rates.download);
 }
 
-[[noreturn]] void fail_for_lack_of_devices(Backing backing, const std::vector<device::Found>& found) {
+[[noreturn]] void fail_for_lack_of_devices(Backing backing,
+                                           const std::vector<device::RuntimeDevices>& found) {
   std::string reasons;
-  for (const device::Found& runtime : found)
+  for (const device::RuntimeDevices& runtime : found)
     reasons += fmt::format("\n  {}: {}", runtime.runtime,
                            runtime.devices.empty()
                                ? runtime.why_none
@@ -56,10 +57,11 @@ double weight_of(device::Device& device, Spread spread) {
 
 }  // namespace
 
-std::vector<device::DevicePtr> devices_for(Backing backing, const std::vector<device::Found>& found) {
+std::vector<device::DevicePtr> devices_for(Backing backing,
+                                           const std::vector<device::RuntimeDevices>& found) {
   std::vector<device::DevicePtr> chosen;
   if (backing == Backing::File) return chosen;
-  for (const device::Found& runtime : found) {
+  for (const device::RuntimeDevices& runtime : found) {
     const bool cards_are_listed = runtime.runtime == "OpenCL" && !chosen.empty();
     for (const device::DevicePtr& device : runtime.devices) {
       if (device->description().is_gpu ? !cards_are_listed : backing == Backing::AllDevices)
@@ -70,7 +72,7 @@ std::vector<device::DevicePtr> devices_for(Backing backing, const std::vector<de
 }
 
 std::unique_ptr<Store> make_store(const Geometry& geometry, const PagedOptions& options,
-                                  const std::vector<device::Found>& found) {
+                                  const std::vector<device::RuntimeDevices>& found) {
   const std::vector<device::DevicePtr> devices = devices_for(options.backing, found);
   const bool may_use_file = options.backing == Backing::Automatic || options.backing == Backing::File;
   if (devices.empty() && !may_use_file) fail_for_lack_of_devices(options.backing, found);
@@ -84,9 +86,9 @@ std::unique_ptr<Store> make_store(const Geometry& geometry, const PagedOptions& 
   if (weights.size() != devices.size())
     fail("there are {} weights for {} devices; assay::paging_devices lists them", weights.size(),
          devices.size());
-  Dealer dealer(weights);
+  PageDistribution distribution(weights);
   try {
-    return device_store(geometry, devices, std::move(dealer));
+    return device_store(geometry, devices, std::move(distribution));
   } catch (const Error&) {
     if (!may_use_file) throw;
     return file_store(geometry, options.folder);

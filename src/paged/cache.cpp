@@ -22,13 +22,13 @@ constexpr unsigned kSpinsBeforeYielding = 200;
 }  // namespace
 
 /// Owns a page, and gives it up in `state`, whether by return or by exception.
-class Cache::Hold {
+class Cache::PageOwnership {
  public:
-  Hold(Cache& cache, std::size_t held_page, std::uint64_t held_state)
+  PageOwnership(Cache& cache, std::size_t held_page, std::uint64_t held_state)
       : page(held_page), state(held_state), cache_(cache) {}
-  Hold(const Hold&) = delete;
-  Hold& operator=(const Hold&) = delete;
-  ~Hold() {
+  PageOwnership(const PageOwnership&) = delete;
+  PageOwnership& operator=(const PageOwnership&) = delete;
+  ~PageOwnership() {
     cache_.table()[page].state.store(state & ~(kLatched | kInTransit), std::memory_order_release);
     if ((state & kInTransit) != 0) cache_.wake_waiters();
   }
@@ -62,7 +62,7 @@ std::string Cache::location() const {
   return initial_ ? initial_->location() + ", with changes in " + store_->location() : store_->location();
 }
 
-Run Cache::whole(std::size_t page) const {
+PageRange Cache::whole(std::size_t page) const {
   const std::size_t page_bytes = geometry_.page_bytes();
   return {page, 0, std::min(page_bytes, geometry_.size_bytes() - page * page_bytes)};
 }
@@ -95,12 +95,12 @@ void Cache::wake_waiters() {
   changed_.notify_all();
 }
 
-void Cache::fetch(const Run& run, std::uint64_t state, const Take& take) {
+void Cache::fetch(const PageRange& run, std::uint64_t state, const ConsumeBytes& take) {
   ((state & kStored) != 0 ? *store_ : *initial_).read(run, take);
   bytes_read_.fetch_add(run.size_bytes, std::memory_order_relaxed);
 }
 
-void Cache::put(const Run& run, const std::byte* from) {
+void Cache::put(const PageRange& run, const std::byte* from) {
   store_->write(run, [&](std::span<std::byte> piece) {
     std::memcpy(piece.data(), from, piece.size());
     from += piece.size();
@@ -109,7 +109,7 @@ void Cache::put(const Run& run, const std::byte* from) {
 }
 
 /// A page is clean only once the store has all of it.
-void Cache::save(Hold& hold) {
+void Cache::save(PageOwnership& hold) {
   if (!hold.is(kDirty)) return;
   put(whole(hold.page), frame_of(hold.page));
   hold.state = (hold.state & ~kDirty) | kStored;
@@ -164,7 +164,7 @@ std::pair<std::size_t, std::byte*> Cache::take_frame() {
   const Frame frame = frames_[number];
   lock.unlock();
   if (frame.page == kNoPage) return {number, frame.data};
-  Hold victim(*this, frame.page, table()[frame.page].state.load(std::memory_order_relaxed));
+  PageOwnership victim(*this, frame.page, table()[frame.page].state.load(std::memory_order_relaxed));
   try {
     save(victim);
   } catch (...) {
@@ -175,7 +175,7 @@ std::pair<std::size_t, std::byte*> Cache::take_frame() {
   return {number, frame.data};
 }
 
-void Cache::bring_in(Hold& hold, Purpose purpose) {
+void Cache::bring_in(PageOwnership& hold, Purpose purpose) {
   if (hold.is(kCached)) {
     if (purpose != Purpose::Prefetch) hits_.add();
     hold.state |= kReady;
@@ -183,7 +183,7 @@ void Cache::bring_in(Hold& hold, Purpose purpose) {
   }
   if (purpose != Purpose::Prefetch) misses_.fetch_add(1, std::memory_order_relaxed);
   const auto [number, data] = take_frame();
-  const Run run = whole(hold.page);
+  const PageRange run = whole(hold.page);
   try {
     if (purpose != Purpose::Replace && (hold.is(kStored) || initial_)) {
       fetch(run, hold.state, [to = data](std::span<const std::byte> piece) mutable {
@@ -203,21 +203,21 @@ void Cache::bring_in(Hold& hold, Purpose purpose) {
   release_frame(number, hold.page);
 }
 
-void Cache::read(const Run& run, std::byte* to) {
-  Hold hold(*this, run.page, acquire(run.page, /*latch=*/true));
+void Cache::read(const PageRange& run, std::byte* to) {
+  PageOwnership hold(*this, run.page, acquire(run.page, /*latch=*/true));
   bring_in(hold, Purpose::Access);
   std::memcpy(to, frame_of(run.page) + run.offset_bytes, run.size_bytes);
 }
 
-void Cache::write(const Run& run, const std::byte* from) {
-  Hold hold(*this, run.page, acquire(run.page, /*latch=*/true));
+void Cache::write(const PageRange& run, const std::byte* from) {
+  PageOwnership hold(*this, run.page, acquire(run.page, /*latch=*/true));
   bring_in(hold, run.size_bytes == whole(run.page).size_bytes ? Purpose::Replace : Purpose::Access);
   store_in_frame(frame_of(run.page) + run.offset_bytes, from, run.size_bytes);
   hold.note_change();
 }
 
-void Cache::read_uncached(const Run& run, std::byte* to) {
-  const Hold hold(*this, run.page, acquire(run.page, /*latch=*/true));
+void Cache::read_uncached(const PageRange& run, std::byte* to) {
+  const PageOwnership hold(*this, run.page, acquire(run.page, /*latch=*/true));
   if (hold.is(kCached)) {
     std::memcpy(to, frame_of(run.page) + run.offset_bytes, run.size_bytes);
   } else if (hold.is(kStored) || initial_) {
@@ -230,13 +230,14 @@ void Cache::read_uncached(const Run& run, std::byte* to) {
   }
 }
 
-void Cache::write_uncached(const Run& run, const std::byte* from) {
-  Hold hold(*this, run.page, acquire(run.page, /*latch=*/true));
+void Cache::write_uncached(const PageRange& run, const std::byte* from) {
+  PageOwnership hold(*this, run.page, acquire(run.page, /*latch=*/true));
   if (hold.is(kCached)) {
     store_in_frame(frame_of(run.page) + run.offset_bytes, from, run.size_bytes);
     return hold.note_change();
   }
-  if (const Run all = whole(run.page); !hold.is(kStored) && initial_ && run.size_bytes < all.size_bytes) {
+  if (const PageRange all = whole(run.page);
+      !hold.is(kStored) && initial_ && run.size_bytes < all.size_bytes) {
     std::vector<std::byte> page;
     fetch(all, hold.state,
           [&](std::span<const std::byte> piece) { page.insert(page.end(), piece.begin(), piece.end()); });
@@ -249,7 +250,7 @@ void Cache::write_uncached(const Run& run, const std::byte* from) {
 }
 
 const std::byte* Cache::pin(std::size_t page) {
-  Hold hold(*this, page, acquire(page, /*latch=*/true));
+  PageOwnership hold(*this, page, acquire(page, /*latch=*/true));
   bring_in(hold, Purpose::Access);
   const std::scoped_lock lock(mutex_);
   ++pins_[page];
@@ -266,7 +267,7 @@ void Cache::unpin(std::size_t page) {
 std::future<void> Cache::prefetch(std::size_t first_page, std::size_t pages) {
   return transfers_.start(
       std::min(pages, geometry_.frames), [this, first_page](std::uint64_t number, unsigned /*worker*/) {
-        Hold hold(*this, first_page + number, acquire(first_page + number, /*latch=*/true));
+        PageOwnership hold(*this, first_page + number, acquire(first_page + number, /*latch=*/true));
         bring_in(hold, Purpose::Prefetch);
       });
 }
@@ -285,7 +286,7 @@ void Cache::flush() {
   std::vector<std::exception_ptr> errors(kTransfersInFlight);
   transfers_.run(dirty.size(), kTransfersInFlight, [&](std::uint64_t number, unsigned worker) {
     try {
-      Hold hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
+      PageOwnership hold(*this, dirty[number], acquire(dirty[number], /*latch=*/false));
       save(hold);
     } catch (...) {
       if (!errors[worker]) errors[worker] = std::current_exception();
@@ -296,7 +297,7 @@ void Cache::flush() {
   }
 }
 
-std::vector<std::size_t> Cache::find(const Sought& sought) {
+std::vector<std::size_t> Cache::find(const SearchPattern& sought) {
   if (!initial_ && store_->can_find(sought.bytes.size())) {
     flush();
     return store_->find(sought);
@@ -304,7 +305,7 @@ std::vector<std::size_t> Cache::find(const Sought& sought) {
   std::vector<std::size_t> found;
   std::vector<std::byte> bytes(geometry_.page_bytes());
   for (std::size_t page = 0; page < geometry_.pages() && found.size() < sought.most; ++page) {
-    const Run run = whole(page);
+    const PageRange run = whole(page);
     read_uncached(run, bytes.data());
     std::size_t index = page << geometry_.page_shift;
     for (std::size_t at = sought.offset_bytes; at < run.size_bytes; at += geometry_.element_bytes, ++index) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// The page cache of a paged array. It handles misses, pins and prefetches, and evicts with the clock
+// algorithm. Hits are served inline, by <assay/paged/pages.hpp>.
+
 #include <assay/paged/pages.hpp>
 #include <condition_variable>
 #include <mutex>
@@ -32,10 +35,10 @@ class Cache {
   [[nodiscard]] PagedStatistics statistics() const;
   [[nodiscard]] std::string location() const;
 
-  void read(const Run& run, std::byte* to);
-  void write(const Run& run, const std::byte* from);
-  void read_uncached(const Run& run, std::byte* to);
-  void write_uncached(const Run& run, const std::byte* from);
+  void read(const PageRange& run, std::byte* to);
+  void write(const PageRange& run, const std::byte* from);
+  void read_uncached(const PageRange& run, std::byte* to);
+  void write_uncached(const PageRange& run, const std::byte* from);
 
   /// Returns the page's frame. If all frames are pinned, the cache gains one. Writing a pinned page cannot
   /// fail.
@@ -44,7 +47,7 @@ class Cache {
 
   std::future<void> prefetch(std::size_t first_page, std::size_t pages);
   void flush();
-  [[nodiscard]] std::vector<std::size_t> find(const Sought& sought);
+  [[nodiscard]] std::vector<std::size_t> find(const SearchPattern& sought);
 
  private:
   static constexpr unsigned kTransfersInFlight = 4;
@@ -58,20 +61,20 @@ class Cache {
     bool is_claimed = false;
   };
 
-  class Hold;
+  class PageOwnership;
   /// Why a page is wanted. A prefetch is no access, and a page that will be replaced need not be read.
   enum class Purpose { Access, Replace, Prefetch };
 
-  [[nodiscard]] Run whole(std::size_t page) const;
+  [[nodiscard]] PageRange whole(std::size_t page) const;
   [[nodiscard]] std::byte* frame_of(std::size_t page) const;
 
   /// Waits until it owns the page: latched if it is cached and `latch`, and else in transit.
   [[nodiscard]] std::uint64_t acquire(std::size_t page, bool latch);
   void wake_waiters();
-  void bring_in(Hold& hold, Purpose purpose);
-  void fetch(const Run& run, std::uint64_t state, const Take& take);
-  void put(const Run& run, const std::byte* from);
-  void save(Hold& hold);
+  void bring_in(PageOwnership& hold, Purpose purpose);
+  void fetch(const PageRange& run, std::uint64_t state, const ConsumeBytes& take);
+  void put(const PageRange& run, const std::byte* from);
+  void save(PageOwnership& hold);
 
   /// Claims a frame, and empties it.
   [[nodiscard]] std::pair<std::size_t, std::byte*> take_frame();

@@ -18,22 +18,23 @@ struct Share {
   std::size_t pages = 0;
   std::size_t pages_per_block = 0;
   std::vector<std::shared_ptr<const void>> blocks;
-  Gate gate;
+  TransferLimiter gate;
 };
 
 class DeviceStore final : public Store {
  public:
-  DeviceStore(const Geometry& geometry, const std::vector<device::DevicePtr>& devices, Dealer dealer)
-      : geometry_(geometry), dealer_(std::move(dealer)) {
+  DeviceStore(const Geometry& geometry, const std::vector<device::DevicePtr>& devices,
+              PageDistribution distribution)
+      : geometry_(geometry), distribution_(std::move(distribution)) {
     for (std::size_t number = 0; number < devices.size(); ++number) {
       Share& share = shares_.emplace_back();
       share.device = devices[number];
-      share.pages = dealer_.share(number, geometry.pages());
+      share.pages = distribution_.share(number, geometry.pages());
       if (share.pages > 0) allocate(share);
     }
   }
 
-  void read(const Run& run, const Take& take) override {
+  void read(const PageRange& run, const ConsumeBytes& take) override {
     in_pieces(run, [&](device::Queue& queue, Address address, std::span<std::byte> pinned) {
       queue.download(address, pinned);
       queue.wait();
@@ -41,7 +42,7 @@ class DeviceStore final : public Store {
     });
   }
 
-  void write(const Run& run, const Give& give) override {
+  void write(const PageRange& run, const ProduceBytes& give) override {
     in_pieces(run, [&](device::Queue& queue, Address address, std::span<std::byte> pinned) {
       give(pinned);
       queue.upload(pinned, address);
@@ -55,7 +56,7 @@ class DeviceStore final : public Store {
                        [](const Share& share) { return share.pages == 0 || share.device->has_kernels(); });
   }
 
-  [[nodiscard]] std::vector<std::size_t> find(const Sought& sought) override {
+  [[nodiscard]] std::vector<std::size_t> find(const SearchPattern& sought) override {
     std::vector<std::size_t> found;
     for (std::size_t number = 0; number < shares_.size(); ++number) {
       const std::vector<std::size_t> own = find_on(number, sought);
@@ -96,8 +97,8 @@ class DeviceStore final : public Store {
   }
 
   template <class Visit>
-  void in_pieces(const Run& run, Visit visit) {
-    const auto [number, slot] = dealer_.place_of(run.page);
+  void in_pieces(const PageRange& run, Visit visit) {
+    const auto [number, slot] = distribution_.slot_of(run.page);
     Share& share = shares_[number];
     const void* block = share.blocks[slot / share.pages_per_block].get();
     const std::size_t first = slot % share.pages_per_block * geometry_.page_bytes() + run.offset_bytes;
@@ -108,7 +109,7 @@ class DeviceStore final : public Store {
             std::span(channel->pinned.get(), std::min(Channel::kBytes, run.size_bytes - done)));
   }
 
-  std::vector<std::size_t> find_on(std::size_t number, const Sought& sought) {
+  std::vector<std::size_t> find_on(std::size_t number, const SearchPattern& sought) {
     const Share& share = shares_[number];
     std::vector<std::size_t> found;
     for (std::size_t block = 0; block < share.blocks.size() && found.size() < sought.most; ++block) {
@@ -118,7 +119,8 @@ class DeviceStore final : public Store {
       device::find_equal(
           *share.device, {share.blocks[block].get(), static_cast<std::int64_t>(sought.offset_bytes)}, count,
           geometry_.element_bytes, sought.bytes, [&](std::uint64_t at) {
-            const std::size_t page = dealer_.page_at({number, first_slot + (at >> geometry_.page_shift)});
+            const std::size_t page =
+                distribution_.page_at({number, first_slot + (at >> geometry_.page_shift)});
             const std::size_t index = (page << geometry_.page_shift) + at % geometry_.page_size();
             if (index >= geometry_.size) return false;  // The rest of the last page.
             found.push_back(index);
@@ -129,15 +131,15 @@ class DeviceStore final : public Store {
   }
 
   Geometry geometry_;
-  Dealer dealer_;
+  PageDistribution distribution_;
   std::deque<Share> shares_;
 };
 
 }  // namespace
 
 std::unique_ptr<Store> device_store(const Geometry& geometry, const std::vector<device::DevicePtr>& devices,
-                                    Dealer dealer) {
-  return std::make_unique<DeviceStore>(geometry, devices, std::move(dealer));
+                                    PageDistribution distribution) {
+  return std::make_unique<DeviceStore>(geometry, devices, std::move(distribution));
 }
 
 }  // namespace assay::paged

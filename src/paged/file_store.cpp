@@ -18,14 +18,14 @@ class FileStore final : public Store {
     file_->extend_to(geometry.size_bytes());
   }
 
-  void read(const Run& run, const Take& take) override {
+  void read(const PageRange& run, const ConsumeBytes& take) override {
     in_pieces(run, [&](std::uint64_t offset, std::span<std::byte> piece) {
       file_->read(offset, piece);
       take(piece);
     });
   }
 
-  void write(const Run& run, const Give& give) override {
+  void write(const PageRange& run, const ProduceBytes& give) override {
     in_pieces(run, [&](std::uint64_t offset, std::span<std::byte> piece) {
       give(piece);
       file_->write(offset, piece);
@@ -36,7 +36,7 @@ class FileStore final : public Store {
 
  private:
   template <class Visit>
-  void in_pieces(const Run& run, Visit visit) {
+  void in_pieces(const PageRange& run, Visit visit) {
     const std::size_t most = std::min(page_bytes_, kMaxPieceBytes);
     const auto buffer = buffers_.borrow([&] { return std::make_unique<std::vector<std::byte>>(most); });
     for (std::size_t done = 0; done < run.size_bytes; done += most)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps a paged array's pages in a temporary file.
+
 #include "paged/store.hpp"
 
 namespace assay::paged {

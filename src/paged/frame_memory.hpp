@@ -1,5 +1,7 @@
 #pragma once
 
+// Allocates and fills frames, the slots of the cache that each hold one page.
+
 #include <cstddef>
 #include <memory>
 

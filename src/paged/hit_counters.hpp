@@ -1,5 +1,7 @@
 #pragma once
 
+// Counts the cache hits of a paged array, for its statistics.
+
 #include <array>
 #include <assay/paged/pages.hpp>
 

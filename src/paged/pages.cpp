@@ -10,7 +10,7 @@ namespace {
 
 using paged::Cache;
 using paged::Geometry;
-using paged::Run;
+using paged::PageRange;
 
 void check_range(const Geometry& geometry, std::size_t first, std::size_t count) {
   if (first <= geometry.size && count <= geometry.size - first) return;
@@ -25,8 +25,8 @@ void for_each_run(const Geometry& geometry, std::size_t first, std::size_t count
   for (std::size_t done = 0; done < count;) {
     const std::size_t within = (first + done) & (geometry.page_size() - 1);
     const std::size_t length = std::min(count - done, geometry.page_size() - within);
-    visit(Run{(first + done) >> geometry.page_shift, within * geometry.element_bytes,
-              length * geometry.element_bytes},
+    visit(PageRange{(first + done) >> geometry.page_shift, within * geometry.element_bytes,
+                    length * geometry.element_bytes},
           done * geometry.element_bytes);
     done += length;
   }
@@ -36,7 +36,7 @@ template <auto Member, class Byte>
 void copy_runs(Cache& cache, std::size_t first, std::size_t count, Byte* bytes) {
   if (bytes == nullptr && count > 0) fail("the pointer is null, for {} elements of a paged array", count);
   for_each_run(cache.geometry(), first, count,
-               [&](const Run& run, std::size_t before) { (cache.*Member)(run, bytes + before); });
+               [&](const PageRange& run, std::size_t before) { (cache.*Member)(run, bytes + before); });
 }
 
 std::size_t pages_of(const Geometry& geometry, std::size_t first, std::size_t count) {
@@ -66,7 +66,7 @@ class Pin {
       fail("a span of {} elements is larger than the cache, which holds {}; use read and write", count_,
            geometry.frames * geometry.page_size());
     const std::byte* data = nullptr;
-    for_each_run(geometry, first_, count_, [&](const Run& run, std::size_t /*before*/) {
+    for_each_run(geometry, first_, count_, [&](const PageRange& run, std::size_t /*before*/) {
       data = cache_->pin(run.page) + run.offset_bytes;
       ++pinned_;
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+// Shares a few transfer buffers among all the threads that use a paged array.
+
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -8,37 +10,37 @@
 namespace assay::paged {
 
 /// Limits the transfers in flight, and with them the memory of their buffers, whatever the number of threads.
-class Gate {
+class TransferLimiter {
  public:
-  static constexpr std::size_t kMaxInside = 8;
+  static constexpr std::size_t kMaxTransfers = 8;
 
   void lock() {
     std::unique_lock lock(mutex_);
-    left_.wait(lock, [&] { return inside_ < kMaxInside; });
-    ++inside_;
+    transfer_ended_.wait(lock, [&] { return in_flight_ < kMaxTransfers; });
+    ++in_flight_;
   }
 
   void unlock() {
     const std::scoped_lock lock(mutex_);
-    --inside_;
-    left_.notify_one();
+    --in_flight_;
+    transfer_ended_.notify_one();
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable left_;
-  std::size_t inside_ = 0;
+  std::condition_variable transfer_ended_;
+  std::size_t in_flight_ = 0;
 };
 
 /// Lends out a few things that are slow to make. A borrower must not wait for a second one.
 template <class Thing>
 class Pool {
  public:
-  Pool() { idle_.reserve(Gate::kMaxInside); }
+  Pool() { idle_.reserve(TransferLimiter::kMaxTransfers); }
 
   template <class Make>
   [[nodiscard]] auto borrow(Make make) {
-    std::unique_lock inside(gate_);
+    std::unique_lock inside(limiter_);
     std::unique_ptr<Thing> thing;
     if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
       thing = std::move(idle_.back());
@@ -53,7 +55,7 @@ class Pool {
   }
 
  private:
-  Gate gate_;
+  TransferLimiter limiter_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Thing>> idle_;
 };

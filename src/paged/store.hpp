@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface between a paged array's cache and the backing store that holds all its other pages.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -29,7 +31,7 @@ struct Geometry {
                                      std::size_t page_bytes);
 
 /// Some whole elements of one page.
-struct Run {
+struct PageRange {
   std::size_t page;
   /// Within the page.
   std::size_t offset_bytes;
@@ -37,20 +39,20 @@ struct Run {
 };
 
 /// Bytes pass through buffers of the store's own, in order, in one or more pieces.
-using Take = std::function<void(std::span<const std::byte>)>;
-using Give = std::function<void(std::span<std::byte>)>;
+using ConsumeBytes = std::function<void(std::span<const std::byte>)>;
+using ProduceBytes = std::function<void(std::span<std::byte>)>;
 
 /// Threads call it at once, for different pages. Every failure throws.
 class PageSource {
  public:
   virtual ~PageSource() = default;
 
-  virtual void read(const Run& run, const Take& take) = 0;
+  virtual void read(const PageRange& run, const ConsumeBytes& take) = 0;
   [[nodiscard]] virtual std::string location() const = 0;
 };
 
 /// What is looked for in each element.
-struct Sought {
+struct SearchPattern {
   std::size_t offset_bytes;
   std::span<const std::byte> bytes;
   std::size_t most;
@@ -60,12 +62,12 @@ struct Sought {
 class Store : public PageSource {
  public:
   /// After a failure, the run's bytes may be anything.
-  virtual void write(const Run& run, const Give& give) = 0;
+  virtual void write(const PageRange& run, const ProduceBytes& give) = 0;
 
   /// Whether `find` can look for so many bytes where the pages are.
   [[nodiscard]] virtual bool can_find(std::size_t /*sought_bytes*/) { return false; }
   /// The lowest indices, in order.
-  [[nodiscard]] virtual std::vector<std::size_t> find(const Sought& /*sought*/) { return {}; }
+  [[nodiscard]] virtual std::vector<std::size_t> find(const SearchPattern& /*sought*/) { return {}; }
 };
 
 }  // namespace assay::paged

@@ -31,7 +31,7 @@ void check(const CheckName& name, const Pages& pages, ElementType type, const Ax
                        .is_whole = true,
                        .limits = limits,
                        .role = role};
-    const Shape global = place(call.layout, call.type.size, nullptr, 0).global;
+    const Shape global = resolve_layout(call.layout, call.type.size, nullptr, 0).global;
     call.values = as_array(pages, call.type, global);
     if (role != CheckRole::Check) {
       call.write_values = [&pages, global, size = call.type.size](const Box& box, const std::byte* dense) {

@@ -86,7 +86,7 @@ class DatasetPages final : public PageSource {
   DatasetPages(std::string name, ArrayPtr array, const Geometry& geometry)
       : name_(std::move(name)), array_(std::move(array)), geometry_(geometry) {}
 
-  void read(const Run& run, const Take& take) override {
+  void read(const PageRange& run, const ConsumeBytes& take) override {
     const std::size_t size = geometry_.element_bytes;
     std::uint64_t first = (run.page << geometry_.page_shift) + run.offset_bytes / size;
     const std::uint64_t end = first + run.size_bytes / size;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts a dataset's stored values into the elements of a paged array.
+
 #include <optional>
 #include <span>
 

@@ -87,7 +87,7 @@ JournalWriter::JournalWriter(const std::string& run_folder, unsigned ranks)
     : path_(run_folder + "/journal.XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) fail_with_errno(run_folder);
   entries_ = File::open_to_write(path_ + "/entries", run_folder, /*create=*/true);
-  post(path_, "header", packed(JournalHeader{ranks, host_name(), getpid()}));
+  post(path_, "header", serialized(JournalHeader{ranks, host_name(), getpid()}));
 }
 
 void JournalWriter::add(ArrayReport entry) {
@@ -97,7 +97,7 @@ void JournalWriter::add(ArrayReport entry) {
 
 void JournalWriter::flush() {
   if (waiting_.empty()) return;
-  const std::string batch = packed(packed(waiting_));
+  const std::string batch = serialized(serialized(waiting_));
   waiting_.clear();
   entries_->write(size_bytes_, std::as_bytes(std::span(batch)));
   size_bytes_ += batch.size();
@@ -107,21 +107,21 @@ void JournalWriter::finish(const Outcome& outcome) {
   flush();
   entries_->flush(/*to_disk=*/false);
   entries_.reset();
-  post(path_, "outcome", packed(std::pair(outcome, size_bytes_)));
+  post(path_, "outcome", serialized(std::pair(outcome, size_bytes_)));
 }
 
 void post_early_failure(const std::string& journal, unsigned rank, const EarlyFailure& failure) {
-  post(journal, fmt::format("failure.{}", rank), packed(failure));
+  post(journal, fmt::format("failure.{}", rank), serialized(failure));
 }
 
 void post_exit_status(const std::string& journal, unsigned rank, int status) {
-  post(journal, fmt::format("exit.{}", rank), packed(std::pair(rank, status)));
+  post(journal, fmt::format("exit.{}", rank), serialized(std::pair(rank, status)));
 }
 
 std::map<unsigned, int> exit_statuses(const std::string& journal) {
   std::map<unsigned, int> statuses;
   for (const std::string& path : paths_in(journal, "exit."))
-    statuses.insert(unpacked<std::pair<unsigned, int>>(content_of(path)));
+    statuses.insert(deserialized<std::pair<unsigned, int>>(content_of(path)));
   return statuses;
 }
 
@@ -133,7 +133,8 @@ void Journal::for_each_entry(const std::function<void(const ArrayReport&)>& visi
     file->read(offset, std::as_writable_bytes(std::span(&size_bytes, 1)));
     offset += sizeof size_bytes;
     if (size_bytes == 0 || size_bytes > file->size() - offset) return;
-    for (const ArrayReport& entry : unpacked<std::vector<ArrayReport>>(file->read_text(offset, size_bytes)))
+    for (const ArrayReport& entry :
+         deserialized<std::vector<ArrayReport>>(file->read_text(offset, size_bytes)))
       visit(entry);
   }
 }
@@ -143,15 +144,15 @@ std::vector<Journal> read_journals(const std::string& run_folder) {
   for (const std::string& path : paths_in(run_folder, "journal.")) {
     Journal& journal = journals.emplace_back(Journal{.path = path, .exit_statuses = exit_statuses(path)});
     for (const std::string& file : paths_in(path, "header"))
-      journal.header = unpacked<JournalHeader>(content_of(file));
+      journal.header = deserialized<JournalHeader>(content_of(file));
     for (const std::string& file : paths_in(path, "outcome")) {
-      auto [outcome, size_bytes] = unpacked<std::pair<Outcome, std::uint64_t>>(content_of(file));
+      auto [outcome, size_bytes] = deserialized<std::pair<Outcome, std::uint64_t>>(content_of(file));
       if (File::open(path + "/entries")->size() != size_bytes)
         fail_in(run_folder, "has lost some of the program's results");
       journal.outcome = std::move(outcome);
     }
     for (const std::string& file : paths_in(path, "failure.")) {
-      auto failure = unpacked<EarlyFailure>(content_of(file));
+      auto failure = deserialized<EarlyFailure>(content_of(file));
       if (!journal.early_failure || failure.precedes(*journal.early_failure))
         journal.early_failure = std::move(failure);
     }

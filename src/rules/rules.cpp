@@ -180,7 +180,7 @@ std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
 
 bool Rules::changes_reading() const {
   const auto changes = [](const Reading& reading) {
-    return says_anything(reading.raw) || reading.transpose || reading.crop || reading.key || reading.pair;
+    return has_settings(reading.raw) || reading.transpose || reading.crop || reading.key || reading.pair;
   };
   return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
     return !layer.rename.empty() || changes(layer.settings.readings[0]) ||
@@ -193,7 +193,7 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
   for (const Layer& layer : layers_) {
     if (!applies(layer, cursor)) continue;
     const Reading& given = layer.settings.readings.at(side);
-    lay_over(result.raw, given.raw);
+    override_with(result.raw, given.raw);
     if (given.transpose) result.transpose = given.transpose;
     if (given.crop) result.crop = given.crop;
     if (given.key) result.key = given.key;

@@ -13,7 +13,7 @@ void check_unchanged(const ArrayInfo& stored, const Shape& expected) {
 Placement place_in(const ArrayInfo& stored, const Layout& layout, const DataType& type) {
   if (layout.mask.data() != nullptr || layout.ids.data() != nullptr || layout.owned.data() != nullptr)
     fail("a layout's mask, ids and owned are for checks, and the store does not take them");
-  return place(layout, type.size, &stored.shape);
+  return resolve_layout(layout, type.size, &stored.shape);
 }
 
 }  // namespace

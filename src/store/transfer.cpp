@@ -160,12 +160,12 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
     error.attempt([&] { parcels = packer.pack(window, values.data()); });
     error.throw_on_all(ranks);
     if (!ranks.is_root()) {
-      static_cast<void>(sendrecv_bytes(ranks, packed(std::exchange(parcels, {})), 0, std::nullopt));
+      static_cast<void>(sendrecv_bytes(ranks, serialized(std::exchange(parcels, {})), 0, std::nullopt));
       continue;
     }
     for (unsigned from = 0; from < ranks.size(); ++from) {
       if (from > 0)
-        parcels = unpacked<std::vector<hdf5::Parcel>>(sendrecv_bytes(ranks, "", std::nullopt, from));
+        parcels = deserialized<std::vector<hdf5::Parcel>>(sendrecv_bytes(ranks, "", std::nullopt, from));
       error.attempt([&] { store(std::exchange(parcels, {})); });
     }
   }

@@ -56,7 +56,7 @@ bool check_random_block(Device& device, std::mt19937_64& random) {
 
 int run(const std::string& runtime, std::uint64_t cases) {
   int status = 77;
-  for (const Found& found : find_devices()) {
+  for (const RuntimeDevices& found : find_devices()) {
     if (found.runtime != runtime) continue;
     for (const DevicePtr& device : found.devices) {
       std::mt19937_64 random(1);

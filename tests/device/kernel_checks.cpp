@@ -86,7 +86,7 @@ void check_search(Device& device) {
 }
 
 int run(const std::string& runtime, std::uint64_t cases) {
-  for (const Found& found : find_devices()) {
+  for (const RuntimeDevices& found : find_devices()) {
     if (found.runtime != runtime) continue;
     for (const DevicePtr& device : found.devices) {
       require(device->has_kernels(), device->description().name + " runs the kernels");

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "paged/spread.hpp"
+#include "paged/distribution.hpp"
 #include "paged/stores.hpp"
 
 namespace assay::paged {
@@ -17,7 +17,7 @@ using testing::HasSubstr;
 
 auto fails_with(const std::string& words) { return testing::ThrowsMessage<Error>(HasSubstr(words)); }
 
-std::vector<std::string> names_for(Backing backing, const std::vector<device::Found>& found) {
+std::vector<std::string> names_for(Backing backing, const std::vector<device::RuntimeDevices>& found) {
   std::vector<std::string> names;
   for (const device::DevicePtr& device : devices_for(backing, found))
     names.push_back(device->description().name);
@@ -25,9 +25,9 @@ std::vector<std::string> names_for(Backing backing, const std::vector<device::Fo
 }
 
 TEST(Backing, CountsACardOnceAndTheProcessorOnlyWhenAsked) {
-  const device::Found opencl{"OpenCL",
-                             {mock_card("OpenCL", "cpu", 1 << 20, false), mock_card("OpenCL", "again")}};
-  const std::vector<device::Found> both = {{"CUDA", {mock_card("CUDA", "card")}}, opencl};
+  const device::RuntimeDevices opencl{
+      "OpenCL", {mock_card("OpenCL", "cpu", 1 << 20, false), mock_card("OpenCL", "again")}};
+  const std::vector<device::RuntimeDevices> both = {{"CUDA", {mock_card("CUDA", "card")}}, opencl};
   EXPECT_THAT(names_for(Backing::Automatic, both), ElementsAre("card"));
   EXPECT_THAT(names_for(Backing::AllDevices, both), ElementsAre("card", "cpu"));
   EXPECT_THAT(names_for(Backing::Gpus, {{"CUDA"}, opencl}), ElementsAre("again"));
@@ -36,8 +36,8 @@ TEST(Backing, CountsACardOnceAndTheProcessorOnlyWhenAsked) {
 
 TEST(Backing, FallsBackToAFileOnlyIfItIsAutomatic) {
   const Geometry geometry = geometry_of<int>(1000, 16, 2);
-  const std::vector<device::Found> none = {{"CUDA", {}, "no driver"}};
-  const std::vector<device::Found> small = {{"CUDA", {mock_card("CUDA", "small", 1000)}}};
+  const std::vector<device::RuntimeDevices> none = {{"CUDA", {}, "no driver"}};
+  const std::vector<device::RuntimeDevices> small = {{"CUDA", {mock_card("CUDA", "small", 1000)}}};
   EXPECT_EQ(make_store(geometry, {}, {{"HIP", {mock_card("HIP", "large")}}})->location(),
             "63 pages on large (HIP)");
   EXPECT_THAT(make_store(geometry, {}, none)->location(), HasSubstr("a file"));
@@ -73,13 +73,13 @@ TEST(Backing, SpreadsPagesAsAsked) {
 }
 
 TEST(Backing, GivesEachPageItsOwnPlace) {
-  const Dealer dealer({1, 0, 2.5, 0.01});
+  const PageDistribution distribution({1, 0, 2.5, 0.01});
   std::vector<std::size_t> dealt(4);
   for (std::size_t page = 0; page < 6000; ++page) {
-    const Dealer::Place place = dealer.place_of(page);
-    ASSERT_EQ(dealer.share(place.device, page), place.slot);
+    const PageDistribution::DeviceSlot place = distribution.slot_of(page);
+    ASSERT_EQ(distribution.share(place.device, page), place.slot);
     ASSERT_EQ(place.slot, dealt[place.device]++);
-    ASSERT_EQ(dealer.page_at(place), page);
+    ASSERT_EQ(distribution.page_at(place), page);
   }
 }
 

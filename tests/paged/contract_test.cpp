@@ -57,7 +57,7 @@ class EveryStore : public testing::TestWithParam<std::string> {
       found_ = device::find_devices();
       if (devices_for(Backing::AllDevices, found_).empty()) GTEST_SKIP() << "this machine has no device";
       // Twice, so that pages are spread even if there is one.
-      for (device::Found& runtime : found_) {
+      for (device::RuntimeDevices& runtime : found_) {
         const std::vector<device::DevicePtr> once = runtime.devices;
         runtime.devices.insert(runtime.devices.end(), once.begin(), once.end());
       }
@@ -146,7 +146,7 @@ class EveryStore : public testing::TestWithParam<std::string> {
     EXPECT_TRUE(std::equal(seen.begin(), seen.end(), own));
   }
 
-  std::vector<device::Found> found_;
+  std::vector<device::RuntimeDevices> found_;
 };
 
 INSTANTIATE_TEST_SUITE_P(Paged, EveryStore, testing::Values("file", "cards", "devices"),

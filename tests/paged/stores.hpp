@@ -28,21 +28,23 @@ class FaultyStore final : public Store {
   FaultyStore(std::unique_ptr<Store> inner, std::shared_ptr<Faults> faults)
       : inner_(std::move(inner)), faults_(std::move(faults)) {}
 
-  void read(const Run& run, const Take& take) override {
+  void read(const PageRange& run, const ConsumeBytes& take) override {
     faults_->on_read();
     if (!is_time_to_fail(faults_->reads_fail)) return inner_->read(run, take);
     take(std::vector(run.size_bytes / 2, kRubbish));
     throw Error("the store cannot be read");
   }
 
-  void write(const Run& run, const Give& give) override {
+  void write(const PageRange& run, const ProduceBytes& give) override {
     if (!is_time_to_fail(faults_->writes_fail)) return inner_->write(run, give);
     inner_->write(run, [](std::span<std::byte> piece) { std::fill(piece.begin(), piece.end(), kRubbish); });
     throw Error("the store is full");
   }
 
   [[nodiscard]] bool can_find(std::size_t sought_bytes) override { return inner_->can_find(sought_bytes); }
-  [[nodiscard]] std::vector<std::size_t> find(const Sought& sought) override { return inner_->find(sought); }
+  [[nodiscard]] std::vector<std::size_t> find(const SearchPattern& sought) override {
+    return inner_->find(sought);
+  }
   [[nodiscard]] std::string location() const override { return inner_->location(); }
 
  private:

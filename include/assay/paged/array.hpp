@@ -1,5 +1,8 @@
 #pragma once
 
+// An array that can be larger than memory. It keeps some pages in a cache, and the rest on graphics cards or
+// in a file.
+
 #include <array>
 #include <assay/paged/iterator.hpp>
 #include <assay/paged/pages.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The iterators and element references of a `PagedArray`.
+
 #include <cstddef>
 #include <iterator>
 #include <type_traits>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings of a `PagedArray`, and the statistics that it keeps.
+
 #include <assay/export.hpp>
 #include <cstddef>
 #include <cstdint>

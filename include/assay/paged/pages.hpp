@@ -1,5 +1,7 @@
 #pragma once
 
+// The page table behind `PagedArray`. It is in a header so that a cache hit is inlined, and is not for users.
+
 #include <array>
 #include <assay/export.hpp>
 #include <assay/paged/options.hpp>
@@ -15,7 +17,6 @@ namespace assay::paged {
 class Cache;
 }
 
-// What `PagedArray` is made of. Not for users.
 namespace assay::detail {
 
 /// A page's entry in the table. All zeros is a page that was never touched.

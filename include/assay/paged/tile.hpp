@@ -1,5 +1,7 @@
 #pragma once
 
+// Copies a tile of a `PagedArray` into plain memory, so that a stencil can run over it at full speed.
+
 #include <algorithm>
 #include <array>
 #include <assay/error.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+// Visits the cells of an array along a Z-order curve, which keeps neighbours close in time and so in the
+// cache.
+
 #include <algorithm>
 #include <array>
 #include <assay/error.hpp>

@@ -242,7 +242,7 @@ std::vector<DevicePtr> find() {
   return devices;
 }
 
-std::optional<Residence> reach(const void* pointer, std::size_t size_bytes, void* stream) {
+std::optional<Residence> locate_and_wait(const void* pointer, std::size_t size_bytes, void* stream) {
   const std::optional<Library> library = Library::in_use("libcuda.so");
   if (!library) return std::nullopt;
   static const Driver driver{*library};

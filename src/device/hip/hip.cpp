@@ -151,7 +151,7 @@ std::vector<DevicePtr> find() {
   return devices;
 }
 
-std::optional<Residence> reach(const void* pointer, void* stream) {
+std::optional<Residence> locate_and_wait(const void* pointer, void* stream) {
   const std::optional<Library> library = Library::in_use("libamdhip64");
   if (!library) return std::nullopt;
   static const Runtime runtime{*library};

@@ -10,7 +10,7 @@ std::vector<DevicePtr> find() {
       "with -DASSAY_OPENCL=ON");
 }
 
-Residence reach(Address address, std::int64_t /*end_exclusive*/, void* /*queue*/) {
+Residence locate_and_wait(Address address, std::int64_t /*end_exclusive*/, void* /*queue*/) {
   return {find().at(0), address};
 }
 

@@ -76,7 +76,7 @@ std::vector<DevicePtr> find() {
   return devices;
 }
 
-Residence reach(Address address, std::int64_t end_exclusive, void* queue) {
+Residence locate_and_wait(Address address, std::int64_t end_exclusive, void* queue) {
   auto* const buffer = static_cast<cl_mem>(const_cast<void*>(address.handle));
   auto* const commands = static_cast<cl_command_queue>(queue);
   auto* const context = info_of<cl_context>(ASSAY_CL(clGetMemObjectInfo), buffer, CL_MEM_CONTEXT);

@@ -31,7 +31,7 @@ bool belongs_to_a_variable(std::string_view attribute, TreeNode& step) {
 TreeNode step_node(const std::shared_ptr<Connection>& connection, std::uint64_t number) {
   std::string answer;
   connection->ask({number}, answer);
-  Step step = unpacked<Step>(std::move(answer));
+  Step step = deserialized<Step>(std::move(answer));
   TreeNode node;
   for (Variable& variable : step.variables) {
     const std::string name = variable.name;

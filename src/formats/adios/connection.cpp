@@ -62,14 +62,14 @@ std::string plain_cause(std::string message) {
 }  // namespace
 
 Connection::Connection(std::string engine, std::string path)
-    : engine_(std::move(engine)), path_(std::move(path)), contents_(unpacked<Contents>(start())) {}
+    : engine_(std::move(engine)), path_(std::move(path)), contents_(deserialized<Contents>(start())) {}
 
 void Connection::ask(const Request& request, std::string& answer) {
   const std::scoped_lock lock(mutex_);
   if (failures_ == kMaxFailures) std::rethrow_exception(last_failure_);
   try {
     if (socket_ < 0) start();
-    static_cast<void>(send_message(socket_, packed(request)));  // If it has gone, receiving says why.
+    static_cast<void>(send_message(socket_, serialized(request)));  // If it has gone, receiving says why.
     receive(answer);
   } catch (const Error&) {
     ++failures_;

@@ -197,11 +197,11 @@ void serve(const std::string& engine, const std::string& path) {
     _exit(0);
   }).detach();
   std::optional<BpFile> file;
-  bool going = answer([&] { return packed(file.emplace(engine, path).contents()); });
+  bool going = answer([&] { return serialized(file.emplace(engine, path).contents()); });
   for (std::string message; going && receive_message(STDIN_FILENO, message);) {
     going = answer([&]() -> const std::string& {
-      const auto request = unpacked<Request>(message);
-      if (request.variable.empty()) return message = packed(file->step(request.step));
+      const auto request = deserialized<Request>(message);
+      if (request.variable.empty()) return message = serialized(file->step(request.step));
       file->read(request, message);
       return message;
     });

@@ -114,7 +114,7 @@ std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
                                      counted(records.count, "Fortran record"), records.big_endian, format);
   }
   if (records.count <= kMaxRecords) return std::make_unique<RecordFile>(file, std::move(records));
-  if (says_anything(format)) {
+  if (has_settings(format)) {
     fail_in(file->path(),
             "has more Fortran records than the limit of {}; --records joined reads them as one array",
             with_commas(kMaxRecords));
