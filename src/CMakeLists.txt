@@ -41,6 +41,7 @@ add_library(assay_objects OBJECT
   capture/witness.cpp
   compare/comparer.cpp
   compare/decoder.cpp
+  compare/element_results.cpp
   compare/floats.cpp
   compare/overlap.cpp
   compare/plain_kernel.cpp

@@ -38,7 +38,7 @@ void FieldSummary::merge(const FieldSummary& other, std::uint64_t copies) {
 }
 
 Comparer::Comparer(const TypePairing& pairing, const std::vector<Tolerance>& tolerances)
-    : pairing_(pairing), tolerances_(tolerances), tallies_(pairing.fields().size()) {}
+    : pairing_(pairing), tolerances_(tolerances), summaries_(pairing.fields().size()) {}
 
 void Comparer::add(const Box& box, const Shape& shape, const std::byte* reference,
                    const std::byte* candidate) {
@@ -47,7 +47,7 @@ void Comparer::add(const Box& box, const Shape& shape, const std::byte* referenc
                    {candidate, root.candidate->size},
                    element_count(box.extent),
                    [&](std::size_t position) {
-                     return Place{flat_index_within(box, position, shape), ""};
+                     return ValuePosition{flat_index_within(box, position, shape), ""};
                    }});
   }
 }
@@ -73,9 +73,9 @@ void Comparer::compare_members(const Node& node, const Batch& batch) {
                      {batch.candidate.data + member.candidate->member_offset, batch.candidate.stride},
                      batch.count,
                      [&](std::size_t position) {
-                       Place place = batch.place_of(position);
-                       place.member += (place.member.empty() ? "" : ".") + member.reference->member_name;
-                       return place;
+                       ValuePosition where = batch.position_of(position);
+                       where.member += (where.member.empty() ? "" : ".") + member.reference->member_name;
+                       return where;
                      }});
   }
 }
@@ -96,9 +96,9 @@ void Comparer::compare_arrays(const Node& node, const Batch& batch) {
       node.children[0],
       {items(*node.reference, batch.reference, reference), items(*node.candidate, batch.candidate, candidate),
        batch.count * length, [&](std::size_t position) {
-         Place place = batch.place_of(position / length);
-         place.member += fmt::format("[{}]", fmt::join(coordinates_of(position % length, shape), ","));
-         return place;
+         ValuePosition where = batch.position_of(position / length);
+         where.member += fmt::format("[{}]", fmt::join(coordinates_of(position % length, shape), ","));
+         return where;
        }});
 }
 
@@ -142,9 +142,9 @@ void Comparer::compare_sequences(const Node& node, const Batch& batch) {
           {items(*item.reference, batch.reference, reference),
            items(*item.candidate, batch.candidate, candidate), starts.back(), [&](std::size_t position) {
              const auto start = std::upper_bound(starts.begin(), starts.end(), position) - 1;
-             Place place = batch.place_of(static_cast<std::size_t>(start - starts.begin()));
-             place.member += fmt::format("[{}]", position - *start);
-             return place;
+             ValuePosition where = batch.position_of(static_cast<std::size_t>(start - starts.begin()));
+             where.member += fmt::format("[{}]", position - *start);
+             return where;
            }});
 }
 
@@ -227,15 +227,15 @@ void Comparer::compare_text_or_bytes(const Node& node, const Batch& batch) {
 
 void Comparer::record(const Node& node, const Batch& batch, Summary summary,
                       const std::function<void(std::size_t, Worst&)>& describe) {
-  FieldSummary& tally = tallies_[node.field];
+  FieldSummary& tally = summaries_[node.field];
   const std::size_t position = summary.worst.index;
   summary.worst.index = 0;  // Its best case, to skip finding the place of a sure loser.
   if (summary.worst.beats(tally.summary.worst)) {
-    Place place = batch.place_of(position);
-    summary.worst.index = place.index;
+    ValuePosition where = batch.position_of(position);
+    summary.worst.index = where.index;
     if (summary.worst.beats(tally.summary.worst)) {
       tally.worst = {};
-      tally.worst.member = std::move(place.member);
+      tally.worst.member = std::move(where.member);
       describe(position, tally.worst);
     }
   }

@@ -30,10 +30,10 @@ class Comparer {
   /// Compares the elements of `box`, which are dense and in C order, in an array of `shape`.
   void add(const Box& box, const Shape& shape, const std::byte* reference, const std::byte* candidate);
 
-  [[nodiscard]] const std::vector<FieldSummary>& tallies() const { return tallies_; }
+  [[nodiscard]] const std::vector<FieldSummary>& tallies() const { return summaries_; }
 
  private:
-  struct Place {
+  struct ValuePosition {
     std::uint64_t index;
     std::string member;
   };
@@ -50,7 +50,7 @@ class Comparer {
     Column reference;
     Column candidate;
     std::size_t count;
-    std::function<Place(std::size_t)> place_of;
+    std::function<ValuePosition(std::size_t)> position_of;
   };
 
   using Node = TypePairing::Node;
@@ -68,7 +68,7 @@ class Comparer {
 
   const TypePairing& pairing_;
   const std::vector<Tolerance>& tolerances_;
-  std::vector<FieldSummary> tallies_;
+  std::vector<FieldSummary> summaries_;
   Decoder references_;
   Decoder candidates_;
 };

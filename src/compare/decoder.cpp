@@ -152,7 +152,7 @@ bool Decoder::is_blank() const {
   });
 }
 
-Summary Decoder::close_gaps(Decoder& reference, Decoder& candidate) {
+Summary Decoder::close_gaps(Decoder& reference, Decoder& candidate, std::uint64_t* flags) {
   Summary summary;
   if (!reference.has_gaps() && !candidate.has_gaps()) return summary;
   std::uint8_t* either = reference.states();
@@ -169,6 +169,7 @@ Summary Decoder::close_gaps(Decoder& reference, Decoder& candidate) {
       if (is_nan(first) && is_nan(second)) continue;
       if ((either[i] & kCouldBeData) != 0 && first == second) continue;
     }
+    if (flags != nullptr) flags[i / 64] |= std::uint64_t{1} << i % 64;
     if (summary.mismatches++ == 0) summary.worst = {WorstElement::Rank::NonFinite, 0, i};
   }
   summary.fill_mismatches = summary.mismatches;

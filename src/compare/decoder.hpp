@@ -22,8 +22,10 @@ class Decoder {
   [[nodiscard]] bool is_blank() const;
 
   /// Sets both numbers to 0 wherever either side has a gap, so that they weigh in no error, norm or scale.
-  /// Returns the gaps that face data as mismatches, without counting them as compared.
-  [[nodiscard]] static Summary close_gaps(Decoder& reference, Decoder& candidate);
+  /// Returns the gaps that face data as mismatches, without counting them as compared. If `flags` is not
+  /// null, it also sets their bits there.
+  [[nodiscard]] static Summary close_gaps(Decoder& reference, Decoder& candidate,
+                                          std::uint64_t* flags = nullptr);
 
  private:
   /// Bits of a cell's state, which is 0 for data.

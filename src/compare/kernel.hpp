@@ -43,11 +43,17 @@ inline constexpr double kModulusShift = ASSAY_MODULUS_SHIFT;
   return largest > 0 && largest < 1 / kModulusRange ? kModulusShift : 1;
 }
 
+struct ElementResults;
+
 namespace plain {
 
 /// The reference kernel: one element at a time, for any formats. The worst index counts from `data`.
 [[nodiscard]] Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
                                 const Tolerance& tolerance);
+
+/// Sets all of `results` but its gaps, for the first `count` elements.
+void compare_each(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance, ElementResults& results);
 
 }  // namespace plain
 
@@ -56,6 +62,10 @@ namespace simd {
 /// Returns what `plain::summarize` does, and leaves uncommon formats and extreme values to it.
 [[nodiscard]] Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
                                 const Tolerance& tolerance);
+
+/// Likewise for `plain::compare_each`.
+void compare_each(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance, ElementResults& results);
 
 /// The instruction set that `summarize` uses now, such as "AVX2".
 [[nodiscard]] std::string instruction_set();

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "compare/element_results.hpp"
 #include "compare/kernel.hpp"
 
 namespace assay {
@@ -48,6 +49,12 @@ std::uint64_t saturated(U128 value) {
   return static_cast<std::uint64_t>(std::min<U128>(value, std::numeric_limits<std::uint64_t>::max()));
 }
 
+/// A size that is rounded neither to 0 nor to infinity.
+double narrowed(Quad size) {
+  using Range = std::numeric_limits<double>;
+  return size > 0 ? std::clamp(static_cast<double>(size), Range::denorm_min(), Range::max()) : 0;
+}
+
 double modulus(double real, double imaginary) { return rule::modulus_of(real, imaginary); }
 
 Quad modulus(Quad real, Quad imaginary) {
@@ -60,14 +67,14 @@ Quad modulus(Quad real, Quad imaginary) {
 }
 
 /// Judges pairs one by one. Arithmetic is in double where both formats fit it, as in the SIMD kernel.
-class Judge {
+class ScalarKernel {
  public:
-  Judge(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance)
+  ScalarKernel(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance)
       : reference_(reference),
         candidate_(candidate),
         tolerance_(tolerance),
         floor_(static_cast<double>(tolerance.floor)),
-        several_terms_(tolerance.has_several_terms()),
+        tracks_limit_used_(tolerance.has_several_terms()),
         only_ulp_(tolerance.ulp && !tolerance.has_bound()),
         complex_(reference.complex || candidate.complex),
         integers_(!reference.format.is_float() && !candidate.format.is_float()),
@@ -77,21 +84,37 @@ class Judge {
         grid_(ulp_grid_of(reference, candidate)) {}
 
   Summary run(std::size_t count) {
-    for (index_ = 0; index_ < count; ++index_) {
-      const std::byte* reference = reference_.from(index_).data;
-      const std::byte* candidate = candidate_.from(index_).data;
-      if (integers_) {
-        judge_integers(decode_integer(reference_.format, reference),
-                       decode_integer(candidate_.format, candidate));
-      } else {
-        judge_floats(reference, candidate);
-      }
-    }
+    for (index_ = 0; index_ < count; ++index_) judge_element();
     summary_.compared = count;
     return summary_;
   }
 
+  void run_each(std::size_t count, ElementResults& results) {
+    tracks_limit_used_ = true;
+    results.mismatches = {};
+    for (index_ = 0; index_ < count; ++index_) {
+      summary_ = {};
+      judge_element();
+      if (summary_.mismatches > 0) ElementResults::set(results.mismatches, index_);
+      results.errors[index_] = summary_.nonfinite_mismatches > 0 ? kInfinity : narrowed(summary_.max_abs);
+      results.magnitudes[index_] = narrowed(summary_.largest_reference);
+      results.limit_shares[index_] = summary_.limit_used;
+      results.scores[index_] = narrowed(summary_.worst.score);
+    }
+  }
+
  private:
+  void judge_element() {
+    const std::byte* reference = reference_.from(index_).data;
+    const std::byte* candidate = candidate_.from(index_).data;
+    if (integers_) {
+      judge_integers(decode_integer(reference_.format, reference),
+                     decode_integer(candidate_.format, candidate));
+    } else {
+      judge_floats(reference, candidate);
+    }
+  }
+
   static Parts decode(const Numbers& side, const std::byte* element) {
     return {decode_real(side.format, element),
             side.complex ? decode_real(side.format, element + side.format.size) : 0};
@@ -216,7 +239,7 @@ class Judge {
     } else if (error > 0) {
       offer(Rank::Passing, unscaled(error));
     }
-    if (several_terms_ && error > 0)
+    if (tracks_limit_used_ && error > 0)
       summary_.limit_used =
           std::max(summary_.limit_used, rule::share_of_limit(error, bound, ulps, has_ulp, ulp));
     summary_.max_abs = std::max(summary_.max_abs, unscaled(error));
@@ -239,7 +262,7 @@ class Judge {
   Numbers candidate_;
   Tolerance tolerance_;
   double floor_;
-  bool several_terms_;
+  bool tracks_limit_used_;
   bool only_ulp_;
   bool complex_;
   bool integers_;
@@ -254,7 +277,12 @@ class Judge {
 
 Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
                   const Tolerance& tolerance) {
-  return Judge(reference, candidate, tolerance).run(count);
+  return ScalarKernel(reference, candidate, tolerance).run(count);
+}
+
+void compare_each(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance, ElementResults& results) {
+  ScalarKernel(reference, candidate, tolerance).run_each(count, results);
 }
 
 }  // namespace plain

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "compare/element_results.hpp"
 #include "compare/kernel.hpp"
 #include "compare/simd_targets.hpp"
 
@@ -60,8 +61,12 @@ struct LaneTest {
     return hn::Add(all(floor), hn::Mul(all(rtol), pair.magnitude));
   }
 
+  [[nodiscard]] HWY_INLINE Mask exceeds_bound(const Measure& pair) const {
+    return hn::Gt(pair.error, bound(pair));
+  }
+
   [[nodiscard]] HWY_INLINE Mask fails(const Measure& pair) const {
-    const Mask over = hn::Gt(pair.error, bound(pair));
+    const Mask over = exceeds_bound(pair);
     if (!has_ulp) return over;
     return hn::And(over, hn::RebindMask(DoubleTag(), hn::Gt(pair.ulps, hn::Set(UnsignedTag(), ulp))));
   }
@@ -162,6 +167,15 @@ class Kernel {
     return summary;
   }
 
+  HWY_NOINLINE void run_each(std::size_t count, ElementResults& results) {
+    static_assert(ElementResults::kMaxCount <= kTile);
+    const Tile tile = tile_at(0, count);
+    const Totals totals = results.has_scores || test_.has_ulp ? store_each<true>(tile, results)
+                                                              : store_each<false>(tile, results);
+    if (needs_plain_kernel(totals, reference_, candidate_, count))
+      plain::compare_each(reference_, candidate_, count, tolerance_, results);
+  }
+
  private:
   using Lane = typename Lanes::Lane;
   static constexpr std::size_t kParts = Lanes::kParts;
@@ -200,13 +214,7 @@ class Kernel {
       // Tiles resemble their neighbours, but the quick form gets another try now and then.
       expect_quiet_ = is_quiet(totals) && first % (8 * kTile) == 7 * kTile;
     }
-    const bool inexact = std::is_integral_v<Lane> && totals.max_abs >= 0x1p53;
-    // Signs of zero and NaN payloads are the only differences in bits that the values do not show.
-    const bool hidden_bits = tolerance_.bits && !same_bytes &&
-                             ((tolerance_.forbid_nan && totals.nonfinite_mismatches > 0) ||
-                              totals.finite_mismatches + totals.nonfinite_mismatches !=
-                                  count_unequal(reference, candidate, count));
-    if (totals.overflowed || inexact || hidden_bits) {
+    if (needs_plain_kernel(totals, reference, candidate, count)) {
       Summary careful = plain::summarize(reference, candidate, count, tolerance_);
       careful.worst.index += first;
       extremes_.merge(careful);
@@ -215,6 +223,51 @@ class Kernel {
     if (safe_scale(totals.max_abs) != 1 || safe_scale(totals.max_magnitude) != 1)
       add_scaled_squares(tile, totals);
     return totals;
+  }
+
+  /// Whether lanes of doubles may have misjudged an element of the tile that gave these totals.
+  [[nodiscard]] bool needs_plain_kernel(const Totals& totals, const Numbers& reference,
+                                        const Numbers& candidate, std::size_t count) const {
+    const bool inexact = std::is_integral_v<Lane> && totals.max_abs >= 0x1p53;
+    // Signs of zero and NaN payloads are the only differences in bits that the values do not show.
+    const bool hidden_bits = tolerance_.bits && ((tolerance_.forbid_nan && totals.nonfinite_mismatches > 0) ||
+                                                 totals.finite_mismatches + totals.nonfinite_mismatches !=
+                                                     count_unequal(reference, candidate, count));
+    return totals.overflowed || inexact || hidden_bits;
+  }
+
+  /// Returns the totals that `needs_plain_kernel` reads. Without `kFull`, no ULPs or scores are computed.
+  template <bool kFull>
+  HWY_NOINLINE Totals store_each(const Tile tile, ElementResults& results) const {
+    const DoubleTag tag;
+    const LaneTest test = test_;
+    NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
+    Doubles max_abs = zeros();
+    std::size_t mismatches = 0;
+    results.mismatches = {};
+    for (std::size_t first = 0; first < tile.count; first += 64) {
+      std::uint64_t word = 0;
+      for (std::size_t i = first; i < std::min(first + 64, tile.count); i += kLanes) {
+        Mask unmatched = no_lanes();
+        const Measure pair = measure(tile, i, nonfinite, unmatched);
+        std::array<std::uint8_t, 8> bits{};
+        hn::StoreMaskBits(tag, hn::Or(unmatched, kFull ? test.fails(pair) : test.exceeds_bound(pair)),
+                          bits.data());
+        word |= (kLanes <= 8 ? bits[0] : std::bit_cast<std::uint64_t>(bits)) << (i - first);
+        hn::StoreU(hn::IfThenElse(unmatched, all(kInfinity), pair.error), tag, results.errors.data() + i);
+        hn::StoreU(pair.magnitude, tag, results.magnitudes.data() + i);
+        if constexpr (std::is_integral_v<Lane>) max_abs = hn::Max(max_abs, pair.error);
+        if (!kFull || !results.has_scores) continue;
+        hn::StoreU(test.share_used(pair), tag, results.limit_shares.data() + i);
+        hn::StoreU(test.excess(pair), tag, results.scores.data() + i);
+      }
+      results.mismatches[first / 64] = word;
+      mismatches += hwy::PopCount(word);
+    }
+    return {.finite_mismatches = mismatches - nonfinite.mismatches,
+            .nonfinite_mismatches = nonfinite.mismatches,
+            .max_abs = largest(max_abs),
+            .overflowed = nonfinite.overflowed};
   }
 
   /// Whether these maxima alone prove that the quick pass was right and that every element passes.
@@ -346,13 +399,13 @@ bool is_common(const NumberFormat& format) {
          format == integer_format(format.kind == NumberFormat::Kind::Signed, format.size);
 }
 
-}  // namespace
-
-Summary summarize_here(const Numbers& reference, const Numbers& candidate, std::size_t count,
-                       const Tolerance& tolerance) {
+/// Calls `work` with the kernel for these formats, or `plain_work` if there is none.
+template <class Work, class PlainWork>
+auto with_kernel(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance, Work work,
+                 PlainWork plain_work) {
   const NumberFormat& first = reference.format;
   const NumberFormat& second = candidate.format;
-  const auto run = [&](auto lanes) { return Kernel(reference, candidate, tolerance, lanes).run(count); };
+  const auto run = [&](auto lanes) { return work(Kernel(reference, candidate, tolerance, lanes)); };
   const bool integers = !first.is_float() && !second.is_float();
   const bool usable = is_common(first) && is_common(second) && reference.complex == candidate.complex &&
                       (!tolerance.bits || first == second);
@@ -373,7 +426,23 @@ Summary summarize_here(const Numbers& reference, const Numbers& candidate, std::
     if (first != kU64 && second != kU64) return run(WideIntegerLanes<std::int64_t>{});
     if (first.kind == second.kind) return run(WideIntegerLanes<std::uint64_t>{});
   }
-  return plain::summarize(reference, candidate, count, tolerance);
+  return plain_work();
+}
+
+}  // namespace
+
+Summary summarize_here(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                       const Tolerance& tolerance) {
+  return with_kernel(
+      reference, candidate, tolerance, [&](auto&& kernel) { return kernel.run(count); },
+      [&] { return plain::summarize(reference, candidate, count, tolerance); });
+}
+
+void compare_each_here(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                       const Tolerance& tolerance, ElementResults& results) {
+  with_kernel(
+      reference, candidate, tolerance, [&](auto&& kernel) { kernel.run_each(count, results); },
+      [&] { plain::compare_each(reference, candidate, count, tolerance, results); });
 }
 
 const char* target_name_here() { return hwy::TargetName(HWY_TARGET); }
@@ -385,11 +454,17 @@ HWY_AFTER_NAMESPACE();
 namespace assay::simd {
 
 HWY_EXPORT(summarize_here);
+HWY_EXPORT(compare_each_here);
 HWY_EXPORT(target_name_here);
 
 Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
                   const Tolerance& tolerance) {
   return HWY_DYNAMIC_DISPATCH(summarize_here)(reference, candidate, count, tolerance);
+}
+
+void compare_each(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                  const Tolerance& tolerance, ElementResults& results) {
+  HWY_DYNAMIC_DISPATCH(compare_each_here)(reference, candidate, count, tolerance, results);
 }
 
 std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name_here)(); }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "compare/element_rule.hpp"
 #include "core/fail.hpp"
 
 namespace assay {
@@ -46,6 +47,10 @@ Limits limits_for_integers(const Limits& limits) {
 
 Limits limits_for_attributes(const Limits& limits) {
   return {.rtol = limits.rtol, .ulp = limits.ulp, .allow_type_change = limits.allow_type_change};
+}
+
+double Tolerance::bound_at(double magnitude) const {
+  return rule::error_bound(static_cast<double>(floor), rtol, magnitude);
 }
 
 Tolerance tolerance_for(const Limits& limits, Quad largest_reference) {

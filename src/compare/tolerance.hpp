@@ -32,6 +32,8 @@ struct Tolerance {
   bool bits = false;
   bool forbid_nan = false;
 
+  /// The largest error that passes at a reference of this magnitude, leaving `ulp` aside.
+  [[nodiscard]] double bound_at(double magnitude) const;
   [[nodiscard]] bool has_bound() const { return floor > 0 || rtol > 0; }
   /// With several terms, the share of the limit that was used cannot be told from the largest errors.
   [[nodiscard]] bool has_several_terms() const {

@@ -22,20 +22,6 @@ bool holds_numbers(const Field& field) {
          is_complex(field.reference) == is_complex(field.candidate);
 }
 
-findings::Criterion criterion_for(const Field& field, const Tolerance& tolerance, Quad scale) {
-  const bool has_floats = field.method == Field::Method::Floats;
-  return {.bound = {static_cast<double>(tolerance.floor) +
-                        (has_floats ? 0 : static_cast<double>(tolerance.ulp.value_or(0))),
-                    tolerance.rtol},
-          .ulp = has_floats ? tolerance.ulp : std::nullopt,
-          .forbid_nan = tolerance.forbid_nan,
-          .grid = has_floats
-                      ? ulp_grid_of({field.reference->number}, {.format = field.candidate->number,
-                                                                .ulp_grid = field.candidate->coding.ulp_grid})
-                      : FloatGrid(),
-          .scale = static_cast<double>(scale)};
-}
-
 bool fails_by(const ArrayReport& result, Reason reason) {
   return std::find(result.reasons.begin(), result.reasons.end(), reason) != result.reasons.end();
 }
@@ -93,17 +79,17 @@ std::optional<findings::FailedArray> failure_in(const ValueComparison& values, s
   const bool by_norm = fails_by(result, Reason::Norm) &&
                        (has_only_a_norm(result.limits) || (is_whole && summary.mismatches == 0));
   if (summary.mismatches == 0 && !by_norm) return std::nullopt;
-  findings::FailedArray subject{
-      .criterion = criterion_for(values.fields()[field], values.tolerance(field), summary.largest_reference),
-      .mismatches = by_norm ? 0 : summary.mismatches,
-      .worst = result.worst ? result.worst->index : Shape()};
+  findings::FailedArray subject{.tolerance = values.tolerance(field),
+                                .scale = static_cast<double>(summary.largest_reference),
+                                .mismatches = by_norm ? 0 : summary.mismatches,
+                                .worst = result.worst ? result.worst->index : Shape()};
   if (by_norm) {
     // If no error were above this share of the RMS, the norm would pass.
     SumOfSquares ones;
     ones.add_sum(static_cast<Quad>(summary.compared));
-    subject.criterion.bound = {
-        static_cast<double>(result.limits.rel_l2.value_or(0) * summary.reference_squares.norm_over(ones)), 0};
-    subject.criterion.ulp.reset();
+    subject.tolerance = {
+        .floor = result.limits.rel_l2.value_or(0) * summary.reference_squares.norm_over(ones),
+        .forbid_nan = result.limits.forbid_nan};
   }
   return subject;
 }
@@ -113,7 +99,7 @@ findings::FailureContext setting_for(const Field& field, const Shape& shape, con
       .shape = shape,
       .result = result,
       .is_complex = is_complex(field.reference),
-      .epsilon = criterion_for(field, {}, 0).epsilon(),
+      .epsilon = findings::epsilon_of({field.reference, field.candidate}),
       .by_norm = fails_by(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0),
       .is_member = !field.name.empty()};
 }
@@ -157,8 +143,7 @@ std::optional<findings::FailedArray> shapes_in(const TypePairing& pairing, const
   // With no comparison to measure the scale or the norm, their limits count as 0.
   Limits limits = ValueComparison(pairing, candidate, policy).report_field(0).limits;
   limits.rel_l2.reset();
-  return findings::FailedArray{.criterion = criterion_for(pairing.fields()[0], tolerance_for(limits, 0), 0),
-                               .other_shape = candidate};
+  return findings::FailedArray{.tolerance = tolerance_for(limits, 0), .other_shape = candidate};
 }
 
 void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,

@@ -19,7 +19,7 @@ void explain_values(const Pair<const Array*>& arrays, const ValueComparison& val
 void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
                     const Resources& resources, const Ranks& ranks, ArrayReport& entry);
 
-/// The criterion, counts and worst cell of one field, for which the caller sets the arrays. Unset if the
+/// The tolerance, counts and worst cell of one field, for which the caller sets the arrays. Unset if the
 /// field passes or holds no numbers. `is_whole` says that `values` has seen all of the array.
 [[nodiscard]] std::optional<findings::FailedArray> failure_in(const ValueComparison& values,
                                                               std::size_t field, bool is_whole);

@@ -33,8 +33,9 @@ class MismatchClassifier {
         whole_shape_(failed.other_shape.empty() ? failed.reference->info().shape : failed.other_shape),
         is_piece_(shape_ != whole_shape_),
         types_{&arrays[0]->info().type, &arrays[1]->info().type},
-        batch_(types_, failed.criterion),
-        skips_equal_batches_(*types_[0] == *types_[1] && !failed.criterion.forbid_nan) {
+        batch_(types_, failed.tolerance),
+        rounding_error_(kRoundingUlps * epsilon_of(types_) * failed.scale),
+        skips_equal_batches_(*types_[0] == *types_[1] && !failed.tolerance.forbid_nan) {
     for (const Relation& relation : hypotheses.relations) evidence_.relations.push_back({relation});
     for (std::size_t axis = 0; axis < whole_shape_.size(); ++axis) {
       if (whole_shape_[axis] > 1 && (axis > 0 || !failed.index_in_whole)) row_axis_ = axis;
@@ -117,11 +118,11 @@ class MismatchClassifier {
     }
     if (!left.any()) return;
 
-    const double rounding = failed_.criterion.rounding_error();
-    const CellFlags large = batch_.errors_above(rounding, left);
+    const CellFlags large = batch_.errors_above(rounding_error_, left);
     const CellFlags zeros = left & lanes::zeros(batch_.side(1), padded);
     evidence_.zero_references += count_of(left & lanes::zeros(batch_.side(0), padded));
-    evidence_.nearly_rounding += count_of(large - batch_.errors_above(kNearlyRounding * rounding, large));
+    evidence_.nearly_rounding +=
+        count_of(large - batch_.errors_above(kNearlyRounding * rounding_error_, large));
     note(evidence_[MismatchClass::Zero], zeros & large);
     note(evidence_[MismatchClass::SmallZero], zeros - large);
     note(evidence_[MismatchClass::Rounding], left - zeros - large);
@@ -129,22 +130,10 @@ class MismatchClassifier {
   }
 
   void classify_nonfinite() {
-    CellFlags unwritten;
-    CellFlags others;
-    const CellFlags& all = batch_.nonfinite();
-    const CellFlags references = all & lanes::zeros({batch_.magnitudes()}, batch_.padded());
-    const CellFlags odd_references = references - lanes::zeros(batch_.side(0), batch_.padded());
-    // An error can also overflow between finite values.
-    const bool may_overflow = failed_.criterion.scale > 1e150;
-    if (batch_.has_gaps() || may_overflow) {
-      all.for_each([&](std::size_t i) {
-        if (batch_.is_gap(1, i)) return unwritten.set(i);
-        if (batch_.is_gap(0, i) || (is_finite(batch_.side(0)[i]) && is_finite(batch_.side(1)[i])))
-          others.set(i);
-      });
-    }
-    const CellFlags nonfinite = all - unwritten - others;
-    evidence_.nonfinite_references += count_of(nonfinite & odd_references);
+    const CellFlags unwritten = batch_.nonfinite() & batch_.gaps(1);
+    const CellFlags others = (batch_.nonfinite() & batch_.gaps(0)) - unwritten;
+    const CellFlags nonfinite = batch_.nonfinite() - unwritten - others;
+    evidence_.nonfinite_references += count_of(nonfinite - lanes::finite(batch_.side(0), batch_.padded()));
     note(evidence_[MismatchClass::Nonfinite], nonfinite, false);
     note(evidence_[MismatchClass::Unwritten], unwritten, false);
     note(evidence_[MismatchClass::Other], others, false);
@@ -167,11 +156,11 @@ class MismatchClassifier {
       const CellFlags misfits = lanes::above(residuals, relation.slack, batch_.magnitudes(), padded);
       taken = left - misfits;
       related.residual = std::max(related.residual, lanes::largest(residuals, taken));
-      if (const Bound& limit = failed_.criterion.bound; relation.is_universal && (passes & misfits).any()) {
-        relation.is_universal =
-            !(passes & misfits &
-              lanes::above(residuals, {2 * limit.floor, 2 * limit.slope}, batch_.magnitudes(), padded))
-                 .any();
+      if (relation.is_universal) {
+        (passes & misfits).for_each([&](std::size_t i) {
+          if (relation.is_universal && residuals[i] > 2 * failed_.tolerance.bound_at(batch_.magnitudes()[i]))
+            relation.is_universal = false;
+        });
       }
     }
     note(related.group, taken);
@@ -228,6 +217,7 @@ class MismatchClassifier {
   bool is_piece_;
   Pair<const DataType*> types_;
   Batch batch_;
+  double rounding_error_;
   bool skips_equal_batches_;
   /// The last axis that is longer than 1. Unset if no two cells are neighbours along it.
   std::optional<std::size_t> row_axis_;

@@ -54,7 +54,7 @@ struct Relation {
   /// Whether that side strays further than one rounding does.
   bool is_computed = false;
   /// How far from that a value may be, by the magnitude of its reference.
-  Bound slack = {};
+  Slack slack = {};
   /// Whether no cell has been seen to pass that the relation would have made fail.
   bool is_universal = false;
 };

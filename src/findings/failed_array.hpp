@@ -15,7 +15,10 @@ struct FailedArray {
   /// The cells of `box`.
   ArrayPtr candidate;
   Box box;
-  Criterion criterion;
+  /// What makes a cell a mismatch.
+  Tolerance tolerance;
+  /// The reference's largest finite magnitude.
+  double scale = 0;
   /// As the comparison counted them. 0 if no cell failed by itself.
   std::uint64_t mismatches = 0;
   /// Within the candidate. May be empty.

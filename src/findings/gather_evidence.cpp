@@ -33,9 +33,9 @@ struct Guesses {
 Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
   const Pair<std::unique_ptr<Reader>> readers{arrays[0]->reader(0), arrays[1]->reader(0)};
   const Sample sample = take_sample({arrays[0].get(), arrays[1].get()}, {readers[0].get(), readers[1].get()},
-                                    failed.criterion, failed.worst);
+                                    failed.tolerance, failed.worst);
   const std::vector<RelationGuess> relations =
-      guess_relations(sample, failed.criterion, {&arrays[0]->info().type, &arrays[1]->info().type});
+      guess_relations(sample, failed, {&arrays[0]->info().type, &arrays[1]->info().type});
   const bool is_related = !relations.empty() && relations[0].share > 0.5;
   const bool is_explained = is_related && relations[0].share > 0.9 && relations[0].relation.is_universal;
   const bool is_noise =
@@ -43,7 +43,11 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
       std::all_of(sample.mismatches.begin(), sample.mismatches.end(), [&](const Sample::Cell& cell) {
         return size_of(cell.candidate - cell.reference) < 1e-3 * sample.spread;
       });
-  Guesses guesses{{.is_permuted = !is_explained && !is_noise}};
+  // A difference that doubles cannot hold leaves their hashes equal, as a permutation does.
+  const bool is_hidden =
+      std::any_of(sample.mismatches.begin(), sample.mismatches.end(),
+                  [](const Sample::Cell& cell) { return cell.candidate == cell.reference; });
+  Guesses guesses{{.is_permuted = !is_explained && !is_noise && !is_hidden}};
   if (sample.mismatch_share > 0.25 && !failed.index_in_whole)
     guesses.cells = cells_to_probe(sample, failed.box);
   for (const RelationGuess& related : relations) guesses.hypotheses.relations.push_back(related.relation);

@@ -20,7 +20,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Reals = hn::CappedTag<double, 8>;
 using Words = hn::RebindToUnsigned<Reals>;
-using Integers = hn::RebindToSigned<Reals>;
 using Vector = hn::Vec<Reals>;
 
 constexpr std::size_t kLanes = hn::MaxLanes(Reals());
@@ -54,27 +53,6 @@ HWY_INLINE CellFlags flags(std::size_t count, Test test) {
   return bits;
 }
 
-HWY_INLINE Vector error_of(Vector first, Vector second, Vector between_nans) {
-  const Vector distance = hn::Abs(hn::Sub(second, first));
-  const Vector odd =
-      hn::IfThenElse(hn::Or(is_number(first), is_number(second)), all(kInfinity), between_nans);
-  return hn::IfThenZeroElse(hn::Eq(first, second), hn::IfThenElse(is_number(distance), distance, odd));
-}
-
-/// The signed number of steps from 0 to the nearest value of the grid.
-HWY_INLINE auto steps_to(Vector values, int dropped_bits, double least_normal) {
-  const Vector size = hn::Abs(values);
-  const auto is_subnormal = hn::Lt(size, all(least_normal));
-  const auto bits =
-      hn::BitCast(Integers(), hn::Add(size, hn::IfThenElseZero(is_subnormal, all(least_normal))));
-  const auto binade = hn::Set(Integers(), std::int64_t{1} << 52);
-  const auto origin = hn::Sub(hn::BitCast(Integers(), all(least_normal)),
-                              hn::IfThenZeroElse(hn::RebindMask(Integers(), is_subnormal), binade));
-  const auto half = hn::Set(Integers(), (std::int64_t{1} << dropped_bits) / 2);
-  const auto steps = hn::ShiftRightSame(hn::Add(hn::Sub(bits, origin), half), dropped_bits);
-  return hn::IfThenElse(hn::RebindMask(Integers(), hn::Lt(values, all(0))), hn::Neg(steps), steps);
-}
-
 HWY_INLINE std::uint64_t mixed(std::uint64_t bits) {
   constexpr std::uint64_t kLow = 0xffffffff;
   const std::uint64_t spread = ((bits ^ bits >> 32) & kLow) * 0x9e3779b1U + (bits ^ 0x632be59bd9b4e019U);
@@ -82,16 +60,6 @@ HWY_INLINE std::uint64_t mixed(std::uint64_t bits) {
 }
 
 }  // namespace
-
-void errors_here(NumberParts first, NumberParts second, bool nan_differs, std::size_t count, double* out) {
-  const Vector between_nans = all(nan_differs ? kInfinity : 0);
-  const auto real = [&](std::size_t i)
-                        HWY_ATTR { return error_of(at(first.real, i), at(second.real, i), between_nans); };
-  if (first.imaginary == nullptr) return fill(count, out, real);
-  fill(count, out, [&](std::size_t i) HWY_ATTR {
-    return modulus(real(i), error_of(at(first.imaginary, i), at(second.imaginary, i), between_nans));
-  });
-}
 
 void residuals_here(NumberParts first, NumberParts second, Number factor, Number offset, std::size_t count,
                     double* out) {
@@ -113,16 +81,7 @@ void residuals_here(NumberParts first, NumberParts second, Number factor, Number
   });
 }
 
-void magnitudes_here(NumberParts values, std::size_t count, double* out) {
-  const auto finite = [](Vector size)
-                          HWY_ATTR { return hn::IfThenElseZero(hn::Lt(size, all(kInfinity)), size); };
-  if (values.imaginary == nullptr)
-    return fill(count, out, [&](std::size_t i) HWY_ATTR { return finite(hn::Abs(at(values.real, i))); });
-  fill(count, out,
-       [&](std::size_t i) HWY_ATTR { return finite(modulus(at(values.real, i), at(values.imaginary, i))); });
-}
-
-CellFlags above_here(const double* values, Bound bound, const double* magnitudes, std::size_t count) {
+CellFlags above_here(const double* values, Slack bound, const double* magnitudes, std::size_t count) {
   const Vector floor = all(bound.floor);
   const Vector slope = all(bound.slope);
   if (bound.slope == 0)
@@ -144,16 +103,8 @@ CellFlags coarse_here(const double* values, int digits, std::size_t count) {
   });
 }
 
-CellFlags near_here(const double* first, const double* second, FloatGrid grid, std::uint64_t steps,
-                    std::size_t count) {
-  const int dropped_bits = 53 - std::min(grid.digits, 53);
-  const double least_normal = std::ldexp(1.0, std::max(grid.min_exponent, -1022));
-  const auto limit = hn::Set(Integers(), static_cast<std::int64_t>(std::min(steps, std::uint64_t{1} << 51)));
-  return flags(count, [&](std::size_t i) HWY_ATTR {
-    const auto apart = hn::Abs(hn::Sub(steps_to(at(first, i), dropped_bits, least_normal),
-                                       steps_to(at(second, i), dropped_bits, least_normal)));
-    return hn::RebindMask(Reals(), hn::Not(hn::Gt(apart, limit)));
-  });
+CellFlags finite_here(const double* values, std::size_t count) {
+  return flags(count, [&](std::size_t i) HWY_ATTR { return hn::Lt(hn::Abs(at(values, i)), all(kInfinity)); });
 }
 
 double largest_here(const double* values, const CellFlags& chosen) {
@@ -202,31 +153,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::findings::lanes {
 
-HWY_EXPORT(errors_here);
 HWY_EXPORT(residuals_here);
-HWY_EXPORT(magnitudes_here);
 HWY_EXPORT(above_here);
 HWY_EXPORT(zeros_here);
 HWY_EXPORT(coarse_here);
-HWY_EXPORT(near_here);
+HWY_EXPORT(finite_here);
 HWY_EXPORT(largest_here);
 HWY_EXPORT(hash_here);
 HWY_EXPORT(count_here);
-
-void errors(NumberParts first, NumberParts second, bool nan_differs, std::size_t count, double* out) {
-  HWY_DYNAMIC_DISPATCH(errors_here)(first, second, nan_differs, count, out);
-}
 
 void residuals(NumberParts first, NumberParts second, Number factor, Number offset, std::size_t count,
                double* out) {
   HWY_DYNAMIC_DISPATCH(residuals_here)(first, second, factor, offset, count, out);
 }
 
-void magnitudes(NumberParts values, std::size_t count, double* out) {
-  HWY_DYNAMIC_DISPATCH(magnitudes_here)(values, count, out);
-}
-
-CellFlags above(const double* values, Bound bound, const double* magnitudes, std::size_t count) {
+CellFlags above(const double* values, Slack bound, const double* magnitudes, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(above_here)(values, bound, magnitudes, count);
 }
 
@@ -244,13 +185,9 @@ CellFlags coarse(NumberParts values, int digits, std::size_t count) {
   return values.imaginary == nullptr ? of(values.real) : of(values.real) & of(values.imaginary);
 }
 
-CellFlags near(NumberParts first, NumberParts second, FloatGrid grid, std::uint64_t steps,
-               std::size_t count) {
-  const auto of = [&](const double* NumberParts::*part) {
-    return HWY_DYNAMIC_DISPATCH(near_here)(first.*part, second.*part, grid, steps, count);
-  };
-  return first.imaginary == nullptr ? of(&NumberParts::real)
-                                    : of(&NumberParts::real) & of(&NumberParts::imaginary);
+CellFlags finite(NumberParts values, std::size_t count) {
+  const auto of = [&](const double* part) { return HWY_DYNAMIC_DISPATCH(finite_here)(part, count); };
+  return values.imaginary == nullptr ? of(values.real) : of(values.real) & of(values.imaginary);
 }
 
 double largest(const double* values, const CellFlags& chosen) {

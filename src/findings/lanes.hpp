@@ -6,13 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/number.hpp"
+#include "compare/element_results.hpp"
 
 // The vector loops behind findings. Each works on one batch of doubles, and every `count` is a multiple of
 // 64.
 namespace assay::findings {
 
-inline constexpr std::size_t kBatchCells = 1024;
+inline constexpr std::size_t kBatchCells = ElementResults::kMaxCount;
 
 using Number = std::complex<double>;
 
@@ -22,7 +22,7 @@ using Number = std::complex<double>;
 
 /// A flag for each cell of a batch.
 struct CellFlags {
-  std::array<std::uint64_t, kBatchCells / 64> words{};
+  ElementResults::Flags words{};
 
   [[nodiscard]] static CellFlags first(std::size_t count) {
     CellFlags bits;
@@ -63,30 +63,24 @@ struct NumberParts {
   }
 };
 
-/// A bound of `floor + slope * magnitude`.
-struct Bound {
+/// How far a value may miss a fitted relation: by `floor + slope * magnitude`.
+struct Slack {
   double floor = 0;
   double slope = 0;
 };
 
 namespace lanes {
 
-/// |second - first|, which is 0 between equal non-finite values and infinite between others.
-void errors(NumberParts first, NumberParts second, bool nan_differs, std::size_t count, double* out);
 /// |second - (factor * first + offset)|, or 0 where that is NaN.
 void residuals(NumberParts first, NumberParts second, Number factor, Number offset, std::size_t count,
                double* out);
-/// 0 for values that are not finite.
-void magnitudes(NumberParts values, std::size_t count, double* out);
 
-[[nodiscard]] CellFlags above(const double* values, Bound bound, const double* magnitudes, std::size_t count);
+[[nodiscard]] CellFlags above(const double* values, Slack bound, const double* magnitudes, std::size_t count);
 [[nodiscard]] CellFlags above(const double* values, double bound, std::size_t count);
+[[nodiscard]] CellFlags finite(NumberParts values, std::size_t count);
 [[nodiscard]] CellFlags zeros(NumberParts values, std::size_t count);
 /// The values that have at most so many significant bits.
 [[nodiscard]] CellFlags coarse(NumberParts values, int digits, std::size_t count);
-/// The finite pairs that are at most `steps` apart on the grid.
-[[nodiscard]] CellFlags near(NumberParts first, NumberParts second, FloatGrid grid, std::uint64_t steps,
-                             std::size_t count);
 
 /// Over the chosen values, which are not negative.
 [[nodiscard]] double largest(const double* values, const CellFlags& chosen);

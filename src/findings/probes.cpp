@@ -1,7 +1,10 @@
 #include "findings/probes.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+
+#include "compare/widen.hpp"
 
 namespace assay::findings {
 namespace {
@@ -35,9 +38,12 @@ std::vector<Order> orders_between(const Shape& from, const Shape& to) {
 Number Probe::operator()(const Shape& index) {
   const Box box{index, Shape(index.size(), 1)};
   reader_.expect(box);
-  const std::byte* element = reader_.read(box);
-  batch_.load({element, element}, 1);
-  return batch_.side(0)[0];
+  decoder_.decode(type_, reader_.read(box), type_.size, 1, /*keep_nan=*/false);
+  if (decoder_.is_gap(0)) return std::numeric_limits<double>::quiet_NaN();
+  const Numbers& numbers = decoder_.numbers();
+  std::array<double, 2> parts{};
+  simd::widen(numbers.format, numbers.data, 1, numbers.complex ? 2 : 1, parts.data());
+  return {parts[0], parts[1]};
 }
 
 bool are_within(Number first, Number second, double allowed) {

@@ -12,15 +12,15 @@ namespace assay::findings {
 class Probe {
  public:
   /// The reader is the array's. Both must outlive it.
-  Probe(const Array& array, Reader& reader)
-      : reader_(reader), batch_({&array.info().type, &array.info().type}, criterion_) {}
+  Probe(const Array& array, Reader& reader) : type_(array.info().type), reader_(reader) {}
 
+  /// NaN for a fill value.
   Number operator()(const Shape& index);
 
  private:
+  const DataType& type_;
   Reader& reader_;
-  Criterion criterion_;
-  Batch batch_;
+  Decoder decoder_;
 };
 
 /// A cell of the whole candidate, and how near a value must come to count as the same.

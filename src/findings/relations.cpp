@@ -228,12 +228,11 @@ std::optional<RelationTrial> best_rounding(const Cells& cells, const Pair<const 
   return best;
 }
 
-bool contradicts(const Relation& relation, const Sample::Cell& pass, const Criterion& criterion) {
+bool contradicts(const Relation& relation, const Sample::Cell& pass, const Tolerance& tolerance) {
   if (relation.digits > 0)
     return !is_coarse(relation.reference_is_rounded ? pass.reference : pass.candidate, relation.digits);
   return !holds(relation, pass.reference, pass.candidate) &&
-         residual(relation, pass.reference, pass.candidate) >
-             2 * (criterion.bound.floor + criterion.bound.slope * size_of(pass.reference));
+         residual(relation, pass.reference, pass.candidate) > 2 * tolerance.bound_at(size_of(pass.reference));
 }
 
 }  // namespace
@@ -246,14 +245,14 @@ bool holds(const Relation& relation, Number reference, Number candidate) {
          relation.slack.floor + relation.slack.slope * size_of(reference);
 }
 
-std::vector<RelationGuess> guess_relations(const Sample& sample, const Criterion& criterion,
+std::vector<RelationGuess> guess_relations(const Sample& sample, const FailedArray& failed,
                                            const Pair<const DataType*>& types) {
-  const double epsilon = std::max(criterion.epsilon(), DBL_EPSILON);
+  const double epsilon = std::max(epsilon_of(types), DBL_EPSILON);
   Cells cells =
       those(sample.mismatches, [](auto& cell) { return is_finite(cell.candidate - cell.reference); });
   std::vector<RelationGuess> guesses;
   while (guesses.size() < kMaxGuesses && !cells.empty()) {
-    std::optional<RelationTrial> trial = best_rounding(cells, types, criterion.scale);
+    std::optional<RelationTrial> trial = best_rounding(cells, types, failed.scale);
     if (!trial || trial->fitted * 10 < cells.size() * 9) {
       const Cells clear = those(cells, [&](const Sample::Cell& cell) {
         return error_of(cell) > kRoundingUlps * epsilon * size_of(cell.reference) && cell.candidate != 0.0;
@@ -266,18 +265,19 @@ std::vector<RelationGuess> guess_relations(const Sample& sample, const Criterion
     const std::size_t fitted =
         std::erase_if(cells, [&](auto& cell) { return holds(relation, cell.reference, cell.candidate); });
     if (fitted == 0) break;
-    relation.is_universal = std::none_of(sample.passes.begin(), sample.passes.end(),
-                                         [&](auto& pass) { return contradicts(relation, pass, criterion); });
+    relation.is_universal = std::none_of(sample.passes.begin(), sample.passes.end(), [&](auto& pass) {
+      return contradicts(relation, pass, failed.tolerance);
+    });
     guesses.push_back(
         {relation, static_cast<double>(fitted) / static_cast<double>(sample.mismatches.size())});
   }
   // The sample may have missed the few values that stray.
   if (guesses.size() == 1 && guesses[0].relation.digits == kF32.grid().digits &&
-      !guesses[0].relation.is_computed && criterion.grid.digits > kF32.grid().digits) {
+      !guesses[0].relation.is_computed && epsilon < FLT_EPSILON) {
     Relation computed = guesses[0].relation;
     computed.is_computed = true;
     computed.is_universal = false;
-    computed.slack.floor = kRoundingUlps * computed.slack.slope * criterion.scale;
+    computed.slack.floor = kRoundingUlps * computed.slack.slope * failed.scale;
     guesses.push_back({computed, 0});
   }
   return guesses;

@@ -92,12 +92,12 @@ std::vector<Sample::Cell> pick(const Sample& sample, const std::vector<CellFlags
 
 std::vector<Sample::Cell> with_bytes_swapped(const Pair<const Array*>& arrays,
                                              const Pair<const std::byte*>& elements, std::size_t count,
-                                             const Criterion& criterion, const CellFlags& mismatches) {
+                                             const Tolerance& tolerance, const CellFlags& mismatches) {
   DataType other = arrays[1]->info().type;
   other.big_endian = !other.big_endian;
   std::vector<Sample::Cell> cells;
   if (other.number.size == 1) return cells;
-  Batch batch({&arrays[0]->info().type, &other}, criterion);
+  Batch batch({&arrays[0]->info().type, &other}, tolerance);
   batch.load(elements, count);
   mismatches.for_each([&](std::size_t i) {
     if (cells.size() < kMaxPasses) cells.push_back({batch.side(0)[i], batch.side(1)[i], 0, i});
@@ -107,10 +107,10 @@ std::vector<Sample::Cell> with_bytes_swapped(const Pair<const Array*>& arrays,
 
 }  // namespace
 
-Sample take_sample(const Pair<const Array*>& arrays, const Pair<Reader*>& readers, const Criterion& criterion,
+Sample take_sample(const Pair<const Array*>& arrays, const Pair<Reader*>& readers, const Tolerance& tolerance,
                    const Shape& focus) {
   Sample sample;
-  Batch batch({&arrays[0]->info().type, &arrays[1]->info().type}, criterion);
+  Batch batch({&arrays[0]->info().type, &arrays[1]->info().type}, tolerance);
   std::vector<CellFlags> mismatches;
   std::vector<CellFlags> passes;
   double cells = 0;
@@ -120,7 +120,7 @@ Sample take_sample(const Pair<const Array*>& arrays, const Pair<Reader*>& reader
     const Pair<const std::byte*> elements{readers[0]->read(box), readers[1]->read(box)};
     batch.load(elements, count);
     if (sample.windows.empty())
-      sample.swapped = with_bytes_swapped(arrays, elements, count, criterion, batch.mismatches());
+      sample.swapped = with_bytes_swapped(arrays, elements, count, tolerance, batch.mismatches());
     Sample::Window& window = sample.windows.emplace_back(Sample::Window{box, {}});
     for (std::size_t side = 0; side < 2; ++side) {
       window.values[side].resize(count);

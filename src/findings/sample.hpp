@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/array.hpp"
@@ -38,7 +39,7 @@ struct Sample {
 
 /// The first window lies around `focus`. The readers are those of the arrays.
 [[nodiscard]] Sample take_sample(const Pair<const Array*>& arrays, const Pair<Reader*>& readers,
-                                 const Criterion& criterion, const Shape& focus);
+                                 const Tolerance& tolerance, const Shape& focus);
 
 /// A norm that is cheap and cannot overflow.
 [[nodiscard]] inline double size_of(Number value) { return std::abs(value.real()) + std::abs(value.imag()); }

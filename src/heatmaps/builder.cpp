@@ -16,7 +16,7 @@ namespace {
 using namespace heatmaps;
 using Level = ElementScore::Level;
 
-constexpr std::size_t kElementsAtOnce = 1024;
+constexpr std::size_t kElementsAtOnce = ElementResults::kMaxCount;
 /// Of one field in one element.
 constexpr std::size_t kMaxItems = 1024;
 constexpr std::uint64_t kMemoryPerCell = 2560;
@@ -255,10 +255,9 @@ class HeatMapBuilder::Impl {
     const Pair<std::size_t>& offsets = items_[item].offsets;
     const Pair<const std::byte*> data{block.data[0] + offsets[0] + first * part.strides[0],
                                       block.data[1] + offsets[part.unseen ? 0 : 1] + first * part.strides[1]};
-    const bool has_scores = state.scorer.score(data, part.strides, count);
-    const ElementScore* scores = state.scorer.scores().data();
+    state.scorer.score(data, part.strides, count);
     state.severity.resize(count);
-    const bool differs = set_severities(state, has_scores, part.unseen, block.copies);
+    const bool differs = set_severities(state, part.unseen, block.copies);
 
     for (RasterBuilder::Updates& updates : state.updates) updates.clear();
     for_each_run(part, block.box, first, count, [&](const Shape& at, std::size_t begin, std::size_t length) {
@@ -268,8 +267,8 @@ class HeatMapBuilder::Impl {
                            {&state.scorer.values(0)[begin], &state.scorer.values(1)[begin]}};
       for (std::size_t i = 0; i < rasters_.size(); ++i) rasters_[i].collect(run, state.updates[i]);
       for (std::size_t i = begin; differs && i < begin + length; ++i) {
-        if (!state.worst_values.might_take(scores[i])) continue;
-        WorstValue value{scores[i], run.index + (i - begin), item};
+        if (!state.worst_values.might_take(state.scorer[i])) continue;
+        WorstValue value{state.scorer[i], run.index + (i - begin), item};
         if (!state.worst_values.takes(value)) continue;
         for (std::size_t side = 0; side < 2; ++side)
           std::memcpy(value.bytes[side].data(), data[side] + i * part.strides[side], part.types[side]->size);
@@ -281,23 +280,16 @@ class HeatMapBuilder::Impl {
   }
 
   /// Sets the severity of the values that were just scored, and counts them. True if any differs.
-  bool set_severities(ThreadState& state, bool has_scores, bool unseen, std::uint64_t copies) const {
+  bool set_severities(ThreadState& state, bool unseen, std::uint64_t copies) const {
     const std::span severity(state.severity);
-    const ElementScore* scores = state.scorer.scores().data();
-    const double* references = state.scorer.values(0).data();
     std::uint64_t differing = 0;
-    if (!has_scores || unseen) {
-      const Level level = unseen ? Level::Unseen : Level::Equal;
-      for (std::size_t i = 0; i < severity.size(); ++i)
-        severity[i] =
-            ShownElement::severity_of({level, 0, has_scores ? scores[i].magnitude : std::abs(references[i])});
-    } else {
-      for (std::size_t i = 0; i < severity.size(); ++i) {
-        severity[i] = ShownElement::severity_of(scores[i]);
-        if (scores[i].level == Level::Equal) continue;
-        state.counts.add(scores[i].level, of_limit_ ? scores[i].share : scores[i].error, copies);
-        ++differing;
-      }
+    for (std::size_t i = 0; i < severity.size(); ++i) {
+      ElementScore scored = state.scorer[i];
+      if (unseen) scored.level = Level::Unseen;
+      severity[i] = ShownElement::severity_of(scored);
+      if (scored.level <= Level::Equal) continue;
+      state.counts.add(scored.level, of_limit_ ? scored.share : scored.error, copies);
+      ++differing;
     }
     if (!unseen) state.counts.add(Level::Equal, 0, (severity.size() - differing) * copies);
     return differing > 0;

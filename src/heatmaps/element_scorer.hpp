@@ -1,10 +1,12 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
+#include <memory>
 #include <vector>
 
 #include "blocks/plan.hpp"
-#include "compare/decoder.hpp"
+#include "compare/element_results.hpp"
 
 // Gives each pair of elements the error and severity by which a heat map colours it.
 namespace assay::heatmaps {
@@ -28,43 +30,34 @@ struct ElementScore {
   double score = 0;
 };
 
-/// Scores pairs one by one, with the verdicts that the kernels give. One for each thread.
+/// Turns the kernels' results for a batch of pairs into scores. Each thread needs its own.
 class ElementScorer {
  public:
   /// The types must outlive it.
   ElementScorer(const Pair<const DataType*>& types, const Tolerance& tolerance);
 
-  /// False, and `scores` is not set, if all are finite, real and equal.
-  [[nodiscard]] bool score(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides,
-                           std::size_t count);
+  /// Takes up to `ElementResults::kMaxCount` pairs.
+  void score(const Pair<const std::byte*>& data, const Pair<std::size_t>& strides, std::size_t count);
 
-  [[nodiscard]] const std::vector<ElementScore>& scores() const { return scores_; }
+  [[nodiscard]] ElementScore operator[](std::size_t i) const {
+    using Level = ElementScore::Level;
+    const double error = results_->errors[i];
+    const double magnitude = results_->magnitudes[i];
+    if (std::isinf(error)) return {Level::Unmatched};
+    if (ElementResults::is_set(results_->mismatches, i))
+      return {Level::Failing, error, magnitude, results_->limit_shares[i], results_->scores[i]};
+    if (error > 0) return {Level::Passing, error, magnitude, results_->limit_shares[i], error};
+    return {.magnitude = magnitude};
+  }
   /// Real parts, rounded.
   [[nodiscard]] const std::vector<double>& values(std::size_t side) const { return real_[side]; }
 
  private:
-  [[nodiscard]] ElementScore score_one(std::size_t i);
-  [[nodiscard]] ElementScore by_rule(double error, double magnitude, std::uint64_t ulps) const;
-  [[nodiscard]] ElementScore by_kernel(std::size_t i) const;
-  [[nodiscard]] bool gaps_match(std::size_t i);
-  [[nodiscard]] bool have_equal_bytes(std::size_t i) const;
-
   Pair<const DataType*> types_;
   Tolerance tolerance_;
-  double floor_;
-  bool complex_;
-  /// Doubles hold both sides' values exactly if they are below this.
-  double exact_below_;
-  /// Whether ULPs are those of float or double.
-  bool native_grid_;
-
-  Pair<const std::byte*> data_{};
-  Pair<std::size_t> strides_{};
   Pair<Decoder> decoders_;
-  Pair<Decoder> gap_decoders_;
   Pair<std::vector<double>> real_;
-  Pair<std::vector<double>> imaginary_;
-  std::vector<ElementScore> scores_;
+  std::unique_ptr<ElementResults> results_ = std::make_unique_for_overwrite<ElementResults>();
 };
 
 }  // namespace assay::heatmaps

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "compare/element_results.hpp"
 #include "property.hpp"
 #include "random_pair.hpp"
 
@@ -49,6 +50,30 @@ TEST(SimdKernel, AgreesWithThePlainKernelOnEveryTarget) {
                  << hwy::TargetName(target) << '\n';
         RC_ASSERT(simd::instruction_set() == hwy::TargetName(target));
         assert_alike(simd::summarize(pair.side(0), pair.side(1), pair.count(), tolerance), wanted);
+      }
+    }
+  });
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(SimdKernel, FlagsTheElementsThatThePlainKernelFailsOnEveryTarget) {
+  check_property([&] {
+    RandomPair pair = random_pair();
+    const Tolerance tolerance = pair.tolerance();
+    const std::size_t count = std::min(pair.count(), ElementResults::kMaxCount);
+    std::vector<Summary> alone(count);
+    for (std::size_t i = 0; i < count; ++i)
+      alone[i] = plain::summarize(pair.side(0).from(i), pair.side(1).from(i), 1, tolerance);
+    ElementResults results{};
+    results.has_scores = pick<int>(0, 1) == 1;
+    for (const std::int64_t target : simd::usable_targets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      simd::compare_each(pair.side(0), pair.side(1), count, tolerance, results);
+      for (std::size_t i = 0; i < count; ++i) {
+        RC_ASSERT(ElementResults::is_set(results.mismatches, i) == (alone[i].mismatches == 1));
+        RC_ASSERT(std::isinf(results.errors[i]) == (alone[i].nonfinite_mismatches == 1));
+        if (const auto error = static_cast<double>(alone[i].max_abs); std::isnormal(error))
+          RC_ASSERT(results.errors[i] == error);
       }
     }
   });
