@@ -57,6 +57,7 @@ void explain_field(findings::FailedArray subject, const Array& reference, const 
   setting.is_keyed = reference.row_ids() != nullptr;
   if (setting.shape == reference.info().shape)
     setting.locate = [&](Shape index) { return reference.locate(std::move(index)).index; };
+  if (setting.shape == reference.info().shape) setting.reference = subject.reference;
   subject.parts = ranks.size();
   findings::Evidence evidence = findings::gather_evidence(std::move(subject), resources, ranks);
   run_and_share_error(ranks, [&] {

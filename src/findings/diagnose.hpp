@@ -4,7 +4,7 @@
 #include "findings/evidence.hpp"
 
 // The last step of explaining a failure: turns the merged evidence into the findings of a report. It reads
-// no array.
+// only a few cells of the reference, and makes no collective call.
 namespace assay::findings {
 
 struct Diagnosis {

@@ -29,8 +29,6 @@ struct FailedArray {
   Shape other_shape = {};
   /// How many processes hold pieces.
   unsigned parts = 1;
-  /// The whole of the same field at its previous check, with the reference's shape and type. May be null.
-  ArrayPtr previous = nullptr;
 };
 
 }  // namespace assay::findings
