@@ -20,6 +20,7 @@ add_executable(assay_cli
   h5diff/walk.cpp
   io_race.cpp
   kernels.cpp
+  scope_listing.cpp
   launch.cpp
   ls.cpp
   main.cpp

@@ -19,11 +19,13 @@ namespace {
 
 constexpr const char* kCalibrateFooter =
     R"(Prints a rules file that gives each field the kind of limit that fits, and the tightest
-value, times the margin, that accepts every run against every other. Limits grow with the steps.
+value, times the margin, that accepts every run against every other. Limits grow with the steps,
+unless the runs are a golden and candidates that were kept under --resync or replay.
 
 Examples:
   assay calibrate gcc.h5 clang.h5 perturbed.h5 > rules.toml
   assay verify gcc.h5 --rules rules.toml -- ./program
+  assay calibrate golden.h5 resynced.h5 > kernels.toml
   assay calibrate run1/ run2/ run3/ --margin 10 --ignore '*.log' --ignore-attr date
 
 Exit status: 0 if it printed rules, else 2.)";
@@ -64,6 +66,8 @@ Command add_calibrate(CLI::App& program) {
          "--margin", [request](const std::string& text) { request->margin = parse_limit("--margin", text); },
          fmt::format("Limits are so many times what the runs need (default: {})", request->margin))
       ->type_name("X");
+  app.add_flag("--rel-l2,--fingerprint", request->for_fingerprints,
+               "Write rel_l2 limits, which a fingerprint can judge");
   add_words(app, "--only", options.only, "Calibrate only what matches (repeatable)")->type_name("GLOB");
 
   const std::string group = "Also written into the rules";

@@ -7,6 +7,7 @@
 #include "diff/diff.hpp"
 #include "flags/flags.hpp"
 #include "formats/open.hpp"
+#include "rules/rules.hpp"
 #include "terminal.hpp"
 
 namespace assay::cli {
@@ -35,7 +36,7 @@ struct DiffArguments {
   ReportChoice reports;
 };
 
-Report compare_with_progress(const DiffArguments& arguments, const Ranks& ranks) {
+Report compare_with_progress(const DiffArguments& arguments, const RuleTables* tables, const Ranks& ranks) {
   ProgressBar bar(!arguments.reports.quiet);
   DiffOptions options = arguments.options;
   options.pictures = static_cast<unsigned>(allreduce_max(ranks, pictures_wanted(options, arguments.reports)));
@@ -43,27 +44,55 @@ Report compare_with_progress(const DiffArguments& arguments, const Ranks& ranks)
     note_object(progress.name);
     bar.show(progress);
   };
-  return diff_together(ranks, arguments.reference, arguments.candidate, options, /*tables=*/nullptr,
+  return diff_together(ranks, arguments.reference, arguments.candidate, options, tables,
                        max_pictured(arguments.options));
 }
 
-int run_diff(const DiffArguments& arguments, Launch& launch) {
+/// The files that no report may overwrite. The first two are the reference and the candidate.
+std::vector<std::string> inputs_of(const DiffArguments& arguments) {
   std::vector inputs{InputPath(arguments.reference).path, InputPath(arguments.candidate).path};
   if (!arguments.options.rules_file.empty()) inputs.push_back(arguments.options.rules_file);
-  // One name can mean a file on each machine's own disk, of which a rank must then compare all.
-  if (launch.ranks()->size() > 1) launch.part_unless_same(stamp_of(inputs[0]) + " " + stamp_of(inputs[1]));
+  return inputs;
+}
+
+int compare_and_report(const DiffArguments& arguments, const RuleTables* tables, const Launch& launch) {
   const Ranks& ranks = *launch.ranks();
   std::optional<ReportFiles> files;
   run_and_share_error(ranks, [&] {
-    if (ranks.is_root()) files.emplace(arguments.reports, inputs, terminal_style(arguments.options));
+    if (ranks.is_root())
+      files.emplace(arguments.reports, inputs_of(arguments), terminal_style(arguments.options));
   });
-  Report report = compare_with_progress(arguments, ranks);
+  Report report = compare_with_progress(arguments, tables, ranks);
   if (!files) return 0;
   if (launch.lacks_mpi())
     report.warnings.push_back(fmt::format("each rank compares everything: {}", kHowToGetMpi));
-
   files->write(report, std::cout);
   return report.exit_status();
+}
+
+int report_error(const DiffArguments& arguments, const std::string& cause) {
+  const Report report{.reference = arguments.reference, .candidate = arguments.candidate, .errors = {cause}};
+  ReportFiles(arguments.reports, inputs_of(arguments), terminal_style(arguments.options))
+      .write(report, std::cout);
+  return report.exit_status();
+}
+
+int run_diff(const DiffArguments& arguments, Launch& launch) {
+  if (launch.uses_mpi()) {
+    // One name can mean a file on each machine's own disk, of which a rank must then compare all.
+    const std::vector<std::string> inputs = inputs_of(arguments);
+    launch.part_unless_same(stamp_of(inputs[0]) + " " + stamp_of(inputs[1]));
+    return compare_and_report(arguments, /*tables=*/nullptr, launch);
+  }
+  // The rules may come from a pipe, so they are read once, however often the comparison starts.
+  RuleTables tables;
+  try {
+    tables = tables_for(arguments.options);
+  } catch (const Error& error) {
+    return report_error(arguments, error.what());
+  }
+  return run_isolated([&] { return compare_and_report(arguments, &tables, launch); },
+                      [&](const std::string& cause) { return report_error(arguments, cause); });
 }
 
 }  // namespace

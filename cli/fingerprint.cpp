@@ -52,8 +52,9 @@ int run_fingerprint(const FingerprintArguments& arguments) {
   if (arguments.output != "-") file.emplace(arguments.output, arguments.output);
   Rules rules(options);
   ThreadPool workers(options.threads > 0 ? options.threads : available_cores());
+  const std::shared_ptr<Source> root = open_aligned(input, rules, 0, input.inner);
   const fingerprint::Survey survey = fingerprint::survey(
-      *open_aligned(input, rules, 0, input.inner), input.inner, rules,
+      *root, PickedPath(input, input.inner, root->has_children()), rules,
       {workers, options.memory_bytes / 4 * 3}, [](std::string_view name) { note_object(name); });
   if (const std::vector<std::string> errors = rules.unmatched_only(); !errors.empty()) throw Error(errors[0]);
   if (survey.arrays == 0)

@@ -16,6 +16,7 @@ class Launch {
   Launch(std::span<char*> arguments, bool shares_work);
 
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
+  [[nodiscard]] bool uses_mpi() const { return initialised_; }
   /// Whether a launcher started several, but this build has no MPI.
   [[nodiscard]] bool lacks_mpi() const { return lacks_mpi_; }
 

@@ -4,14 +4,17 @@
 #include <iostream>
 #include <map>
 
+#include "align/golden_place.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/text.hpp"
 #include "crash_guard.hpp"
 #include "diff/entries.hpp"
 #include "diff/naming.hpp"
 #include "formats/open.hpp"
 #include "report/wording.hpp"
+#include "scope_listing.hpp"
 
 namespace assay::cli {
 namespace {
@@ -45,7 +48,8 @@ std::string storage_text(Source& array) {
 
 class Listing {
  public:
-  explicit Listing(bool with_attributes) : with_attributes_(with_attributes) {}
+  /// `is_picked` says that the listing starts below the root of its file, which may be a golden.
+  Listing(bool with_attributes, bool is_picked) : with_attributes_(with_attributes), is_picked_(is_picked) {}
 
   void add(Source& source, const std::string& name, int depth) {
     note_object(name);
@@ -72,6 +76,7 @@ class Listing {
           fmt::format("{:<{}}  {:<{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
       std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
     }
+    scopes_.print(std::cout);
     for (const std::string& error : errors_) std::cerr << "assay: error: " << short_message(error) << '\n';
     return static_cast<int>(errors_.empty() ? Verdict::Same : Verdict::Error);
   }
@@ -97,7 +102,12 @@ class Listing {
     const auto [first, is_new] = first_names_.try_emplace(source.identity(), name.empty() ? "." : name);
     if (!is_new) return add_row(name, type, "same as " + first->second);
     if (depth >= kMaxDepth) fail_in(source.file(), "is nested deeper than the limit of {}", kMaxDepth);
-    const std::vector<std::string> children = in_natural_order(source.child_names());
+    if (name.ends_with('/')) in_golden_ = GoldenPlace(source).in_golden();
+    const bool is_scope = (in_golden_ || is_picked_) && golden::is_scope(source);
+    if (is_scope) scopes_.add(source, name);
+    std::vector<std::string> children = source.names_in_creation_order();
+    if (children.empty() || !(in_golden_ || is_scope)) children = in_natural_order(source.child_names());
+    if (in_golden_ && !with_attributes_ && name.ends_with('/')) std::erase(children, golden::kReservedGroup);
     if (children.empty() || (with_attributes_ && !folder))
       add_row(first->second, type, children.empty() ? "empty" : "");
     add_attributes(source);
@@ -112,6 +122,10 @@ class Listing {
   }
 
   bool with_attributes_;
+  bool is_picked_;
+  /// Of the file in hand.
+  bool in_golden_ = false;
+  ScopeListing scopes_;
   std::vector<Row> rows_;
   std::vector<std::string> errors_;
   std::map<std::string, std::string> first_names_;
@@ -122,7 +136,7 @@ int run_ls(const std::string& target, bool with_attributes) {
   const std::shared_ptr<Source> root = operand.open();
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
   for (const std::string& component : operand.inner) name = child_path(name, component, false);
-  Listing listing(with_attributes);
+  Listing listing(with_attributes, !operand.inner.empty());
   listing.add(*root, name, 0);
   return listing.print();
 }

@@ -2,6 +2,7 @@
 # so that the shared library need export only what include/assay declares.
 add_library(assay_objects OBJECT
   align/aligned.cpp
+  align/golden_place.cpp
   align/keyed.cpp
   align/moves.cpp
   align/packed_arrays.cpp
@@ -15,6 +16,7 @@ add_library(assay_objects OBJECT
   calibrate/names.cpp
   calibrate/noise.cpp
   calibrate/rules_text.cpp
+  calibrate/run_pairs.cpp
   calibrate/schedule.cpp
   calibrate/series.cpp
   capture/accept.cpp

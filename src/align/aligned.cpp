@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "align/golden_place.hpp"
 #include "align/keyed.hpp"
 #include "align/moves.hpp"
 #include "align/reshape.hpp"
@@ -30,23 +31,27 @@ std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& rea
 class Place : public std::enable_shared_from_this<Place> {
  public:
   Place(const Rules& rules, std::size_t side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
-        std::shared_ptr<const Place> parent, std::string name, Moves moves = {},
+        std::shared_ptr<const Place> parent, std::string name, GoldenPlace in_golden, Moves moves = {},
         std::optional<Halves> halves = std::nullopt)
       : rules_(rules),
         side_(side),
         stored_(std::move(stored)),
         cursor_(std::move(cursor)),
-        reading_(rules.reading(cursor_, side)),
+        // A rule that lays an array out anew does not fit its ghosts, which have another shape.
+        reading_(in_golden.is_reserved() ? Reading() : rules.reading(cursor_, side)),
+        golden_(std::move(in_golden)),
         parent_(std::move(parent)),
         name_(std::move(name)),
         moves_(std::move(moves)),
         halves_(std::move(halves)) {
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
+    if (starts_a_file()) golden_ = GoldenPlace(*stored_);
     if (side == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(cursor_, starts_a_file())) moves_.add(rename, stored_);
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
+  [[nodiscard]] const GoldenPlace& golden_place() const { return golden_; }
   [[nodiscard]] const Reading& reading() const { return reading_; }
   [[nodiscard]] const Halves* halves() const { return halves_ ? &*halves_ : nullptr; }
 
@@ -74,7 +79,7 @@ class Place : public std::enable_shared_from_this<Place> {
       const Halves halves = open_halves(name, pair->second);
       if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
       return std::make_shared<Place>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
-                                     shared_from_this(), name, Moves(), halves);
+                                     shared_from_this(), name, golden_.below(name), Moves(), halves);
     }
     std::shared_ptr<Source> object = moves_.child(*stored_, name);
     if (moves_.leads_into(name) && !object) object = source_of({}, stored_->file());
@@ -82,9 +87,13 @@ class Place : public std::enable_shared_from_this<Place> {
     if (moves_.leads_into(name) && !object->has_children())
       fail_in(object->file(), "a rule renames something into {}, which is not a group", name);
     const bool is_file = stored_->kind() == Source::Kind::Folder && object->kind() != Source::Kind::Folder;
-    const Rules::Cursor cursor = rules_.after(cursor_, {name, object->has_children(), is_file});
+    const GoldenPlace in_golden = golden_.below(name);
+    const Rules::Cursor cursor = rules_.after(cursor_, {.name = name,
+                                                        .has_children = object->has_children(),
+                                                        .is_file = is_file,
+                                                        .is_scope = in_golden.is_scope(*object)});
     return std::make_shared<Place>(rules_, side_, std::move(object), cursor, shared_from_this(), name,
-                                   moves_.below(name));
+                                   in_golden, moves_.below(name));
   }
 
   /// By itself, each half could take a sign of its own, and a conjugate would pass.
@@ -169,6 +178,7 @@ class Place : public std::enable_shared_from_this<Place> {
     if (pairs_) return *pairs_;
     std::map<std::string, HalfNames> found;
     for (const Suffixes& suffixes : rules_.pair_suffixes(side_)) {
+      if (golden_.is_reserved()) break;
       const std::vector<std::string> listed = moves_.child_names(*stored_);
       const std::set<std::string> names(listed.begin(), listed.end());
       const auto is_free = [&](const std::string& name) {
@@ -206,6 +216,7 @@ class Place : public std::enable_shared_from_this<Place> {
   std::shared_ptr<Source> stored_;
   Rules::Cursor cursor_;
   Reading reading_;
+  GoldenPlace golden_;
   std::shared_ptr<const Place> parent_;
   std::string name_;
   Moves moves_;
@@ -222,6 +233,7 @@ class Aligned : public Source {
   [[nodiscard]] Kind kind() const override { return stored_.kind(); }
   [[nodiscard]] const std::string& file() const override { return stored_.file(); }
   std::vector<std::string> child_names() override { return place_->child_names(); }
+  std::vector<std::string> names_in_creation_order() override { return stored_.names_in_creation_order(); }
   std::string identity() override { return stored_.identity(); }
   std::vector<std::string> attribute_names() override { return stored_.attribute_names(); }
   std::unique_ptr<Array> attribute(const std::string& name) override { return stored_.attribute(name); }
@@ -266,11 +278,12 @@ std::shared_ptr<Source> open_aligned(const InputPath& operand, const Rules& rule
     // The groups on the way keep their own paths: they serve only to find keys.
     const bool is_picked = depth == operand.inner.size();
     const std::span<const std::string> path = is_picked ? reported : std::span(operand.inner).first(depth);
+    const PickedPath picked(operand, {path.begin(), path.end()}, object->has_children());
     Rules::Cursor cursor = rules.at_root();
-    for (const std::string& name : path)
-      cursor = rules.after(cursor, {name, &name != &path.back() || object->has_children()});
-    place = std::make_shared<Place>(rules, side, std::move(object), std::move(cursor), place,
-                                    depth > 0 ? operand.inner[depth - 1] : "");
+    for (std::size_t i = 0; i < path.size(); ++i) cursor = rules.after(cursor, picked.step(i));
+    const std::string name = depth > 0 ? operand.inner[depth - 1] : "";
+    place = std::make_shared<Place>(rules, side, std::move(object), std::move(cursor), place, name,
+                                    place ? place->golden_place().below(name) : GoldenPlace());
     ++depth;
     return std::make_shared<Aligned>(place);
   });

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+// `assay calibrate`: finding limits from how runs that are trusted differ among themselves.
+
 namespace assay::calibrate {
 
 struct Request {
@@ -13,6 +15,8 @@ struct Request {
   double margin = 4;
   /// It sets no limit.
   DiffOptions options;
+  /// Whether every limit is a `rel_l2`, the only kind that a fingerprint can judge.
+  bool for_fingerprints = false;
 };
 
 struct Calibration {
@@ -22,7 +26,8 @@ struct Calibration {
   std::vector<std::string> errors;
 };
 
-/// Compares each ordered pair of runs twice: to measure them, and under the rules that come of it.
+/// Compares each ordered pair of runs twice: to measure them, and under the rules that come of it. Candidates
+/// that were kept under resync or replay are compared only with their golden, and give limits for all steps.
 /// Throws on a bad request.
 [[nodiscard]] Calibration calibrate(const Request& request);
 

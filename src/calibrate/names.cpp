@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/golden_names.hpp"
 #include "core/text.hpp"
 
 namespace assay::calibrate {
@@ -36,6 +37,12 @@ std::optional<StepInName> find_step(const std::string& name) {
     start = name.find_first_of(kDigits, end);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> owner_of_ghosts(const std::string& name) {
+  const std::size_t start = name.find(std::string(golden::kGhostsPath) + '/');
+  if (start == std::string::npos || (start > 0 && name[start - 1] != ':')) return std::nullopt;
+  return name.substr(0, name.rfind('/')).erase(start, golden::kGhostsPath.size());
 }
 
 std::string literal_glob(const std::string& text) {

@@ -18,6 +18,9 @@ struct StepInName {
 /// Finds the first number that follows a word such as "step" or "iter".
 [[nodiscard]] std::optional<StepInName> find_step(const std::string& name);
 
+/// For boundary ghosts in a golden, the name of the array that they surround. Unset for any other name.
+[[nodiscard]] std::optional<std::string> owner_of_ghosts(const std::string& name);
+
 /// A glob in valid UTF-8 in which no part of `text` is a wildcard.
 [[nodiscard]] std::string literal_glob(const std::string& text);
 

@@ -32,7 +32,7 @@ Needs needs_of(const ArrayReport& entry) {
     const long double scaled = errors.max_reference > 0 ? errors.max_abs / errors.max_reference
                                                         : std::numeric_limits<long double>::infinity();
     needs.merge({errors.max_abs, errors.max_rel, scaled,
-                 static_cast<long double>(std::max<std::uint64_t>(errors.max_ulp, 1))});
+                 static_cast<long double>(std::max<std::uint64_t>(errors.max_ulp, 1)), errors.rel_l2});
   }
   return needs;
 }
@@ -115,6 +115,7 @@ void Needs::merge(const Needs& other) {
   rtol = std::max(rtol, other.rtol);
   scaled = std::max(scaled, other.scaled);
   ulp = std::max(ulp, other.ulp);
+  rel_l2 = std::max(rel_l2, other.rel_l2);
 }
 
 std::vector<std::string> add_noise(const Report& report, NoiseByName& noise) {
@@ -123,7 +124,13 @@ std::vector<std::string> add_noise(const Report& report, NoiseByName& noise) {
   for (const ArrayReport& entry : report.arrays) {
     const std::string cause = entry.verdict == Verdict::Error ? "error" : obstacle(entry);
     if (cause.empty()) {
-      if (entry.errors || entry.kind == ObjectKind::Group) add_entry(entry, noise[entry.name]);
+      // The rule for an array covers its ghosts, so it must accept their errors too.
+      if (const std::optional<std::string> owner = owner_of_ghosts(entry.name)) {
+        if (const auto found = noise.find(*owner); found != noise.end())
+          found->second.needs.merge(needs_of(entry));
+      } else if (entry.errors || entry.kind == ObjectKind::Group) {
+        add_entry(entry, noise[entry.name]);
+      }
       continue;
     }
     const std::optional<StepInName> step = find_step(entry.name);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+// Measuring how much each array differs among the trusted runs.
+
 namespace assay::calibrate {
 
 /// The default limit under which runs are measured. It excuses nothing, and a default `rtol` reaches only
@@ -18,6 +20,7 @@ struct Needs {
   long double rtol = 0;
   long double scaled = 0;
   long double ulp = 0;
+  long double rel_l2 = 0;
 
   [[nodiscard]] bool any() const { return atol > 0; }
   void merge(const Needs& other);

@@ -69,6 +69,7 @@ std::string given_rules(const std::string& path) {
 
 std::vector<std::string> globs_for(const Series& series, const Band& band) {
   if (series.width == 0) return {literal_glob(series.before)};
+  if (series.is_steady) return {literal_glob(series.before) + "*" + literal_glob(series.after)};
   std::vector<std::uint64_t> steps;
   for (const Sample& sample : band.samples) steps.push_back(sample.step);
   std::vector<std::string> globs = number_globs(steps, series.width);
@@ -81,7 +82,7 @@ std::string band_text(const Schedule& schedule, const Band& band) {
   const Series& series = *schedule.series;
   std::vector<std::string> globs = globs_for(series, band);
   std::string text = "[[rule]]";
-  if (series.width > 0) {
+  if (series.width > 0 && !series.is_steady) {
     text += band.samples.size() == 1
                 ? fmt::format("  # step {}", band.samples[0].step)
                 : fmt::format("  # steps {} to {}", band.samples[0].step, band.samples.back().step);
@@ -114,11 +115,18 @@ std::string band_text(const Schedule& schedule, const Band& band) {
 
 }  // namespace
 
-std::string opening_text(const Request& request) {
+std::string untested_text(const Schedule& schedule) {
+  return fmt::format("no longer really tested from step {} on, where the limit passes errors of {:g}%",
+                     schedule.untested_from.value(), 100 * kUntestedShare);
+}
+
+std::string opening_text(const Request& request, bool are_resynced) {
   const DiffOptions& options = request.options;
   std::string text =
       fmt::format("# Written by `assay calibrate`, with a margin of {}, from these runs:\n", request.margin);
   for (const std::string& run : request.runs) text += fmt::format("#   {}\n", short_name(run));
+  if (are_resynced)
+    text += "# The limits are for single kernels: use them with --resync or `assay replay`.\n";
   for (const std::string& glob : options.only)
     text += fmt::format("# Use with --only {}\n", toml_string(glob));
 
@@ -141,6 +149,7 @@ std::string limits_text(const std::vector<Schedule>& schedules, const std::vecto
   std::string text;
   for (const Schedule& schedule : schedules) {
     text += fmt::format("\n# {}: {}\n", short_name(schedule.series->label()), schedule.reason);
+    if (schedule.untested_from) text += fmt::format("# WARNING: it is {}.\n", untested_text(schedule));
     for (const Band& band : schedule.bands) text += band_text(schedule, band);
   }
   std::size_t equal = 0;

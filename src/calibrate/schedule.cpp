@@ -22,9 +22,12 @@ constexpr long double kRoundingUlps = 16;
 /// `ulp` is taken up to this even where `rtol` does not fit, as among subnormal values.
 constexpr long double kLastPlaceUlps = 4;
 
+constexpr long double kFingerprintResolution = 3e-15L;
+
 long double need_of(const Sample& sample, LimitKind kind) {
   const Needs& needs = sample.noise.needs;
-  return std::array{needs.atol, needs.rtol, needs.scaled, needs.ulp}.at(static_cast<std::size_t>(kind));
+  return std::array{needs.atol, needs.rtol, needs.scaled, needs.ulp, needs.rel_l2}.at(
+      static_cast<std::size_t>(kind));
 }
 
 /// The least number of two digits that is not below `value`. Infinite past a double's range.
@@ -43,6 +46,8 @@ double rounded_up(long double value) {
 double limit_for(long double need, LimitKind kind, double margin) {
   if (need == 0) return 0;
   if (kind == LimitKind::Ulp) return static_cast<double>(std::ceil(need * margin));
+  // A fingerprint passes only if all of its estimate's interval does, which reaches this far above the error.
+  if (kind == LimitKind::RelL2) return rounded_up(need * margin * (1.3L / 0.7L) + 2 * kFingerprintResolution);
   // A relative limit is multiplied back, and that product is rounded.
   return rounded_up(need * margin * (kind == LimitKind::Atol ? 1 : 1 + 4 * DBL_EPSILON));
 }
@@ -81,7 +86,7 @@ Schedule schedule_of_kind(const Series& series, LimitKind kind, std::string_view
     for (; end < samples.size(); ++end) {
       const long double next = std::max(need, need_of(samples[end], kind));
       if (first_need == 0 && samples[end].noise.needs.ulp <= kRoundingUlps) first_need = next;
-      if (next > kGrowthInBand * first_need) break;
+      if (next > kGrowthInBand * first_need && !series.is_steady) break;
       need = next;
     }
     note_flaws(schedule, schedule.bands.emplace_back(
@@ -95,6 +100,9 @@ long double slack(const Series& series, LimitKind kind) {
   long double need = 0;
   long double sum = 0;
   long double count = 0;
+  if (series.is_steady) {
+    for (const Sample& sample : series.samples) need = std::max(need, need_of(sample, kind));
+  }
   for (const Sample& sample : series.samples) {
     need = std::max(need, need_of(sample, kind));
     if (!sample.noise.needs.any()) continue;
@@ -107,6 +115,24 @@ long double slack(const Series& series, LimitKind kind) {
 bool loosens_integers(const Schedule& schedule) {
   return std::any_of(schedule.bands.begin(), schedule.bands.end(),
                      [](const Band& band) { return band.loosens_integers; });
+}
+
+std::optional<std::uint64_t> first_untested_step(const Schedule& schedule) {
+  if (schedule.kind == LimitKind::Ulp) return std::nullopt;
+  std::optional<std::uint64_t> first;
+  bool was_tested = false;
+  for (const Band& band : schedule.bands) {
+    for (const Sample& sample : band.samples) {
+      const long double scale = schedule.kind == LimitKind::Atol ? sample.noise.greatest_scale : 1;
+      if (band.limit == 0 || band.limit < kUntestedShare * scale) {
+        was_tested = true;
+        first.reset();
+      } else if (!first) {
+        first = sample.step;
+      }
+    }
+  }
+  return was_tested ? first : std::nullopt;
 }
 
 Schedule fitting_schedule(const Series& series, double margin) {
@@ -146,17 +172,27 @@ Schedule fitting_schedule(const Series& series, double margin) {
 }  // namespace
 
 std::string_view key_of(LimitKind kind) {
-  return std::array{"atol", "rtol", "scaled", "ulp"}.at(static_cast<std::size_t>(kind));
+  return std::array{"atol", "rtol", "scaled", "ulp", "rel_l2"}.at(static_cast<std::size_t>(kind));
 }
 
 Limits Schedule::limits(const Band& band) const {
   if (band.limit == 0 || kind == LimitKind::Atol) return {.atol = band.limit};
+  if (kind == LimitKind::RelL2) return {.rel_l2 = band.limit};
   if (kind == LimitKind::Ulp) return {.ulp = static_cast<std::uint64_t>(band.limit)};
   return kind == LimitKind::Rtol ? Limits{.rtol = band.limit} : Limits{.scaled = band.limit};
 }
 
-Schedule schedule_for(const Series& series, double margin) {
-  Schedule schedule = fitting_schedule(series, margin);
+Schedule schedule_for(const Series& series, double margin, bool for_fingerprints) {
+  if (for_fingerprints && series.is_group() && series.varies())
+    fail(
+        "the attributes of {} differ, and a fingerprint takes no limit for them; --ignore-attr leaves them "
+        "out",
+        printable(series.label(), 160));
+  Schedule schedule = for_fingerprints && series.varies()
+                          ? schedule_of_kind(series, LimitKind::RelL2,
+                                             "a fingerprint judges only the norm of the error", margin)
+                          : fitting_schedule(series, margin);
+  if (!series.is_steady) schedule.untested_from = first_untested_step(schedule);
   if (std::isinf(schedule.bands.back().limit))
     fail("the limit for {} would be too large for a double", printable(series.label(), 160));
   return schedule;

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "calibrate/series.hpp"
 
+// Choosing a field's kind of limit, and its value at each step.
+
 namespace assay::calibrate {
 
-enum class LimitKind { Atol, Rtol, Scaled, Ulp };
+enum class LimitKind { Atol, Rtol, Scaled, Ulp, RelL2 };
 
 [[nodiscard]] std::string_view key_of(LimitKind kind);
 
@@ -25,6 +28,9 @@ struct Band {
   bool may_hide_members = false;
 };
 
+/// Errors of this share of a field's largest value are those of a wrong constant or a missing term.
+inline constexpr double kUntestedShare = 0.01;
+
 /// The limits for one series, into which it points.
 struct Schedule {
   const Series* series = nullptr;
@@ -32,11 +38,13 @@ struct Schedule {
   /// Why that kind fits, as a phrase.
   std::string_view reason;
   std::vector<Band> bands;
+  /// Set if the limit starts tight, but passes errors of `kUntestedShare` from this step to the last.
+  std::optional<std::uint64_t> untested_from = std::nullopt;
 
   [[nodiscard]] Limits limits(const Band& band) const;
 };
 
-/// Throws if a limit would be too large for a rules file.
-[[nodiscard]] Schedule schedule_for(const Series& series, double margin);
+/// Throws if a limit would be too large for a rules file, or a fingerprint could not judge it.
+[[nodiscard]] Schedule schedule_for(const Series& series, double margin, bool for_fingerprints);
 
 }  // namespace assay::calibrate

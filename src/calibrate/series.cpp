@@ -21,25 +21,61 @@ bool holds_together(const Series& series) {
          });
 }
 
+/// Whether the glob for `ruled` reaches `name`: each component is the same, or a repeat of it.
+bool reaches(const std::string& ruled, const std::string& name) {
+  return std::ranges::equal(path_components(ruled), path_components(name),
+                            [](const std::string& glob, const std::string& component) {
+                              return glob == component || glob == golden::given_name(component);
+                            });
+}
+
 void mark_shadowed(std::vector<Series>& all) {
-  std::map<std::string_view, bool> has_rule;
+  std::map<std::string, std::vector<const std::string*>> with_rule;
   for (const Series& series : all) {
-    const bool varies = series.varies();
-    for (const Sample& sample : series.samples) has_rule[sample.name] = varies;
+    if (!series.varies() || series.is_steady) continue;
+    for (const Sample& sample : series.samples)
+      with_rule[golden::without_repeats(sample.name)].push_back(&sample.name);
   }
   for (Series& series : all) {
     series.is_shadowed = std::any_of(series.samples.begin(), series.samples.end(), [&](const Sample& sample) {
-      const std::string_view given = golden::given_name(sample.name);
-      return given != sample.name && has_rule[given];
+      const auto relatives = with_rule.find(golden::without_repeats(sample.name));
+      return relatives != with_rule.end() &&
+             std::ranges::any_of(relatives->second, [&](const std::string* ruled) {
+               return *ruled != sample.name && reaches(*ruled, sample.name);
+             });
     });
   }
 }
 
-/// Groups go from the top down, then arrays, then shadowed ones.
-std::ptrdiff_t stage_of(const Series& series) {
-  if (!series.is_group()) return series.is_shadowed ? PTRDIFF_MAX : PTRDIFF_MAX - 1;
+/// Groups go from the top down, then arrays, and then shadowed ones, those with fewer repeats first.
+std::pair<bool, std::ptrdiff_t> stage_of(const Series& series) {
   const std::string& name = series.samples[0].name;
-  return std::count(name.begin(), name.end() - 1, '/');
+  if (series.is_group()) return {false, std::count(name.begin(), name.end() - 1, '/')};
+  return {true, series.is_shadowed ? std::count(name.begin(), name.end(), '#') : 0};
+}
+
+/// Takes out of `noise` the arrays of each kernel that can all share a limit.
+std::vector<Series> take_steady_series(NoiseByName& noise) {
+  std::map<std::string, Series> fields;
+  for (const auto& [name, measured] : noise) {
+    const std::string given = golden::without_repeats(name);
+    const std::size_t slash = given.find('/', 1);
+    const bool in_step = slash != std::string::npos && golden::is_step_name(given.substr(1, slash - 1));
+    const Series empty =
+        in_step ? Series{fmt::format("/{}", golden::kStepPrefix), given.substr(slash), 1} : Series{given};
+    fields.try_emplace(empty.label(), empty).first->second.samples.push_back({name, 0, measured});
+  }
+  std::vector<Series> steady;
+  for (auto& [label, series] : fields) {
+    const auto takes_a_limit = [](const Sample& sample) {
+      return sample.noise.is_open && !sample.noise.is_group;
+    };
+    if (!std::ranges::all_of(series.samples, takes_a_limit)) continue;
+    for (const Sample& sample : series.samples) noise.erase(sample.name);
+    series.is_steady = true;
+    steady.push_back(std::move(series));
+  }
+  return steady;
 }
 
 }  // namespace
@@ -49,8 +85,8 @@ bool Series::varies() const {
                      [](const Sample& sample) { return sample.noise.needs.any(); });
 }
 
-std::vector<Series> gather_series(const NoiseByName& noise) {
-  std::vector<Series> all;
+std::vector<Series> gather_series(NoiseByName noise, bool are_resynced) {
+  std::vector<Series> all = are_resynced ? take_steady_series(noise) : std::vector<Series>();
   std::map<std::pair<std::string, std::string>, Series> stepped;
   for (const auto& [name, measured] : noise) {
     const std::optional<StepInName> step = find_step(name);

@@ -5,6 +5,8 @@
 
 #include "calibrate/noise.hpp"
 
+// Grouping arrays into fields: the same array over the steps of a run.
+
 namespace assay::calibrate {
 
 struct Sample {
@@ -24,13 +26,16 @@ struct Series {
   std::vector<Sample> samples = {};
   /// Whether the rule for another series reaches it, as that for "rho" reaches a golden's "rho#2".
   bool is_shadowed = false;
+  /// Whether it is one array of a kernel, at every step and in every repeat, which all share one limit.
+  bool is_steady = false;
 
   [[nodiscard]] std::string label() const { return before + (width > 0 ? "N" : "") + after; }
   [[nodiscard]] bool is_group() const { return samples[0].noise.is_group; }
   [[nodiscard]] bool varies() const;
 };
 
-/// In the order that their rules must have: each after those whose globs also reach it.
-[[nodiscard]] std::vector<Series> gather_series(const NoiseByName& noise);
+/// In the order that their rules must have: each after those whose globs also reach it. With `are_resynced`,
+/// they are steady where they can be.
+[[nodiscard]] std::vector<Series> gather_series(NoiseByName noise, bool are_resynced);
 
 }  // namespace assay::calibrate

@@ -38,6 +38,8 @@ class Source {
 
   /// Of a folder or group, in any order.
   [[nodiscard]] virtual std::vector<std::string> child_names() { return {}; }
+  /// Its children's names in the order that they were made. Empty unless the file keeps that order.
+  [[nodiscard]] virtual std::vector<std::string> names_in_creation_order() { return {}; }
   /// Follows links. Null if there is no such name.
   [[nodiscard]] virtual std::unique_ptr<Source> child(const std::string& /*name*/) { return nullptr; }
   /// Describes a child without following it. Unset unless it is a soft or external link in an HDF5 file.

@@ -18,8 +18,8 @@ struct AttributeCounts {
 };
 
 /// Compares two objects' attributes, and adds failures and errors to `entry`.
-/// Where a side is a pair, each half's attributes are compared.
+/// Where a side is a pair, each half's attributes are compared. In a golden, Assay's own are not.
 AttributeCounts compare_attributes(const Pair<Source*>& owners, const Rules& rules,
-                                   const Rules::Cursor& cursor, ArrayReport& entry);
+                                   const Rules::Cursor& cursor, bool in_golden, ArrayReport& entry);
 
 }  // namespace assay

@@ -114,7 +114,8 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
       opened = {open_aligned(operands[0], rules, 0, path), open_aligned(operands[1], rules, 1, path)};
       roots = {opened[0].get(), opened[1].get()};
       check_comparable(operands, roots);
-      walked = walk(roots, path, rules, options, max_pictured, ranks, report);
+      walked = walk(roots, PickedPath(operands[0], path, roots[0]->has_children()), rules, options,
+                    max_pictured, ranks, report);
       note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
     });
     const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();

@@ -6,6 +6,7 @@
 #include "core/golden_names.hpp"
 #include "diff/naming.hpp"
 #include "fingerprint/gatherer.hpp"
+#include "formats/tree.hpp"
 
 namespace assay::fingerprint {
 namespace {
@@ -18,7 +19,7 @@ class Surveyor {
     std::string name;
     Rules::Cursor cursor;
     int depth = 0;
-    bool in_golden = false;
+    GoldenPlace golden_place = {};
   };
 
   Surveyor(Rules& rules, const Resources& resources, const std::function<void(std::string_view)>& on_object)
@@ -69,12 +70,11 @@ class Surveyor {
     if (rules_.ignores_attribute(place.cursor, "")) return;
     object.shapeless_attributes = source.has_shapeless_attributes();
     named(place, [&] {
-      const bool is_golden = golden::is_golden(source);
+      const bool in_golden = place.golden_place.in_golden() || golden::is_golden(source);
       for (const std::string& name : source.attribute_names()) {
-        // What made a golden would change the file with every run.
-        const bool skipped = is_golden && name.starts_with(golden::kAttributePrefix)
-                                 ? name != golden::kFormatAttribute
-                                 : rules_.ignores_attribute(place.cursor, name);
+        // Assay's own would change the file with every run, and with every line that moves in the source.
+        const bool skipped = (in_golden && name.starts_with(golden::kAttributePrefix)) ||
+                             rules_.ignores_attribute(place.cursor, name);
         if (!skipped) object.attributes.emplace(name, fingerprint_of(*source.attribute(name), resources_));
       }
     });
@@ -90,16 +90,17 @@ class Surveyor {
     const bool selected = rules_.selects(place.cursor);
     if (selected) add_attributes(source, place, object);
     const bool in_folder = source.kind() == Kind::Folder;
-    const bool in_golden = place.name.ends_with('/') ? golden::is_golden(source) : place.in_golden;
-    if (in_golden && !selected && place.name.ends_with('/')) mark_as_golden(object);
+    const GoldenPlace here = place.name.ends_with('/') ? GoldenPlace(source) : place.golden_place;
+    if (here.in_golden() && place.name.ends_with('/')) mark_as_golden(object);
+    if (here.in_golden() && golden::is_scope(source)) mark_as_scope(object);
     for (const std::string& name : source.child_names()) {
       const std::unique_ptr<Source> child = open_child(source, name, place);
       if (!child) continue;
       const bool is_file = in_folder && opens_as_arrays(*child);
-      const Place below{
-          child_path(place.name, name, is_file),
-          rules_.enter(place.cursor, {name, child->has_children(), is_file, in_golden}, in_folder),
-          place.depth + 1, in_golden};
+      const GoldenPlace inner = here.below(name);
+      const Step step{name, child->has_children(), is_file, inner.in_golden(), {}, inner.is_scope(*child)};
+      const Place below{child_path(place.name, name, is_file), rules_.enter(place.cursor, step, in_folder),
+                        place.depth + 1, inner};
       if (in_folder && rules_.rules_out(below.cursor)) {
         ++result.ignored;
       } else if (const std::optional<std::size_t> added = add(*child, below)) {
@@ -135,17 +136,22 @@ class Surveyor {
 
 }  // namespace
 
-Survey survey(Source& root, const std::vector<std::string>& path, Rules& rules, const Resources& resources,
+Survey survey(Source& root, const PickedPath& picked, Rules& rules, const Resources& resources,
               const std::function<void(std::string_view)>& on_object) {
   Surveyor::Place place{root.kind() == Kind::Folder ? "" : "/", rules.root()};
-  for (const std::string& name : path) {
-    place.name = child_path(place.name, name, false);
-    place.cursor = rules.enter(place.cursor, {name, &name != &path.back() || root.has_children()});
+  const std::vector<std::string>& path = picked.names();
+  for (std::size_t depth = 0; depth < path.size(); ++depth) {
+    place.name = child_path(place.name, path[depth], false);
+    place.cursor = rules.enter(place.cursor, picked.step(depth));
   }
+  place.golden_place = picked.golden_place();
   Surveyor surveyor(rules, resources, on_object);
   // Rules go by paths, so a group keeps its own. One array, like a .npy file, takes the other side's.
-  for (std::size_t depth = 0; root.has_children() && depth < path.size(); ++depth)
-    surveyor.result.tree.push_back({.children = {{path[depth], depth + 1}}});
+  for (std::size_t depth = 0; root.has_children() && depth < path.size(); ++depth) {
+    Object& above = surveyor.result.tree.emplace_back(Object{.children = {{path[depth], depth + 1}}});
+    if (depth == 0 && place.golden_place.in_golden()) mark_as_golden(above);
+    if (depth > 0 && picked.step(depth - 1).is_scope) mark_as_scope(above);
+  }
   surveyor.add(root, place);
   return std::move(surveyor.result);
 }
@@ -155,6 +161,11 @@ void mark_as_golden(Object& root) {
   ThreadPool caller_only(1);
   root.attributes[golden::kFormatAttribute] =
       fingerprint_of(*dense_array(data_type_of(ElementType::I64), {}, &kFormat), {caller_only, 1 << 20});
+}
+
+void mark_as_scope(Object& group) {
+  ThreadPool caller_only(1);
+  group.attributes[golden::kScopeAttribute] = fingerprint_of(*held_text(""), {caller_only, 1 << 20});
 }
 
 }  // namespace assay::fingerprint

@@ -39,9 +39,11 @@ struct Place {
   std::string absent_with = {};
   /// Whether every rank comes here.
   bool common = false;
-  bool in_golden = false;
+  Pair<GoldenPlace> goldens = {};
   /// Null at the roots.
   const Place* parent = nullptr;
+
+  [[nodiscard]] bool in_golden() const { return goldens[0].in_golden() || goldens[1].in_golden(); }
 };
 
 Place own(Place place) {
@@ -68,13 +70,22 @@ Description describe(Source& source) {
   }
 }
 
-/// Unreadable attributes are reported where they are compared.
-bool marks_a_golden(Source& root) {
-  try {
-    return golden::is_golden(root);
-  } catch (const Error&) {
-    return false;
+/// Puts the children of a golden's group in the order that they were recorded, where a side keeps that order.
+/// Names that it lacks follow, and the reserved group comes last.
+void sort_as_recorded(const Sides& groups, std::vector<PairedName>& children) {
+  std::map<std::string, std::size_t> order;
+  for (Source* group : groups) {
+    if (group == nullptr) continue;
+    for (std::string& name : group->names_in_creation_order()) order.emplace(std::move(name), order.size());
   }
+  order[golden::kReservedGroup] = SIZE_MAX;
+  const auto place_of = [&](const PairedName& child) {
+    const auto found = order.find(child.name);
+    return found != order.end() ? found->second : SIZE_MAX - 1;
+  };
+  std::stable_sort(children.begin(), children.end(), [&](const PairedName& first, const PairedName& second) {
+    return place_of(first) < place_of(second);
+  });
 }
 
 template <class Test>
@@ -92,12 +103,13 @@ class Walk {
         portion_(ranks),
         scheduler_(options, report, ranks.cores(), max_pictured) {}
 
-  Walked run(const Sides& roots, const std::vector<std::string>& path) {
+  Walked run(const Sides& roots, const PickedPath& path) {
     Place place{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
-    for (const std::string& name : path) {
-      place.name = child_path(place.name, name, false);
-      place.cursor = rules_.enter(place.cursor, {name, &name != &path.back() || roots[0]->has_children()});
+    for (std::size_t depth = 0; depth < path.names().size(); ++depth) {
+      place.name = child_path(place.name, path.names()[depth], false);
+      place.cursor = rules_.enter(place.cursor, path.step(depth));
     }
+    place.goldens[0] = path.golden_place();
     place.common = !portion_.is_all();
     visit(roots, place);
     scheduler_.finish();
@@ -226,7 +238,7 @@ class Walk {
   }
 
   void visit_attributes(const Sides& sides, const Place& place, ArrayReport& entry) {
-    const AttributeCounts counts = compare_attributes(sides, rules_, place.cursor, entry);
+    const AttributeCounts counts = compare_attributes(sides, rules_, place.cursor, place.in_golden(), entry);
     report_.attributes_compared += counts.compared;
     for (const std::string& name : counts.ignored_units)
       walked_.ignored_units.insert(name + " of " + entry.name);
@@ -247,13 +259,16 @@ class Walk {
                 kMaxDepth);
       if (paired && selected && takes(place)) visit_group_attributes(sides, own(place));
       Place inside = place;
-      if (place.name.ends_with('/')) inside.in_golden = any_side(sides, marks_a_golden);
+      for (std::size_t side = 0; side < 2 && place.name.ends_with('/'); ++side) {
+        if (sides[side] != nullptr) inside.goldens[side] = GoldenPlace(*sides[side]);
+      }
       if (!paired && selected && inside.absent_with.empty()) inside.absent_with = place.name;
       const auto names = [](Source* side) {
         return side != nullptr ? side->child_names() : std::vector<std::string>();
       };
-      visit_children(sides, pair_names({names(sides[0]), names(sides[1])}), inside,
-                     kind == ObjectKind::Folder);
+      std::vector<PairedName> children = pair_names({names(sides[0]), names(sides[1])});
+      if (inside.in_golden()) sort_as_recorded(sides, children);
+      visit_children(sides, children, inside, kind == ObjectKind::Folder);
     } catch (const std::exception& error) {
       report_unreadable(place, kind, error);
     }
@@ -299,7 +314,10 @@ class Walk {
     const Sides sides{children[0].get(), children[1].get()};
     const bool is_file = in_folder && any_side(sides, opens_as_arrays);
     Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
-              is_file || (in_folder && failure), parent.in_golden};
+              is_file || (in_folder && failure), parent.in_golden()};
+    const Pair<GoldenPlace> goldens{parent.goldens[0].below(child.name), parent.goldens[1].below(child.name)};
+    for (std::size_t side = 0; side < 2; ++side)
+      step.is_scope = step.is_scope || (sides[side] != nullptr && goldens[side].is_scope(*sides[side]));
     if (const Halves* pair = failure ? nullptr : halves_of(sides[0] != nullptr ? *sides[0] : *sides[1]))
       step.halves = pair->names;
     const Place place{child_path(parent.name, child.name, is_file && !failure),
@@ -307,7 +325,7 @@ class Walk {
                       parent.depth + 1,
                       parent.absent_with,
                       parent.common,
-                      parent.in_golden,
+                      goldens,
                       &parent};
     if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
       if (takes(place)) add_error(add_entry(own(place), ObjectKind::Array), Error(*problem));
@@ -360,8 +378,8 @@ class Walk {
 
 }  // namespace
 
-Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
-            const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks, Report& report) {
+Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules, const DiffOptions& options,
+            std::uint64_t max_pictured, const Ranks& ranks, Report& report) {
   return Walk(rules, options, max_pictured, ranks, report).run(roots, path);
 }
 

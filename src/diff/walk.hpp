@@ -2,6 +2,7 @@
 
 #include <assay/diff.hpp>
 
+#include "align/golden_place.hpp"
 #include "core/source.hpp"
 #include "diff/portion.hpp"
 #include "diff/shared_files.hpp"
@@ -27,7 +28,7 @@ struct Walked {
 /// Walks two trees side by side, and adds to `report` an entry for each selected array and for every other
 /// object that fails, of those that fall to this rank. It does not communicate.
 /// `path` leads from the root of a file to `roots`, and gives their name.
-[[nodiscard]] Walked walk(const Pair<Source*>& roots, const std::vector<std::string>& path, Rules& rules,
+[[nodiscard]] Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules,
                           const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
                           Report& report);
 

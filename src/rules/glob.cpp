@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/fail.hpp"
@@ -28,6 +29,13 @@ std::string with_bytes(std::string_view pattern) {
   return result;
 }
 
+bool is_literal(std::string_view component) {
+  for (std::size_t i = 0; i < component.size(); i += component[i] == '\\' ? 2U : 1U) {
+    if (std::string_view("*?[").find(component[i]) != std::string_view::npos) return false;
+  }
+  return true;
+}
+
 bool matches(const std::string& component, const std::string& name) {
   return fnmatch(component.c_str(), name.c_str(), 0) == 0;
 }
@@ -35,7 +43,8 @@ bool matches(const std::string& component, const std::string& name) {
 bool matches(const std::string& component, const Step& step) {
   return matches(component, step.name) ||
          (!step.halves.empty() && matches(component, step.halves[0]) && matches(component, step.halves[1])) ||
-         (step.in_golden && matches(component, std::string(golden::given_name(step.name))));
+         ((step.in_golden || step.is_scope) &&
+          matches(component, std::string(golden::given_name(step.name))));
 }
 
 }  // namespace
@@ -51,6 +60,9 @@ Glob::Glob(std::string pattern)
   only_with_children_ = pattern_.ends_with('/');
   names_a_file_ = pattern_.find(":/") != std::string::npos;
   const bool anchored = pattern_.find('/') < pattern_.size() - 1 || components_.empty() || names_a_file_;
+  is_relative_path_ = anchored && !components_.empty() && !pattern_.starts_with('/') && !names_a_file_;
+  starts_with_literal_ = is_relative_path_ && is_literal(components_[0]);
+  names_reserved_group_ = std::count(components_.begin(), components_.end(), golden::kReservedGroup) > 0;
   if (!components_.empty() && components_.back() == "**") components_.emplace_back("*");
   if (!anchored) components_.insert(components_.begin(), "**");
 }
@@ -62,9 +74,33 @@ Glob::State Glob::at_root() const {
 }
 
 Glob::State Glob::after(State state, const Step& step) const {
+  // An array's ghosts lie at its own path below two groups, so the pattern passes over those, and over the
+  // names of the ghosts' own arrays.
+  if (step.in_golden && !names_reserved_group_) {
+    const bool enters = !state.among_ghosts && step.has_children && step.name == golden::kReservedGroup;
+    if (enters || state.at_reserved_group)
+      return {.positions = state.positions,
+              .covers = state.covers,
+              .among_ghosts = true,
+              .at_reserved_group = enters};
+    if (state.among_ghosts && !step.has_children) return {.covers = state.covers};
+  }
+  const bool starts_at_scope = state.at_step && step.is_scope && starts_with_literal_;
+  State next{.positions = advanced(state.positions | (starts_at_scope ? 1 : 0), step),
+             .at_step = step.has_children && is_relative_path_ && golden::is_step_name(step.name),
+             .among_ghosts = state.among_ghosts};
+  if (step.is_file && !names_a_file_) next.positions = skipping_wildcards(next.positions | 1);
+  next.covers = state.covers || ends_at(next);
+  if (step.in_golden)
+    next.positions_from_step =
+        next.at_step ? skipping_wildcards(1) : advanced(state.positions_from_step, step);
+  return next;
+}
+
+std::uint64_t Glob::advanced(std::uint64_t from, const Step& step) const {
   std::uint64_t positions = 0;
   for (std::size_t i = 0; i < components_.size(); ++i) {
-    if ((state.positions >> i & 1) == 0) continue;
+    if ((from >> i & 1) == 0) continue;
     const std::string& component = components_[i];
     if (component == "**") {
       positions |= std::uint64_t{1} << i;
@@ -75,13 +111,11 @@ Glob::State Glob::after(State state, const Step& step) const {
     const bool as_file = step.is_file && component.ends_with(':') && matches(component, step.name + ":");
     if (as_file || (may_end_here && matches(component, step))) positions |= std::uint64_t{2} << i;
   }
-  if (step.is_file && !names_a_file_) positions |= 1;
-  State next{skipping_wildcards(positions), state.covers};
-  next.covers = next.covers || ends_at(next);
-  return next;
+  return skipping_wildcards(positions);
 }
 
 bool Glob::may_match_below(State state) const {
+  if (state.at_step && starts_with_literal_) return true;
   return (state.positions & ((std::uint64_t{1} << components_.size()) - 1)) != 0;
 }
 

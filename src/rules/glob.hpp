@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+// The patterns that --only, --ignore and rules pick objects by.
+
 namespace assay {
 
 /// One step down a tree of folders, files, groups and arrays.
@@ -17,11 +19,14 @@ struct Step {
   bool in_golden = false;
   /// The two arrays that are read as this one, if any. A pattern that matches both matches it.
   std::span<const std::string> halves = {};
+  /// A golden's group for one call of a scope. A pattern that starts with its name is tried from each step.
+  bool is_scope = false;
 };
 
 /// A pattern as in .gitignore, matched one step at a time while a tree is walked.
 ///
 /// Within a folder, a pattern can match a file's path, a path inside any file, or both, as "FILE:/path".
+/// In a golden, a pattern that covers an array also covers its boundary ghosts.
 class Glob {
  public:
   /// How far the pattern has got along a path. Equal states match alike from there on.
@@ -30,6 +35,13 @@ class Glob {
     std::uint64_t positions = 0;
     /// Whether it matched this object or one above it.
     bool covers = false;
+    /// As `positions`, had the pattern been tried from a step of a golden. It serves only for a hint.
+    std::uint64_t positions_from_step = 0;
+    /// Whether the object is a step of a golden.
+    bool at_step = false;
+    /// Whether it is the golden's reserved group or lies below it.
+    bool among_ghosts = false;
+    bool at_reserved_group = false;
 
     auto operator<=>(const State&) const = default;
   };
@@ -43,17 +55,24 @@ class Glob {
 
   /// Whether the pattern ends at this very object.
   [[nodiscard]] bool ends_at(State state) const { return (state.positions >> components_.size() & 1) != 0; }
+  /// Whether it would, were it tried from each step of a golden.
+  [[nodiscard]] bool would_end_from_step(State state) const { return ends_at({state.positions_from_step}); }
   [[nodiscard]] bool may_match_below(State state) const;
   /// Whether its last component matches every name.
   [[nodiscard]] bool takes_any_name() const { return components_.empty() || components_.back() == "*"; }
 
  private:
+  [[nodiscard]] std::uint64_t advanced(std::uint64_t from, const Step& step) const;
   [[nodiscard]] std::uint64_t skipping_wildcards(std::uint64_t positions) const;
 
   std::string pattern_;
   std::vector<std::string> components_;
   bool only_with_children_ = false;
   bool names_a_file_ = false;
+  /// Such as "a/b": it has a slash, but does not start with one.
+  bool is_relative_path_ = false;
+  bool starts_with_literal_ = false;
+  bool names_reserved_group_ = false;
 };
 
 }  // namespace assay

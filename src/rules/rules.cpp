@@ -4,6 +4,7 @@
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/text.hpp"
 
@@ -80,6 +81,7 @@ Rules::Cursor Rules::enter(const Cursor& cursor, const Step& step, bool in_folde
   for (std::size_t i = 0; i < globs_.size(); ++i) {
     if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object)
       uses_[i] = in_folder && !step.has_children ? Use::File : Use::Object;
+    if (globs_[i].would_end_from_step(next[i])) uses_[i] = std::max(uses_[i], Use::OnlyFromStep);
   }
   return next;
 }
@@ -236,11 +238,20 @@ bool Rules::only_names_files() const {
          std::all_of(only_.begin(), only_.end(), [this](std::size_t i) { return uses_[i] == Use::File; });
 }
 
+std::optional<std::string> Rules::unmatched(std::size_t glob) const {
+  if (uses_[glob] >= Use::File) return std::nullopt;
+  const std::string& pattern = globs_[glob].pattern();
+  return fmt::format(
+      "\"{}\" matches nothing{}", pattern,
+      uses_[glob] == Use::OnlyFromStep
+          ? fmt::format("; to match it in each step, write \"/{}*/{}\"", golden::kStepPrefix, pattern)
+          : "");
+}
+
 std::vector<std::string> Rules::unmatched_only() const {
   std::vector<std::string> messages;
   for (const std::size_t i : only_) {
-    if (uses_[i] == Use::None)
-      messages.push_back(fmt::format("--only \"{}\" matches nothing", globs_[i].pattern()));
+    if (const std::optional<std::string> text = unmatched(i)) messages.push_back("--only " + *text);
   }
   return messages;
 }
@@ -248,14 +259,12 @@ std::vector<std::string> Rules::unmatched_only() const {
 std::vector<std::string> Rules::unused() const {
   std::vector<std::string> messages;
   for (const std::size_t i : ignore_) {
-    if (uses_[i] == Use::None)
-      messages.push_back(fmt::format("--ignore \"{}\" matches nothing", globs_[i].pattern()));
+    if (const std::optional<std::string> text = unmatched(i)) messages.push_back("--ignore " + *text);
   }
   for (const Layer& layer : layers_) {
     for (const std::size_t i : layer.match) {
-      if (uses_[i] == Use::None)
-        messages.push_back(
-            fmt::format("{}: the rule for \"{}\" matches nothing", layer.origin, globs_[i].pattern()));
+      if (const std::optional<std::string> text = unmatched(i))
+        messages.push_back(fmt::format("{}: the rule for {}", layer.origin, *text));
     }
   }
   return messages;

@@ -8,6 +8,8 @@
 #include "rules/glob.hpp"
 #include "rules/rules_file.hpp"
 
+// Which objects are compared, under which limits, and how each is read.
+
 namespace assay {
 
 /// What one object is judged by.
@@ -64,8 +66,9 @@ class Rules {
   /// Those that start at a group or folder, from the strongest to the weakest.
   [[nodiscard]] std::vector<Rename> renames(const Cursor& cursor, bool is_root_of_file) const;
 
-  /// What a glob has matched. The greater one wins.
-  enum class Use { None, File, Object };
+  /// What a glob has matched. The greater one wins. `OnlyFromStep` is nothing, though it would have matched
+  /// from a step of a golden.
+  enum class Use { None, OnlyFromStep, File, Object };
 
   /// For a walk that several processes share: what this one has matched, and adding what another has.
   [[nodiscard]] const std::vector<Use>& uses() const { return uses_; }
@@ -94,6 +97,8 @@ class Rules {
   void add_layer(Rule rule);
   [[nodiscard]] static bool any_covers(const Globs& globs, const Cursor& cursor);
   [[nodiscard]] static bool applies(const Layer& layer, const Cursor& cursor);
+  /// Unset if the glob has matched. Otherwise the end of a message that says so.
+  [[nodiscard]] std::optional<std::string> unmatched(std::size_t glob) const;
   [[nodiscard]] bool is_wanted(const Cursor& cursor) const;
   [[nodiscard]] bool is_ignored(const Cursor& cursor) const;
 

@@ -146,6 +146,7 @@ bool ChunkIndex::read_tree(const Object& dataset, const Shape& shape, const Shap
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (start[axis] >= shape[axis] || start[axis] % chunk[axis] != 0) return false;
     }
+    if (!dataset.container->holds(place.address, place.size_bytes)) return false;
     const std::uint64_t number = grid_.number_of_cell_at(start);
     if (numbers.size() == count || (!numbers.empty() && number <= numbers.back())) return false;
     numbers.push_back(number);

@@ -48,10 +48,12 @@ hid_t open_at(hid_t file, haddr_t address) { return H5Oopen_by_addr(file, addres
 #endif
 
 Link link_from(hid_t group, const LinkInfo& info) {
-  return {info.type, info.type == H5L_TYPE_HARD ? address_in(group, info) : HADDR_UNDEF};
+  return {info.type, info.type == H5L_TYPE_HARD ? address_in(group, info) : HADDR_UNDEF,
+          info.corder_valid ? std::optional(info.corder) : std::nullopt};
 }
 
 Handle open_read_only(const std::string& path) {
+  refuse_if_harmful(path);
   const Handle access = plain_access();
   check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1.0), kSetUp);
 #ifdef H5F_RFIC_UNUSUAL_NUM_UNUSED_NUMERIC_BITS
@@ -82,8 +84,15 @@ Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> f
   std::size_t address_bytes = 0;
   std::size_t length_bytes = 0;
   check(H5Pget_sizes(Handle(H5Fget_create_plist(id_), kAction), &address_bytes, &length_bytes), kAction);
-  const bool has_user_block = file_->read_text(0, 4) != "\x89HDF";
-  has_plain_addresses_ = address_bytes == 8 && length_bytes == 8 && !has_user_block && !host_is_writing_;
+  const bool has_user_block = file_->read_text(0, kSignature.size()) != kSignature;
+  // A cache image holds the current headers and B-tree nodes. Those at their own addresses may be older.
+  haddr_t image_address = HADDR_UNDEF;
+  hsize_t image_bytes = 0;
+  check(H5Fget_mdc_image_info(id_, &image_address, &image_bytes), kAction);
+  const bool has_cache_image = image_address != HADDR_UNDEF || image_bytes > 0;
+  if (haddr_t end = 0; !host_is_writing_ && H5Fget_eoa(id_, &end) >= 0) end_of_data_ = end;
+  has_plain_addresses_ =
+      address_bytes == 8 && length_bytes == 8 && !has_user_block && !has_cache_image && !host_is_writing_;
 }
 
 Container::~Container() {

@@ -10,7 +10,8 @@
 #include "core/file.hpp"
 #include "formats/hdf5/library.hpp"
 
-// Everything here is called under the lock.
+// An HDF5 file that is open for reading, and the objects and links in it. Everything here is called under the
+// lock.
 namespace assay::hdf5 {
 
 class Container;
@@ -31,6 +32,8 @@ struct Link {
   H5L_type_t type;
   /// Of a hard link.
   haddr_t address;
+  /// Its place among the links of its group, if the group keeps their order.
+  std::optional<std::int64_t> creation_order = std::nullopt;
 };
 
 /// One open HDF5 file.
@@ -57,8 +60,13 @@ class Container : public std::enable_shared_from_this<Container> {
   /// Whether this very program has the file open for writing, so that not all may be in it yet.
   [[nodiscard]] bool host_is_writing() const { return host_is_writing_; }
 
-  /// Whether its addresses are 8-byte offsets into a file that is up to date.
+  /// Whether its addresses are 8-byte offsets into the file, and each structure there is up to date. Only
+  /// then may anything but libhdf5 read its structures.
   [[nodiscard]] bool has_plain_addresses() const { return has_plain_addresses_; }
+  /// False for a stretch that ends past the size in the superblock, which libhdf5 refuses to read.
+  [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t size_bytes) const {
+    return address <= end_of_data_ && size_bytes <= end_of_data_ - address;
+  }
 
   [[nodiscard]] ObjectPtr root();
   [[nodiscard]] ObjectPtr object_at(haddr_t address);
@@ -78,6 +86,7 @@ class Container : public std::enable_shared_from_this<Container> {
   Handle id_;
   bool host_is_writing_ = false;
   bool has_plain_addresses_ = false;
+  std::uint64_t end_of_data_ = UINT64_MAX;
   std::unordered_map<haddr_t, std::string> paths_;
 };
 

@@ -105,7 +105,7 @@ std::unique_ptr<Array> open_array(Dataset dataset, int virtual_depth) {
       offset != HADDR_UNDEF && !dataset.info.type.has_pointers()) {
     const std::shared_ptr<const File>& file = dataset.object->container->file();
     const hsize_t size = H5Dget_storage_size(dataset.id());
-    if (size > 0 && offset < file->size())
+    if (size > 0 && offset < file->size() && dataset.object->container->holds(offset, size))
       return std::make_unique<FlatArray>(std::move(dataset.info), std::vector<Segment>{{file, offset, size}});
   }
 

@@ -28,12 +28,22 @@ Handle timeless(hid_t kind) {
   return creation;
 }
 
-Handle open_file(const std::string& path, bool create) {
+/// For a group, or for a file's root.
+Handle group_properties(hid_t kind, bool keeps_order) {
+  Handle creation = timeless(kind);
+  // h5py and netCDF list children in this order only if it is indexed too.
+  if (keeps_order)
+    check(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED), kSetUp);
+  return creation;
+}
+
+Handle open_file(const std::string& path, bool create, bool keeps_order) {
   const Handle access = plain_access();
   // HDF5 1.8's format has large attributes and quick wide groups, and every reader knows it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST), kSetUp);
   if (!create) return {H5Fopen(path.c_str(), H5F_ACC_RDWR, access), "open it as HDF5"};
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), "create it"};
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, group_properties(H5P_FILE_CREATE, keeps_order), access),
+          "create it"};
 }
 
 Handle dataset_properties(const ArrayInfo& info, int gzip_level) {
@@ -72,10 +82,12 @@ std::optional<int> gzip_level_of(hid_t creation) {
 /// The file while libhdf5 has it open. Used under the lock.
 class Editor::Open {
  public:
-  Open(const std::string& path, const std::string& name, bool create)
-      : file_(File::open_to_write(path, name, create)), used_bytes_(create ? 0 : file_->size()) {
+  Open(const std::string& path, const std::string& name, bool create, bool keeps_order)
+      : file_(File::open_to_write(path, name, create)),
+        used_bytes_(create ? 0 : file_->size()),
+        group_creation_(group_properties(H5P_GROUP_CREATE, keeps_order)) {
     if (create) file_->reserve(0, kHeadroomBytes);
-    id_ = open_file(path, create);
+    id_ = open_file(path, create, keeps_order);
     check(H5Pset_char_encoding(link_creation_, H5T_CSET_UTF8), kSetUp);
   }
 
@@ -134,7 +146,7 @@ class Editor::Open {
   }
 
   void make_group(const std::string& path) const {
-    const Handle group(H5Gcreate2(id_, path.c_str(), link_creation_, timeless(H5P_GROUP_CREATE), H5P_DEFAULT),
+    const Handle group(H5Gcreate2(id_, path.c_str(), link_creation_, group_creation_, H5P_DEFAULT),
                        "create " + path);
   }
 
@@ -162,22 +174,24 @@ class Editor::Open {
   std::uint64_t reserved_bytes_ = 0;
   std::uint64_t unplaced_bytes_ = 0;
   Handle link_creation_ = properties(H5P_LINK_CREATE);
+  Handle group_creation_;
   Handle id_;
 };
 
 template <class Work>
 auto Editor::with_room(std::uint64_t size_bytes, Work work) {
   return locked(name_, [&] {
-    if (!open_ || open_->is_stale()) open_ = std::make_unique<Open>(path_, name_, /*create=*/false);
+    if (!open_ || open_->is_stale())
+      open_ = std::make_unique<Open>(path_, name_, /*create=*/false, keeps_order_);
     open_->reserve(size_bytes);
     const LongWork writing;
     return work(*open_);
   });
 }
 
-Editor::Editor(std::string path, std::string name, bool create)
-    : path_(std::move(path)), name_(std::move(name)) {
-  open_ = locked(name_, [&] { return std::make_unique<Open>(path_, name_, create); });
+Editor::Editor(std::string path, std::string name, bool create, bool keeps_order)
+    : path_(std::move(path)), name_(std::move(name)), keeps_order_(keeps_order) {
+  open_ = locked(name_, [&] { return std::make_unique<Open>(path_, name_, create, keeps_order_); });
 }
 
 Editor::~Editor() {
@@ -211,6 +225,16 @@ void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int 
                                     file.link_creation(), creation, H5P_DEFAULT),
                          "create " + path);
     if (size_bytes > 0) file.clear(H5Dget_offset(dataset), size_bytes);
+  });
+}
+
+void Editor::create_link(const std::string& path, const std::string& target) {
+  with_room(0, [&](const Open& file) {
+    const Handle dataset = file.dataset(target);  // It stays open, should `path` be its only name.
+    const H5I_type_t kind = file.find(path, /*make_groups=*/true);
+    if (kind == H5I_GROUP) fail("{} is a group; remove it to put a dataset there", path);
+    if (kind != H5I_UNINIT) check(H5Ldelete(file.id(), path.c_str(), H5P_DEFAULT), "replace " + path);
+    check(H5Olink(dataset, file.id(), path.c_str(), file.link_creation(), H5P_DEFAULT), "create " + path);
   });
 }
 

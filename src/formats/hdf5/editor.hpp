@@ -9,6 +9,8 @@
 
 #include "core/array.hpp"
 
+// Writing the groups, datasets and attributes of an HDF5 file, for the store and for goldens.
+
 namespace assay::hdf5 {
 
 /// Where a dataset's values go.
@@ -33,8 +35,9 @@ struct Parcel {
 /// reserved first, and a full disk is found before libhdf5 meets it.
 class Editor {
  public:
-  /// `name` is what errors call the file.
-  Editor(std::string path, std::string name, bool create);
+  /// `name` is what errors call the file. With `keeps_order`, a new file's root and each new group remember
+  /// the order in which their children were made.
+  Editor(std::string path, std::string name, bool create, bool keeps_order = false);
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
   ~Editor();
@@ -43,6 +46,8 @@ class Editor {
   void create_group(const std::string& path);
   /// Replaces a dataset. Unless `info` has chunks, its room is allocated at once, and reads as zeros.
   void create_dataset(const std::string& path, const ArrayInfo& info, int gzip_level = 0);
+  /// Gives the dataset at `target` a second name, by a hard link. Replaces a dataset at `path`.
+  void create_link(const std::string& path, const std::string& target);
   /// False if nothing was there.
   bool remove(const std::string& path);
   void set_attribute(const std::string& owner, const std::string& name, const ArrayInfo& info,
@@ -63,6 +68,7 @@ class Editor {
 
   std::string path_;
   std::string name_;
+  bool keeps_order_;
   std::unique_ptr<Open> open_;
 };
 

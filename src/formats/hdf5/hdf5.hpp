@@ -42,6 +42,10 @@ void with_library(const std::string& path, const std::function<void()>& work);
 /// this was first asked during it; otherwise 0. Waiting for a disk does not count. Safe in a signal handler.
 [[nodiscard]] std::int64_t seconds_in_short_call();
 
+/// From here on, opening this path throws `cause` and never reaches libhdf5, which has crashed or looped on
+/// it.
+void mark_as_harmful(const std::string& path, const std::string& cause);
+
 /// For programs that use libhdf5 only through Assay, and close what they write. Skips restoring its error
 /// printing after each call, and its clean-up at exit, which is noisy after a damaged file. Call it first of
 /// all.

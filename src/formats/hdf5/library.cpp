@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <ctime>
+#include <map>
 #include <mutex>
 
 #include "formats/hdf5/hdf5.hpp"
@@ -28,6 +29,8 @@ std::atomic<clockid_t> holder_clock = 0;
 
 std::atomic<std::uint64_t> generation = 0;
 bool watching_for_close = false;
+/// The error for each path.
+std::map<std::string, std::string> harmful_files;
 
 clockid_t this_threads_clock() {
   thread_local const clockid_t clock = [] {
@@ -172,6 +175,16 @@ std::int64_t seconds_in_short_call() {
     return 0;
   if (watched_call.exchange(call) != call) watched_since = used.tv_sec;
   return used.tv_sec - watched_since;
+}
+
+void mark_as_harmful(const std::string& path, const std::string& cause) {
+  const std::lock_guard lock(library_mutex);
+  harmful_files[path] = cause;
+}
+
+void refuse_if_harmful(const std::string& path) {
+  if (const auto found = harmful_files.find(path); found != harmful_files.end())
+    throw FileError(path, found->second);
 }
 
 void claim_library() {

@@ -9,6 +9,9 @@
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 
+// The plumbing for every call into libhdf5: one lock, errors as exceptions, and handles that close
+// themselves.
+
 namespace assay::hdf5 {
 
 /// Held for every libhdf5 call, since many builds are not thread-safe. It nests. While it is held the
@@ -47,6 +50,10 @@ decltype(auto) locked(const std::string& path, Work&& work) {
 /// Throws "cannot ACTION: the innermost cause on libhdf5's error stack".
 [[noreturn]] void fail_to(std::string_view action);
 
+/// Throws if `mark_as_harmful` was given this path.
+void refuse_if_harmful(const std::string& path);
+
+constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
 constexpr std::string_view kSetUp = "set up libhdf5";
 
 /// Passes on the result of a libhdf5 call, unless it is negative.

@@ -73,6 +73,7 @@ std::unique_ptr<Source> Lookalikes::find(const ObjectPtr& group, const std::stri
       return nullptr;  // Opening it in the usual way reports the cause.
     }
   }
+  if (!container.holds(outline->data_address, model->size_bytes)) return nullptr;
   if (outline->checksummed) verify_header(*group, name);
   return std::make_unique<Lookalike>(group, name, model, outline->data_address);
 }

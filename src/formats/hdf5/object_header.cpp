@@ -33,7 +33,7 @@ class Scanner {
     for (std::size_t i = 0; i < continuations_.size(); ++i) {
       if (i == kMaxBlocks || !scan_continuation(continuations_[i])) return false;
     }
-    return true;
+    return checksummed_ || messages_ == declared_messages_;
   }
 
   [[nodiscard]] bool checksummed() const { return checksummed_; }
@@ -49,6 +49,7 @@ class Scanner {
     if (bytes.size() < 40) return false;
     std::size_t start = 16;
     std::uint64_t size = number_at(bytes, 8, 4);
+    declared_messages_ = number_at(bytes, 2, 2);
     checksummed_ = bytes.starts_with("OHDR\x02");
     if (checksummed_) {
       const std::uint64_t flags = number_at(bytes, 5, 1);
@@ -78,17 +79,19 @@ class Scanner {
     const std::size_t type_width = checksummed_ ? 1 : 2;
     while (bytes.size() >= frame_bytes_) {
       const std::uint64_t size = number_at(bytes, type_width, 2);
-      if (size > bytes.size() - frame_bytes_) return false;
+      // In a version 1 header, every message is padded to 8 bytes, and nothing is left over.
+      if (size > bytes.size() - frame_bytes_ || (!checksummed_ && size % 8 != 0)) return false;
+      ++messages_;
       if (!add(number_at(bytes, 0, type_width), bytes[type_width + 2], bytes.substr(frame_bytes_, size)))
         return false;
       bytes.remove_prefix(frame_bytes_ + size);
     }
-    return true;
+    return checksummed_ || bytes.empty();
   }
 
   bool add(std::uint64_t type, char flags, std::string_view body) {
     if (type != kContinuation) return visit_(type, flags, body);
-    if (body.size() < 16) return false;
+    if (body.size() < 16 || flags != 0) return false;
     continuations_.push_back({number_at(body, 0, 8), number_at(body, 8, 8)});
     return true;
   }
@@ -98,6 +101,9 @@ class Scanner {
   bool checksummed_ = false;
   /// What precedes each message's body.
   std::size_t frame_bytes_ = 8;
+  std::uint64_t messages_ = 0;
+  /// Only a version 1 header says how many it has.
+  std::uint64_t declared_messages_ = 0;
   std::vector<Block> continuations_;
 };
 
@@ -109,7 +115,7 @@ std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t addr
   HeaderOutline outline;
   int layouts = 0;
   Scanner scanner(file, [&](std::uint64_t type, char flags, std::string_view body) {
-    if (type == kNil || type == kTime) return true;
+    if (type == kNil || type == kTime) return flags == 0;
     if (type == kLayout) {
       // A version, a class of which 1 is contiguous, the address and the size.
       if (is_stored_elsewhere(flags) || body.size() < 18 || (body[0] != 3 && body[0] != 4) || body[1] != 1)
@@ -132,16 +138,19 @@ std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t addr
   return outline;
 }
 
-std::optional<std::uint64_t> chunk_tree_address(const File& file, std::uint64_t header_address) {
-  std::optional<std::uint64_t> address;
+std::optional<ChunkTreeRoot> chunk_tree_root(const File& file, std::uint64_t header_address) {
+  std::optional<ChunkTreeRoot> root;
   Scanner(file, [&](std::uint64_t type, char flags, std::string_view body) {
     if (type != kLayout) return true;
-    // Version 3, a class of which 2 is chunked, the number of axes and the address.
-    if (!is_stored_elsewhere(flags) && body.size() >= 11 && body[0] == 3 && body[1] == 2)
-      address = number_at(body, 3, 8);
+    // Version 3, a class of which 2 is chunked, the number of units, the address and the units.
+    if (is_stored_elsewhere(flags) || body.size() < 11 || body[0] != 3 || body[1] != 2) return false;
+    const std::size_t count = number_at(body, 2, 1);
+    if (body.size() < 11 + 4 * count) return false;
+    root = {number_at(body, 3, 8)};
+    for (std::size_t i = 0; i < count; ++i) root->units.push_back(number_at(body, 11 + 4 * i, 4));
     return false;
   }).scan(header_address);
-  return address;
+  return root;
 }
 
 }  // namespace assay::hdf5

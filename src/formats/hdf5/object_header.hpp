@@ -5,11 +5,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/file.hpp"
 
-// Two shortcuts past slow libhdf5 calls. They only frame an object header's messages, and give up on
-// anything unusual or damaged, which is then left to libhdf5. They need `Container::has_plain_addresses`.
+// Reading object headers straight from the file, for two shortcuts past slow libhdf5 calls. They only frame
+// an object header's messages, and give up on anything unusual or damaged, which is then left to libhdf5.
+// They need `Container::has_plain_addresses`.
 namespace assay::hdf5 {
 
 /// Little-endian, as all numbers in HDF5's own structures are. The bytes must be there.
@@ -32,7 +34,14 @@ struct HeaderOutline {
 /// Unset for any other object.
 [[nodiscard]] std::optional<HeaderOutline> outline_header(const File& file, std::uint64_t address);
 
-/// Where the version 1 B-tree that indexes a dataset's chunks starts. Unset if it has none.
-[[nodiscard]] std::optional<std::uint64_t> chunk_tree_address(const File& file, std::uint64_t header_address);
+/// The version 1 B-tree that indexes a dataset's chunks.
+struct ChunkTreeRoot {
+  std::uint64_t address = 0;
+  /// A chunk's length along each axis, and then the size of an element. The tree's keys count in these.
+  std::vector<std::uint64_t> units = {};
+};
+
+/// Unset if the dataset has no such tree.
+[[nodiscard]] std::optional<ChunkTreeRoot> chunk_tree_root(const File& file, std::uint64_t header_address);
 
 }  // namespace assay::hdf5

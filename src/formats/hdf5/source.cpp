@@ -29,6 +29,18 @@ class ObjectSource : public Source {
     return names;
   }
 
+  std::vector<std::string> names_in_creation_order() override {
+    if (links_.empty()) links_ = locked(file(), [&] { return links_in(*object_); });
+    std::map<std::int64_t, std::string> ordered;
+    for (const auto& [name, link] : links_) {
+      if (!link.creation_order || !ordered.emplace(*link.creation_order, name).second) return {};
+    }
+    std::vector<std::string> names;
+    names.reserve(ordered.size());
+    for (auto& entry : ordered) names.push_back(std::move(entry.second));
+    return names;
+  }
+
   std::unique_ptr<Source> child(const std::string& name) override {
     return locked(file(), [&]() -> std::unique_ptr<Source> {
       const auto listed = links_.find(name);
@@ -100,7 +112,6 @@ class ObjectSource : public Source {
 }  // namespace
 
 bool recognises(const File& file) {
-  constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
   if (file.read_text(0, kSignature.size()) == kSignature) return true;
   // A tar archive's header would pass for a user block, and hide all its members but the first.
   if (file.read_text(257, 5) == "ustar") return false;
@@ -137,6 +148,11 @@ bool is_unlimited(Source& dataset) {
          });
 }
 
-void with_library(const std::string& path, const std::function<void()>& work) { locked(path, work); }
+void with_library(const std::string& path, const std::function<void()>& work) {
+  locked(path, [&] {
+    refuse_if_harmful(path);
+    work();
+  });
+}
 
 }  // namespace assay::hdf5

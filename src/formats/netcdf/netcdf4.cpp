@@ -2,6 +2,7 @@
 
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
+#include "core/golden_names.hpp"
 #include "core/strided.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/netcdf/dimensions.hpp"
@@ -43,7 +44,7 @@ bool is_netcdf4(Source& root) {
   try {
     int tries = kObjectsToTry;
     return has_own_attribute(root) ||
-           (hdf5::tracks_creation_order(root) &&
+           (hdf5::tracks_creation_order(root) && !golden::is_golden(root) &&
             holds_a_dimension(root, attributes_of(root)("Conventions") != nullptr, tries));
   } catch (const Error&) {
     return false;  // What is unreadable is reported where it is compared.
