@@ -10,7 +10,7 @@
 #include <random>
 
 #include "core/derived_array.hpp"
-#include "diff/fingerprints.hpp"
+#include "engine/fingerprint_verdict.hpp"
 #include "fingerprint/gatherer.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "capture/accept.hpp"
+#include "record/accept.hpp"
 
 #include <iostream>
 

@@ -8,15 +8,15 @@
 #include <filesystem>
 
 #include "capture/fingerprint_verifier.hpp"
-#include "capture/replacing.hpp"
-#include "capture/selection.hpp"
-#include "capture/settings.hpp"
+#include "checks/selection.hpp"
 #include "core/fail.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/open.hpp"
+#include "golden/replacing.hpp"
 #include "launch.hpp"
 #include "process/error_socket.hpp"
 #include "process/run_folder.hpp"
+#include "process/settings.hpp"
 #include "store/new_file.hpp"
 #include "terminal.hpp"
 

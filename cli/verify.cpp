@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "capture/replacing.hpp"
 #include "commands.hpp"
+#include "golden/replacing.hpp"
 #include "supervised_run.hpp"
 #include "terminal.hpp"
 

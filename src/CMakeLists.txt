@@ -19,28 +19,20 @@ add_library(assay_objects OBJECT
   calibrate/run_pairs.cpp
   calibrate/schedule.cpp
   calibrate/series.cpp
-  capture/accept.cpp
-  capture/call.cpp
   capture/claims.cpp
   capture/entries.cpp
   capture/fingerprint_recorder.cpp
   capture/fingerprint_verifier.cpp
-  capture/golden.cpp
-  capture/guest.cpp
   capture/illustrator.cpp
-  capture/outcome.cpp
   capture/recorder.cpp
-  capture/replacing.cpp
   capture/rows.cpp
-  capture/scope_hooks.cpp
-  capture/selection.cpp
-  capture/session.cpp
-  capture/settings.cpp
   capture/stage.cpp
   capture/step_sums.cpp
   capture/verification.cpp
   capture/verifier.cpp
   capture/witness.cpp
+  checks/call.cpp
+  checks/selection.cpp
   compare/comparer.cpp
   compare/decoder.cpp
   compare/element_results.cpp
@@ -74,27 +66,27 @@ add_library(assay_objects OBJECT
   core/text.cpp
   core/tiling.cpp
   core/view.cpp
-  diff/array_diff.cpp
   diff/attributes.cpp
   diff/axis_names.cpp
   diff/diff.cpp
-  diff/divided_array.cpp
-  diff/entries.cpp
-  diff/explanation.cpp
-  diff/fingerprints.cpp
-  diff/fitting.cpp
   diff/gallery.cpp
   diff/large_arrays.cpp
-  diff/locations.cpp
   diff/merge.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
   diff/survey.cpp
-  diff/value_comparison.cpp
   diff/version.cpp
   diff/walk.cpp
-  diff/weak_passes.cpp
+  engine/divided_array.cpp
+  engine/entries.cpp
+  engine/explanation.cpp
+  engine/fingerprint_verdict.cpp
+  engine/fitting.cpp
+  engine/locations.cpp
+  engine/value_comparison.cpp
+  engine/weak_passes.cpp
+  engine/whole_arrays.cpp
   findings/bands.cpp
   findings/batch.cpp
   findings/classifier.cpp
@@ -122,10 +114,6 @@ add_library(assay_objects OBJECT
   fingerprint/tree.cpp
   fingerprint/vectors.cpp
   fingerprint/words.cpp
-  heatmaps/builder.cpp
-  heatmaps/element_scorer.cpp
-  heatmaps/error_statistics.cpp
-  heatmaps/raster_builder.cpp
   flags/arguments.cpp
   flags/flags.cpp
   flags/report_files.cpp
@@ -147,24 +135,36 @@ add_library(assay_objects OBJECT
   formats/raw/records.cpp
   formats/safetensors/safetensors.cpp
   formats/tree.cpp
+  golden/golden.cpp
+  golden/replacing.cpp
+  heatmaps/builder.cpp
+  heatmaps/element_scorer.cpp
+  heatmaps/error_statistics.cpp
+  heatmaps/raster_builder.cpp
   paged/backing.cpp
   paged/cache.cpp
   paged/device_store.cpp
+  paged/distribution.cpp
   paged/file_store.cpp
   paged/frame_memory.cpp
   paged/geometry.cpp
   paged/hit_counters.cpp
   paged/pages.cpp
-  paged/distribution.cpp
   paged_data/check.cpp
   paged_data/dataset.cpp
   paged_data/elements.cpp
   process/command_delivery.cpp
   process/direct_delivery.cpp
   process/error_socket.cpp
+  process/hooks.cpp
   process/journal.cpp
   process/lifecycle.cpp
+  process/outcome.cpp
   process/run_folder.cpp
+  process/scope_hooks.cpp
+  process/session.cpp
+  process/settings.cpp
+  record/accept.cpp
   report/entry_list.cpp
   report/entry_text.cpp
   report/error_map.cpp
@@ -294,7 +294,7 @@ function(assay_shared_library target name)
 endfunction()
 
 assay_shared_library(assay assay)
-target_sources(assay PRIVATE capture/on_load.cpp)
+target_sources(assay PRIVATE process/on_load.cpp)
 target_link_libraries(assay PRIVATE assay_objects)
 # Its exit handlers must still be there at exit.
 target_link_options(assay PRIVATE LINKER:-z,nodelete)

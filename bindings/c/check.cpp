@@ -2,8 +2,8 @@
 
 #include <assay/assay.h>
 
-#include "capture/guest.hpp"
 #include "common.hpp"
+#include "process/hooks.hpp"
 
 namespace assay::c {
 namespace {

@@ -3,10 +3,10 @@
 #include <assay/assay.h>
 
 #include "../cpp/recorded.hpp"
-#include "capture/guest.hpp"
-#include "capture/scope_hooks.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "process/hooks.hpp"
+#include "process/scope_hooks.hpp"
 
 namespace assay::c {
 namespace {

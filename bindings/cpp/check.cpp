@@ -2,8 +2,8 @@
 
 #include <assay/check.hpp>
 
-#include "capture/guest.hpp"
 #include "core/fail.hpp"
+#include "process/hooks.hpp"
 
 namespace assay::detail {
 

@@ -2,10 +2,10 @@
 
 #include <assay/scope.hpp>
 
-#include "capture/guest.hpp"
-#include "capture/scope_hooks.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "process/hooks.hpp"
+#include "process/scope_hooks.hpp"
 #include "recorded.hpp"
 
 namespace assay::bindings {

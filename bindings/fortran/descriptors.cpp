@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "../cpp/recorded.hpp"
-#include "capture/guest.hpp"
-#include "capture/scope_hooks.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "device/resident_array.hpp"
+#include "process/hooks.hpp"
+#include "process/scope_hooks.hpp"
 #include "store/convert.hpp"
 
 namespace assay::fortran {

@@ -4,7 +4,7 @@
 
 #include "compare/comparer.hpp"
 #include "core/fail.hpp"
-#include "diff/array_diff.hpp"
+#include "engine/whole_arrays.hpp"
 #include "rule.hpp"
 #include "types.hpp"
 

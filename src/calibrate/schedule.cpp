@@ -8,7 +8,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "diff/weak_passes.hpp"
+#include "engine/weak_passes.hpp"
 
 namespace assay::calibrate {
 namespace {

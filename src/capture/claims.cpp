@@ -6,7 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/tiling.hpp"
-#include "diff/report_wire.hpp"
+#include "engine/report_wire.hpp"
 
 namespace assay {
 ASSAY_SEND_BYTES(IndexStyle)

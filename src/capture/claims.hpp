@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/call.hpp"
+#include "checks/call.hpp"
 #include "core/ranks.hpp"
 
 namespace assay::capture {

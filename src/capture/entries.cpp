@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 namespace assay::capture {
 namespace {

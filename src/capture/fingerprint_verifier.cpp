@@ -5,8 +5,8 @@
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "core/wire.hpp"
-#include "diff/entries.hpp"
-#include "diff/fingerprints.hpp"
+#include "engine/entries.hpp"
+#include "engine/fingerprint_verdict.hpp"
 #include "fingerprint/file.hpp"
 
 namespace assay::capture {

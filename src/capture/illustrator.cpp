@@ -5,7 +5,7 @@
 
 #include "capture/rows.hpp"
 #include "core/fail.hpp"
-#include "diff/divided_array.hpp"
+#include "engine/divided_array.hpp"
 
 namespace assay::capture {
 namespace {

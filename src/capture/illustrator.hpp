@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "capture/claims.hpp"
-#include "capture/golden.hpp"
 #include "capture/stage.hpp"
-#include "diff/value_comparison.hpp"
+#include "engine/value_comparison.hpp"
+#include "golden/golden.hpp"
 #include "heatmaps/builder.hpp"
 
 namespace assay::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "capture/golden.hpp"
 #include "capture/rows.hpp"
+#include "golden/golden.hpp"
 #include "store/new_file.hpp"
 
 namespace assay::capture {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "capture/call.hpp"
+#include "checks/call.hpp"
 #include "core/file.hpp"
 
 namespace assay::capture {

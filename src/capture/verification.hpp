@@ -5,8 +5,8 @@
 #include <unordered_set>
 
 #include "capture/claims.hpp"
-#include "capture/selection.hpp"
 #include "capture/stage.hpp"
+#include "checks/selection.hpp"
 
 namespace assay::capture {
 

@@ -5,9 +5,9 @@
 #include "capture/entries.hpp"
 #include "capture/rows.hpp"
 #include "core/fail.hpp"
-#include "diff/entries.hpp"
-#include "diff/fitting.hpp"
-#include "diff/report_wire.hpp"
+#include "engine/entries.hpp"
+#include "engine/fitting.hpp"
+#include "engine/report_wire.hpp"
 #include "findings/evidence_wire.hpp"
 
 namespace assay::capture {

@@ -6,7 +6,7 @@
 #include "capture/illustrator.hpp"
 #include "capture/verification.hpp"
 #include "capture/witness.hpp"
-#include "diff/value_comparison.hpp"
+#include "engine/value_comparison.hpp"
 
 namespace assay::capture {
 

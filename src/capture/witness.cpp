@@ -1,7 +1,7 @@
 #include "capture/witness.hpp"
 
 #include "capture/rows.hpp"
-#include "diff/explanation.hpp"
+#include "engine/explanation.hpp"
 #include "findings/gather_evidence.hpp"
 
 namespace assay::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/claims.hpp"
-#include "diff/value_comparison.hpp"
+#include "engine/value_comparison.hpp"
 #include "findings/evidence.hpp"
 
 // Findings for an array that a program checks in pieces. Each piece is examined while it is at hand.

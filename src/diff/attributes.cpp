@@ -8,9 +8,9 @@
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
-#include "diff/array_diff.hpp"
-#include "diff/fingerprints.hpp"
 #include "diff/pairing.hpp"
+#include "engine/fingerprint_verdict.hpp"
+#include "engine/whole_arrays.hpp"
 #include "fingerprint/tree.hpp"
 
 namespace assay {

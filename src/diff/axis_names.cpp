@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 namespace assay {
 namespace {

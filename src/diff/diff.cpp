@@ -9,14 +9,14 @@
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
 #include "device/resident_array.hpp"
-#include "diff/entries.hpp"
 #include "diff/large_arrays.hpp"
 #include "diff/merge.hpp"
-#include "diff/report_wire.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
-#include "diff/weak_passes.hpp"
+#include "engine/entries.hpp"
+#include "engine/report_wire.hpp"
+#include "engine/weak_passes.hpp"
 #include "formats/open.hpp"
 
 namespace assay {

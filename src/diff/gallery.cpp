@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "diff/locations.hpp"
 #include "diff/walk_wire.hpp"
+#include "engine/locations.hpp"
 #include "heatmaps/builder.hpp"
 
 namespace assay {

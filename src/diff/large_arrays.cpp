@@ -6,11 +6,11 @@
 
 #include "align/packed_arrays.hpp"
 #include "core/fail.hpp"
-#include "diff/array_diff.hpp"
-#include "diff/entries.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_fits.hpp"
 #include "diff/walk_wire.hpp"
+#include "engine/entries.hpp"
+#include "engine/whole_arrays.hpp"
 
 namespace assay {
 

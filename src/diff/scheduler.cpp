@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
-#include "diff/array_diff.hpp"
+#include "engine/whole_arrays.hpp"
 
 namespace assay {
 namespace {

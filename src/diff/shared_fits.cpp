@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/fail.hpp"
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 namespace assay {
 

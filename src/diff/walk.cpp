@@ -8,14 +8,14 @@
 #include "align/packed_arrays.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
-#include "diff/array_diff.hpp"
 #include "diff/attributes.hpp"
 #include "diff/axis_names.hpp"
-#include "diff/fitting.hpp"
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
+#include "engine/fitting.hpp"
+#include "engine/whole_arrays.hpp"
 #include "formats/open.hpp"
 
 namespace assay {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "diff/report_wire.hpp"
 #include "diff/walk.hpp"
+#include "engine/report_wire.hpp"
 
 namespace assay {
 

@@ -1,6 +1,6 @@
 #include <assay/mpi.hpp>
 
-#include "capture/guest.hpp"
+#include "process/hooks.hpp"
 
 namespace assay::detail {
 

@@ -1,8 +1,8 @@
 #include <assay/paged/check.hpp>
 
-#include "capture/guest.hpp"
 #include "core/fail.hpp"
 #include "core/flat_array.hpp"
+#include "process/hooks.hpp"
 
 namespace assay::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "capture/outcome.hpp"
-#include "capture/settings.hpp"
+#include "process/outcome.hpp"
+#include "process/settings.hpp"
 #include "store/new_file.hpp"
 
 // Where a program's results go. Under the `assay` command the program only reports, and the command decides

@@ -4,10 +4,10 @@
 #include <iostream>
 #include <thread>
 
-#include "capture/replacing.hpp"
 #include "core/fail.hpp"
 #include "core/wire.hpp"
 #include "flags/report_files.hpp"
+#include "golden/replacing.hpp"
 #include "process/delivery.hpp"
 #include "process/journal.hpp"
 #include "process/run_folder.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "diff/report_wire.hpp"
+#include "engine/report_wire.hpp"
 #include "process/run_folder.hpp"
 
 namespace assay::capture {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "capture/outcome.hpp"
-#include "capture/settings.hpp"
 #include "core/file.hpp"
+#include "process/outcome.hpp"
+#include "process/settings.hpp"
 
 // What passes through a run folder between the `assay` command and the programs that it starts. The command
 // leaves its settings there. Each program, which is one process or the ranks of a communicator, keeps a

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "capture/session.hpp"
 #include "process/delivery.hpp"
+#include "process/session.hpp"
 
 namespace assay::capture {
 

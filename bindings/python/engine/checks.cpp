@@ -8,12 +8,12 @@
 #include <mutex>
 
 #include "../../cpp/recorded.hpp"
-#include "capture/guest.hpp"
-#include "capture/scope_hooks.hpp"
-#include "capture/session.hpp"
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
+#include "process/hooks.hpp"
+#include "process/scope_hooks.hpp"
+#include "process/session.hpp"
 #include "python_array.hpp"
 
 namespace assay::python {

@@ -7,7 +7,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "diff/diff.hpp"
-#include "diff/weak_passes.hpp"
+#include "engine/weak_passes.hpp"
 #include "python_array.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"

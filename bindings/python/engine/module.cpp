@@ -8,10 +8,10 @@
 #include <assay/limits.hpp>
 #include <assay/version.hpp>
 
-#include "capture/guest.hpp"
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "formats/npy/npy.hpp"
+#include "process/hooks.hpp"
 #include "python_array.hpp"
 
 namespace assay::python {

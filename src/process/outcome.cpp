@@ -1,4 +1,4 @@
-#include "capture/outcome.hpp"
+#include "process/outcome.hpp"
 
 #include <fmt/format.h>
 

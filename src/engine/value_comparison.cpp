@@ -1,10 +1,10 @@
-#include "diff/value_comparison.hpp"
+#include "engine/value_comparison.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "device/resident_array.hpp"
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 namespace assay {
 namespace {

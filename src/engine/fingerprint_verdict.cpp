@@ -1,11 +1,11 @@
-#include "diff/fingerprints.hpp"
+#include "engine/fingerprint_verdict.hpp"
 
 #include <algorithm>
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 #include "fingerprint/estimate.hpp"
 #include "fingerprint/gatherer.hpp"
 #include "fingerprint/tree.hpp"

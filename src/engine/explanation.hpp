@@ -3,7 +3,7 @@
 #include <assay/report.hpp>
 
 #include "core/ranks.hpp"
-#include "diff/value_comparison.hpp"
+#include "engine/value_comparison.hpp"
 #include "findings/context.hpp"
 #include "findings/evidence.hpp"
 #include "findings/failed_array.hpp"

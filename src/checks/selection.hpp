@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/golden.hpp"
+#include "golden/golden.hpp"
 #include "rules/rules.hpp"
 
 namespace assay::capture {

@@ -3,7 +3,7 @@
 #include <assay/communicator.hpp>
 #include <assay/export.hpp>
 
-#include "capture/call.hpp"
+#include "checks/call.hpp"
 
 // Assay as a guest in someone's process: the one session, and how it starts and ends. Nothing here throws.
 namespace assay::capture {

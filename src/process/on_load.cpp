@@ -1,6 +1,6 @@
 // Only the shared library has this file: the `assay` program must not take ASSAY_MODE to be about itself.
 
-#include "capture/guest.hpp"
+#include "process/hooks.hpp"
 
 namespace {
 

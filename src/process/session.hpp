@@ -3,12 +3,12 @@
 #include <chrono>
 #include <unordered_map>
 
-#include "capture/outcome.hpp"
 #include "capture/recording.hpp"
-#include "capture/replacing.hpp"
-#include "capture/settings.hpp"
 #include "capture/verification.hpp"
-#include "diff/weak_passes.hpp"
+#include "engine/weak_passes.hpp"
+#include "golden/replacing.hpp"
+#include "process/outcome.hpp"
+#include "process/settings.hpp"
 
 namespace assay::capture {
 

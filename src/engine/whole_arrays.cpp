@@ -1,17 +1,17 @@
-#include "diff/array_diff.hpp"
+#include "engine/whole_arrays.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "core/fail.hpp"
 #include "core/tiling.hpp"
-#include "diff/explanation.hpp"
-#include "diff/fingerprints.hpp"
-#include "diff/fitting.hpp"
-#include "diff/locations.hpp"
-#include "diff/report_wire.hpp"
-#include "diff/value_comparison.hpp"
-#include "diff/weak_passes.hpp"
+#include "engine/explanation.hpp"
+#include "engine/fingerprint_verdict.hpp"
+#include "engine/fitting.hpp"
+#include "engine/locations.hpp"
+#include "engine/report_wire.hpp"
+#include "engine/value_comparison.hpp"
+#include "engine/weak_passes.hpp"
 
 namespace assay {
 namespace {

@@ -1,4 +1,4 @@
-#include "capture/golden.hpp"
+#include "golden/golden.hpp"
 
 #include <fmt/chrono.h>
 

@@ -1,9 +1,9 @@
-#include "diff/explanation.hpp"
+#include "engine/explanation.hpp"
 
 #include <algorithm>
 
 #include "align/keyed.hpp"
-#include "diff/report_wire.hpp"
+#include "engine/report_wire.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/gather_evidence.hpp"
 

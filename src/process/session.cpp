@@ -1,4 +1,4 @@
-#include "capture/session.hpp"
+#include "process/session.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -11,8 +11,8 @@
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "core/text.hpp"
-#include "diff/entries.hpp"
-#include "diff/report_wire.hpp"
+#include "engine/entries.hpp"
+#include "engine/report_wire.hpp"
 #include "fingerprint/file.hpp"
 #include "store/names.hpp"
 

@@ -1,4 +1,4 @@
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "diff/fitting.hpp"
+#include "engine/fitting.hpp"
 
 #include <algorithm>
 
 #include "compare/floats.hpp"
 #include "core/fail.hpp"
 #include "core/wire.hpp"
-#include "diff/divided_array.hpp"
+#include "engine/divided_array.hpp"
 
 namespace assay {
 

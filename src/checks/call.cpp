@@ -1,4 +1,4 @@
-#include "capture/call.hpp"
+#include "checks/call.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "diff/weak_passes.hpp"
+#include "engine/weak_passes.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "diff/divided_array.hpp"
+#include "engine/divided_array.hpp"
 
 #include <algorithm>
 #include <cmath>

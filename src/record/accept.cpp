@@ -1,12 +1,12 @@
-#include "capture/accept.hpp"
+#include "record/accept.hpp"
 
 #include <filesystem>
 
-#include "capture/replacing.hpp"
-#include "capture/selection.hpp"
+#include "checks/selection.hpp"
 #include "core/text.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/open.hpp"
+#include "golden/replacing.hpp"
 #include "store/store_file.hpp"
 
 namespace assay::capture {

@@ -1,6 +1,6 @@
-#include "capture/scope_hooks.hpp"
+#include "process/scope_hooks.hpp"
 
-#include "capture/guest.hpp"
+#include "process/hooks.hpp"
 
 namespace assay::capture {
 

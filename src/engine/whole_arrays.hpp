@@ -5,8 +5,8 @@
 #include "blocks/sweep.hpp"
 #include "compare/overlap.hpp"
 #include "core/ranks.hpp"
-#include "diff/entries.hpp"
 #include "diff/gallery.hpp"
+#include "engine/entries.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {

@@ -1,4 +1,4 @@
-#include "capture/replacing.hpp"
+#include "golden/replacing.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

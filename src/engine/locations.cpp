@@ -1,11 +1,11 @@
-#include "diff/locations.hpp"
+#include "engine/locations.hpp"
 
 #include <algorithm>
 
 #include "align/row_sort.hpp"
 #include "compare/value.hpp"
 #include "core/fail.hpp"
-#include "diff/entries.hpp"
+#include "engine/entries.hpp"
 
 namespace assay {
 namespace {

@@ -1,12 +1,12 @@
-#include "capture/settings.hpp"
+#include "process/settings.hpp"
 
 #include <filesystem>
 
-#include "capture/replacing.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "core/wire.hpp"
+#include "golden/replacing.hpp"
 
 namespace assay::capture {
 

@@ -1,4 +1,4 @@
-#include "capture/selection.hpp"
+#include "checks/selection.hpp"
 
 #include <algorithm>
 #include <charconv>

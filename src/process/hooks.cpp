@@ -1,4 +1,4 @@
-#include "capture/guest.hpp"
+#include "process/hooks.hpp"
 
 #include <unistd.h>
 
