@@ -9,6 +9,8 @@
 #include "core/buffer.hpp"
 #include "core/shape.hpp"
 
+// Compares blocks of any element type: it splits each element into its fields, and hands each field to the
+// kernel that suits it.
 namespace assay {
 
 /// One field's summary, whose worst index is flat in the whole array, and that element for showing.

@@ -4,6 +4,8 @@
 #include "core/buffer.hpp"
 #include "core/data_type.hpp"
 
+// Turns stored elements into the dense numbers that the kernels take, and keeps track of fill values and
+// holes.
 namespace assay {
 
 /// Turns one side's stored elements into numbers as the kernels want them, and finds its gaps: the cells that

@@ -5,6 +5,20 @@
 
 // NOLINTBEGIN(modernize-*,misc-redundant-expression)
 
+/* The test of one element, as every kernel reads it. `Tolerance::for_kernels` makes it. Each member has 8
+ * bytes, so that all compilers lay it out alike. */
+typedef struct {
+  double floor;
+  double rtol;
+  u64 has_ulp;
+  u64 ulp;
+  /* Whether `ulp` is the only term, so that failures are ranked by their ULPs. */
+  u64 only_ulp;
+  u64 several_terms;
+  u64 bits;
+  u64 forbid_nan;
+} ElementTest;
+
 /* A modulus is computed on parts scaled by 2^-600 or 2^600 if the larger is beyond 2^400 or 2^-400. All
  * kernels use this one formula, so that they agree to the last bit. */
 #define ASSAY_MODULUS_RANGE 0x1p400
@@ -26,19 +40,21 @@ ASSAY_GENERIC ASSAY_FUNCTION bool nonfinite_match(Real reference, Real candidate
   return reference == candidate || (both_nan && !forbid_nan);
 }
 
-ASSAY_GENERIC ASSAY_FUNCTION Real error_bound(Real least, double rtol, Real magnitude) {
-  return least + rtol * magnitude;
+/* The floor is passed apart, since a type wider than double may need more of it than `test` holds. */
+ASSAY_GENERIC ASSAY_FUNCTION Real error_bound(const ElementTest* test, Real least, Real magnitude) {
+  return least + test->rtol * magnitude;
 }
 
-ASSAY_GENERIC ASSAY_FUNCTION bool element_fails(Real error, Real bound, u64 ulps, bool has_ulp, u64 ulp,
+ASSAY_GENERIC ASSAY_FUNCTION bool element_fails(const ElementTest* test, Real error, Real bound, u64 ulps,
                                                 bool bits_differ) {
-  return bits_differ || (error > bound && !(has_ulp && ulps <= ulp));
+  return bits_differ || (error > bound && !(test->has_ulp != 0 && ulps <= test->ulp));
 }
 
 /* How much of its limit an error uses. */
-ASSAY_GENERIC ASSAY_FUNCTION double share_of_limit(Real error, Real bound, u64 ulps, bool has_ulp, u64 ulp) {
+ASSAY_GENERIC ASSAY_FUNCTION double share_of_limit(const ElementTest* test, Real error, Real bound,
+                                                   u64 ulps) {
   const double of_bound = (double)(error / bound);
-  return has_ulp ? fmin(of_bound, (double)ulps / fmax((double)ulp, 0.5)) : of_bound;
+  return test->has_ulp != 0 ? fmin(of_bound, (double)ulps / fmax((double)test->ulp, 0.5)) : of_bound;
 }
 
 // NOLINTEND(modernize-*,misc-redundant-expression)

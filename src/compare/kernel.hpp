@@ -11,6 +11,8 @@
 #include "compare/tolerance.hpp"
 #include "core/number.hpp"
 
+// The kernels that compare two arrays of numbers: a scalar one that is the definition, and a SIMD one that is
+// tested against it.
 namespace assay {
 
 /// One side's numbers: dense, little-endian and aligned. A complex number is its real part, then its other.

@@ -6,7 +6,7 @@
 
 #include "core/number.hpp"
 
-// The sums from which a factor between two arrays is found.
+// The inner products of two arrays, from which the sign, phase or factor between them is fitted.
 namespace assay {
 
 /// Over the pairs of a reference r and a candidate c in which both are finite.

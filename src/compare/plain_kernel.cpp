@@ -72,10 +72,9 @@ class ScalarKernel {
   ScalarKernel(const Numbers& reference, const Numbers& candidate, const Tolerance& tolerance)
       : reference_(reference),
         candidate_(candidate),
-        tolerance_(tolerance),
-        floor_(static_cast<double>(tolerance.floor)),
+        test_(tolerance.for_kernels()),
+        wide_floor_(tolerance.floor),
         tracks_limit_used_(tolerance.has_several_terms()),
-        only_ulp_(tolerance.ulp && !tolerance.has_bound()),
         complex_(reference.complex || candidate.complex),
         integers_(!reference.format.is_float() && !candidate.format.is_float()),
         in_double_(reference.format.fits_double() && candidate.format.fits_double()),
@@ -127,10 +126,9 @@ class ScalarKernel {
       distance = ~U128{0};
     const auto magnitude = static_cast<double>(reference.magnitude);
     if (distance < kExactInDouble) {
-      judge_finite(static_cast<double>(distance), magnitude, floor_, saturated(distance), false);
+      judge_finite(static_cast<double>(distance), magnitude, test_.floor, saturated(distance), false);
     } else {
-      judge_finite<Quad>(static_cast<Quad>(distance), magnitude, tolerance_.floor, saturated(distance),
-                         false);
+      judge_finite<Quad>(static_cast<Quad>(distance), magnitude, wide_floor_, saturated(distance), false);
     }
   }
 
@@ -138,7 +136,7 @@ class ScalarKernel {
     Parts reference = decode(reference_, reference_bytes);
     Parts candidate = decode(candidate_, candidate_bytes);
     const bool bits_differ =
-        tolerance_.bits && !same_bits(reference_bytes, candidate_bytes, reference, candidate);
+        test_.bits != 0 && !same_bits(reference_bytes, candidate_bytes, reference, candidate);
     const Parts finite_reference{is_finite(reference.real) ? reference.real : 0,
                                  is_finite(reference.imaginary) ? reference.imaginary : 0};
     const bool has_nan = is_nan(reference.real) || is_nan(reference.imaginary);
@@ -155,14 +153,14 @@ class ScalarKernel {
     const std::uint64_t ulps =
         std::max(ulps_between(reference.real, candidate.real),
                  complex_ ? ulps_between(reference.imaginary, candidate.imaginary) : 0);
-    if (in_double_ && judge_in<double>(reference, candidate, floor_, ulps, bits_differ)) return;
-    if (judge_in<Quad>(reference, candidate, tolerance_.floor, ulps, bits_differ)) return;
+    if (in_double_ && judge_in<double>(reference, candidate, test_.floor, ulps, bits_differ)) return;
+    if (judge_in<Quad>(reference, candidate, wide_floor_, ulps, bits_differ)) return;
     // Even a Quad overflowed. A quarter of everything does not, though it may lose a subnormal difference.
 
     const Quad error =
         modulus(candidate.real / 4 - reference.real / 4, candidate.imaginary / 4 - reference.imaginary / 4);
     judge_finite<Quad>(std::max(error, std::bit_cast<Quad>(U128{reference != candidate ? 1U : 0U})),
-                       modulus(reference.real / 4, reference.imaginary / 4), tolerance_.floor / 4, ulps,
+                       modulus(reference.real / 4, reference.imaginary / 4), wide_floor_ / 4, ulps,
                        bits_differ, /*exponent=*/2);
   }
 
@@ -186,7 +184,7 @@ class ScalarKernel {
   /// False if either part is not finite and they do not match. Matching ones become 0.
   bool drop_matching_nonfinite(Quad& reference, Quad& candidate) const {
     if (is_finite(reference) && is_finite(candidate)) return true;
-    if (!rule::nonfinite_match(reference, candidate, tolerance_.forbid_nan)) return false;
+    if (!rule::nonfinite_match(reference, candidate, test_.forbid_nan != 0)) return false;
     reference = candidate = 0;
     return true;
   }
@@ -229,19 +227,16 @@ class ScalarKernel {
     const auto unscaled = [exponent](Quad value) {
       return exponent == 0 ? value : times_power_of_two(value, exponent);
     };
-    const Real bound = rule::error_bound(floor, tolerance_.rtol, magnitude);
-    const bool has_ulp = tolerance_.ulp.has_value();
-    const std::uint64_t ulp = tolerance_.ulp.value_or(0);
-    if (rule::element_fails(error, bound, ulps, has_ulp, ulp, bits_differ)) {
+    const Real bound = rule::error_bound(&test_, floor, magnitude);
+    if (rule::element_fails(&test_, error, bound, ulps, bits_differ)) {
       ++summary_.mismatches;
       if (magnitude == 0) ++summary_.mismatches_at_zero;
-      offer(Rank::Failing, only_ulp_ ? static_cast<double>(ulps) : unscaled(error - bound));
+      offer(Rank::Failing, test_.only_ulp != 0 ? static_cast<double>(ulps) : unscaled(error - bound));
     } else if (error > 0) {
       offer(Rank::Passing, unscaled(error));
     }
     if (tracks_limit_used_ && error > 0)
-      summary_.limit_used =
-          std::max(summary_.limit_used, rule::share_of_limit(error, bound, ulps, has_ulp, ulp));
+      summary_.limit_used = std::max(summary_.limit_used, rule::share_of_limit(&test_, error, bound, ulps));
     summary_.max_abs = std::max(summary_.max_abs, unscaled(error));
     if (magnitude > 0) summary_.max_rel = std::max(summary_.max_rel, static_cast<double>(error / magnitude));
     summary_.max_ulp = std::max(summary_.max_ulp, ulps);
@@ -260,10 +255,9 @@ class ScalarKernel {
 
   Numbers reference_;
   Numbers candidate_;
-  Tolerance tolerance_;
-  double floor_;
+  rule::ElementTest test_;
+  Quad wide_floor_;
   bool tracks_limit_used_;
-  bool only_ulp_;
   bool complex_;
   bool integers_;
   bool in_double_;

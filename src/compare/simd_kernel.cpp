@@ -46,49 +46,34 @@ HWY_NOINLINE std::size_t count_unequal(const Numbers& reference, const Numbers& 
   }
 }
 
-/// A `Tolerance` for lanes.
-struct LaneTest {
-  explicit LaneTest(const Tolerance& tolerance)
-      : floor(static_cast<double>(tolerance.floor)),
-        rtol(tolerance.rtol),
-        ulp(tolerance.ulp.value_or(0)),
-        has_ulp(tolerance.ulp.has_value()),
-        only_ulp(has_ulp && !tolerance.has_bound()),
-        several_terms(tolerance.has_several_terms()) {}
+// The functions of element_rule.h, on lanes.
+using rule::ElementTest;
 
-  /// Never fused, so that every instruction set rounds alike.
-  [[nodiscard]] HWY_INLINE Doubles bound(const Measure& pair) const {
-    return hn::Add(all(floor), hn::Mul(all(rtol), pair.magnitude));
-  }
+/// Never fused, so that every instruction set rounds alike.
+HWY_INLINE Doubles error_bound(const ElementTest& test, const Measure& pair) {
+  return hn::Add(all(test.floor), hn::Mul(all(test.rtol), pair.magnitude));
+}
 
-  [[nodiscard]] HWY_INLINE Mask exceeds_bound(const Measure& pair) const {
-    return hn::Gt(pair.error, bound(pair));
-  }
+HWY_INLINE Mask exceeds_bound(const ElementTest& test, const Measure& pair) {
+  return hn::Gt(pair.error, error_bound(test, pair));
+}
 
-  [[nodiscard]] HWY_INLINE Mask fails(const Measure& pair) const {
-    const Mask over = exceeds_bound(pair);
-    if (!has_ulp) return over;
-    return hn::And(over, hn::RebindMask(DoubleTag(), hn::Gt(pair.ulps, hn::Set(UnsignedTag(), ulp))));
-  }
+HWY_INLINE Mask element_fails(const ElementTest& test, const Measure& pair) {
+  const Mask over = exceeds_bound(test, pair);
+  if (test.has_ulp == 0) return over;
+  return hn::And(over, hn::RebindMask(DoubleTag(), hn::Gt(pair.ulps, hn::Set(UnsignedTag(), test.ulp))));
+}
 
-  [[nodiscard]] HWY_INLINE Doubles excess(const Measure& pair) const {
-    return only_ulp ? to_double(pair.ulps) : hn::Sub(pair.error, bound(pair));
-  }
+HWY_INLINE Doubles excess(const ElementTest& test, const Measure& pair) {
+  return test.only_ulp != 0 ? to_double(pair.ulps) : hn::Sub(pair.error, error_bound(test, pair));
+}
 
-  [[nodiscard]] HWY_INLINE Doubles share_used(const Measure& pair) const {
-    Doubles used = hn::IfThenElseZero(hn::Gt(pair.error, zeros()), hn::Div(pair.error, bound(pair)));
-    if (has_ulp)
-      used = hn::Min(used, hn::Div(to_double(pair.ulps), all(std::max(static_cast<double>(ulp), 0.5))));
-    return used;
-  }
-
-  double floor;
-  double rtol;
-  std::uint64_t ulp;
-  bool has_ulp;
-  bool only_ulp;
-  bool several_terms;
-};
+HWY_INLINE Doubles share_of_limit(const ElementTest& test, const Measure& pair) {
+  const Doubles used =
+      hn::IfThenElseZero(hn::Gt(pair.error, zeros()), hn::Div(pair.error, error_bound(test, pair)));
+  if (test.has_ulp == 0) return used;
+  return hn::Min(used, hn::Div(to_double(pair.ulps), all(std::max(static_cast<double>(test.ulp), 0.5))));
+}
 
 /// A `Summary` in doubles and without an index, for one tile or many.
 struct Totals {
@@ -135,7 +120,7 @@ class Kernel {
       : reference_(reference),
         candidate_(candidate),
         tolerance_(tolerance),
-        test_(tolerance),
+        test_(tolerance.for_kernels()),
         lanes_(lanes) {}
 
   HWY_NOINLINE Summary run(std::size_t count) {
@@ -170,8 +155,8 @@ class Kernel {
   HWY_NOINLINE void run_each(std::size_t count, ElementResults& results) {
     static_assert(ElementResults::kMaxCount <= kTile);
     const Tile tile = tile_at(0, count);
-    const Totals totals = results.has_scores || test_.has_ulp ? store_each<true>(tile, results)
-                                                              : store_each<false>(tile, results);
+    const Totals totals = results.has_scores || test_.has_ulp != 0 ? store_each<true>(tile, results)
+                                                                   : store_each<false>(tile, results);
     if (needs_plain_kernel(totals, reference_, candidate_, count))
       plain::compare_each(reference_, candidate_, count, tolerance_, results);
   }
@@ -240,7 +225,7 @@ class Kernel {
   template <bool kFull>
   HWY_NOINLINE Totals store_each(const Tile tile, ElementResults& results) const {
     const DoubleTag tag;
-    const LaneTest test = test_;
+    const ElementTest test = test_;
     NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
     Doubles max_abs = zeros();
     std::size_t mismatches = 0;
@@ -251,15 +236,16 @@ class Kernel {
         Mask unmatched = no_lanes();
         const Measure pair = measure(tile, i, nonfinite, unmatched);
         std::array<std::uint8_t, 8> bits{};
-        hn::StoreMaskBits(tag, hn::Or(unmatched, kFull ? test.fails(pair) : test.exceeds_bound(pair)),
+        hn::StoreMaskBits(tag,
+                          hn::Or(unmatched, kFull ? element_fails(test, pair) : exceeds_bound(test, pair)),
                           bits.data());
         word |= (kLanes <= 8 ? bits[0] : std::bit_cast<std::uint64_t>(bits)) << (i - first);
         hn::StoreU(hn::IfThenElse(unmatched, all(kInfinity), pair.error), tag, results.errors.data() + i);
         hn::StoreU(pair.magnitude, tag, results.magnitudes.data() + i);
         if constexpr (std::is_integral_v<Lane>) max_abs = hn::Max(max_abs, pair.error);
         if (!kFull || !results.has_scores) continue;
-        hn::StoreU(test.share_used(pair), tag, results.limit_shares.data() + i);
-        hn::StoreU(test.excess(pair), tag, results.scores.data() + i);
+        hn::StoreU(share_of_limit(test, pair), tag, results.limit_shares.data() + i);
+        hn::StoreU(excess(test, pair), tag, results.scores.data() + i);
       }
       results.mismatches[first / 64] = word;
       mismatches += hwy::PopCount(word);
@@ -274,15 +260,15 @@ class Kernel {
   [[nodiscard]] bool is_quiet(const Totals& totals) const {
     const bool close = totals.error_squares + totals.reference_squares < kInfinity && totals.max_rel < 1;
     const bool passes = totals.max_abs <= test_.floor || totals.max_rel < test_.rtol ||
-                        (test_.has_ulp && totals.max_ulp <= test_.ulp);
-    return close && passes && !test_.several_terms;
+                        (test_.has_ulp != 0 && totals.max_ulp <= test_.ulp);
+    return close && passes && test_.several_terms == 0;
   }
 
   /// The quick form has no branches and judges no element, so its result counts only if `is_quiet`.
   template <bool kQuick>
   [[nodiscard]] HWY_NOINLINE Totals fused_pass(const Tile tile) const {
     const DoubleTag tag;
-    const LaneTest test = test_;
+    const ElementTest test = test_;
     NonFinite nonfinite{.forbid_nan = tolerance_.forbid_nan};
     Doubles max_abs = zeros();
     Doubles max_rel = zeros();
@@ -309,11 +295,11 @@ class Kernel {
       error_squares = hn::MulAdd(pair.error, pair.error, error_squares);
       reference_squares = hn::MulAdd(pair.magnitude, pair.magnitude, reference_squares);
       if constexpr (kQuick) continue;
-      if (test.several_terms) limit_used = hn::Max(limit_used, test.share_used(pair));
-      if (const Mask fails = test.fails(pair); !hn::AllFalse(tag, fails)) {
+      if (test.several_terms != 0) limit_used = hn::Max(limit_used, share_of_limit(test, pair));
+      if (const Mask fails = element_fails(test, pair); !hn::AllFalse(tag, fails)) {
         mismatches += hn::CountTrue(tag, fails);
         mismatches_at_zero += hn::CountTrue(tag, hn::AndNot(has_rel, fails));
-        max_excess = hn::Max(max_excess, hn::IfThenElseZero(fails, test.excess(pair)));
+        max_excess = hn::Max(max_excess, hn::IfThenElseZero(fails, excess(test, pair)));
       }
     }
     return {.finite_mismatches = mismatches,
@@ -372,7 +358,8 @@ class Kernel {
     for (std::size_t i = 0; i < tile.count; i += kLanes) {
       Mask found = no_lanes();
       const Measure pair = measure(tile, i, nonfinite, found);
-      if (rank == Rank::Failing) found = hn::And(test_.fails(pair), hn::Eq(test_.excess(pair), all(score)));
+      if (rank == Rank::Failing)
+        found = hn::And(element_fails(test_, pair), hn::Eq(excess(test_, pair), all(score)));
       if (rank == Rank::Passing) found = hn::Eq(pair.error, all(score));
       if (!hn::AllFalse(DoubleTag(), found))
         return i + static_cast<std::size_t>(hn::FindFirstTrue(DoubleTag(), found));
@@ -385,9 +372,9 @@ class Kernel {
   Numbers reference_;
   Numbers candidate_;
   Tolerance tolerance_;
-  LaneTest test_;
+  ElementTest test_;
   Lanes lanes_;
-  bool expect_quiet_ = !test_.several_terms;
+  bool expect_quiet_ = test_.several_terms == 0;
   /// What doubles could not hold.
   Summary extremes_;
 };

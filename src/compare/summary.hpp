@@ -5,6 +5,8 @@
 
 #include "core/number.hpp"
 
+// The totals of a comparison. They merge in any order, which lets threads, devices and ranks each compare a
+// part.
 namespace assay {
 
 /// A sum of squares that neither overflows nor underflows for any finite `Quad`.

@@ -3,17 +3,18 @@
 #include <cmath>
 #include <limits>
 
-#include "compare/element_rule.hpp"
 #include "core/fail.hpp"
+#include "core/limit_keys.hpp"
 
 namespace assay {
-namespace {
 
 bool sets_an_element_limit(const Limits& limits) {
-  return limits.atol || limits.rtol || limits.scaled || limits.ulp;
+  int count = 0;
+  for_each_limit(limits, [&](std::string_view /*key*/, const auto& limit) { count += limit ? 1 : 0; });
+  return count > (limits.rel_l2 ? 1 : 0);
 }
 
-}  // namespace
+bool has_only_a_norm(const Limits& limits) { return limits.rel_l2 && !sets_an_element_limit(limits); }
 
 bool sets_a_limit(const Limits& limits) {
   return sets_an_element_limit(limits) || limits.rel_l2 || limits.bits;
@@ -26,10 +27,9 @@ void validate_limit(std::string_view name, std::optional<double> limit) {
 }
 
 void validate(const Limits& limits) {
-  validate_limit("atol", limits.atol);
-  validate_limit("rtol", limits.rtol);
-  validate_limit("scaled", limits.scaled);
-  validate_limit("rel_l2", limits.rel_l2);
+  for_each_limit(limits, [](std::string_view key, const auto& limit) {
+    if (limit) validate_limit(key, static_cast<double>(*limit));
+  });
   // Distances in ULP saturate, and a limit must stay clear of that.
   if (limits.ulp.value_or(0) > std::numeric_limits<std::int64_t>::max()) fail("ulp must be below 2^63");
   if (limits.bits && (sets_an_element_limit(limits) || limits.rel_l2)) {
@@ -50,11 +50,24 @@ Limits limits_for_attributes(const Limits& limits) {
 }
 
 double Tolerance::bound_at(double magnitude) const {
-  return rule::error_bound(static_cast<double>(floor), rtol, magnitude);
+  const rule::ElementTest test = for_kernels();
+  return rule::error_bound(&test, test.floor, magnitude);
+}
+
+rule::ElementTest Tolerance::for_kernels() const {
+  const auto word = [](bool flag) { return std::uint64_t{flag ? 1U : 0U}; };
+  return {.floor = static_cast<double>(floor),
+          .rtol = rtol,
+          .has_ulp = word(ulp.has_value()),
+          .ulp = ulp.value_or(0),
+          .only_ulp = word(ulp && !has_bound()),
+          .several_terms = word(has_several_terms()),
+          .bits = word(bits),
+          .forbid_nan = word(forbid_nan)};
 }
 
 Tolerance tolerance_for(const Limits& limits, Quad largest_reference) {
-  if (limits.rel_l2 && !sets_an_element_limit(limits)) return measuring_tolerance(limits);
+  if (has_only_a_norm(limits)) return measuring_tolerance(limits);
   const Quad scaled = limits.scaled.value_or(0) > 0 ? *limits.scaled * largest_reference : 0;
   return {.floor = limits.atol.value_or(0) + scaled,
           .rtol = limits.rtol.value_or(0),

@@ -5,11 +5,17 @@
 #include <optional>
 #include <string_view>
 
+#include "compare/element_rule.hpp"
 #include "core/number.hpp"
 
+// From the `Limits` that a user gives to the `Tolerance` of one array. Everything that asks what a limit
+// means asks here.
 namespace assay {
 
 [[nodiscard]] bool sets_a_limit(const Limits& limits);
+/// Whether a limit applies to each element, and not only to the norm.
+[[nodiscard]] bool sets_an_element_limit(const Limits& limits);
+[[nodiscard]] bool has_only_a_norm(const Limits& limits);
 
 /// Throws if it is negative or not finite.
 void validate_limit(std::string_view name, std::optional<double> limit);
@@ -39,6 +45,8 @@ struct Tolerance {
   [[nodiscard]] bool has_several_terms() const {
     return static_cast<int>(floor > 0) + static_cast<int>(rtol > 0) + static_cast<int>(ulp.has_value()) > 1;
   }
+  /// The same test as plain numbers, which the scalar, SIMD and device kernels all read.
+  [[nodiscard]] rule::ElementTest for_kernels() const;
 };
 
 /// `largest_reference` is the array's largest finite |r|, which `scaled` multiplies.

@@ -6,6 +6,7 @@
 
 #include "core/data_type.hpp"
 
+// Matches the element types of the two sides member by member, and lists the fields that can be compared.
 namespace assay {
 
 /// A leaf of two element types whose values are compared with each other, and summarised by themselves.

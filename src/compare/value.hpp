@@ -5,6 +5,7 @@
 
 #include "core/data_type.hpp"
 
+// Turns one stored element into a `Value` for a report.
 namespace assay {
 
 /// An element of a number, complex, boolean, bitfield or enum type.

@@ -2,6 +2,7 @@
 
 #include "core/number.hpp"
 
+// Converts numbers of any format to doubles.
 namespace assay::simd {
 
 /// Converts every `step`th number to the nearest double, for a step of 1 or 2.

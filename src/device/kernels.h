@@ -40,15 +40,7 @@ typedef struct {
   u64 axes;
   u64 lengths[ASSAY_MAX_AXES];
   i64 strides[2][ASSAY_MAX_AXES];
-  /* As in `Tolerance`. */
-  double least;
-  double rtol;
-  u64 has_ulp;
-  u64 ulp;
-  u64 only_ulp;
-  u64 several_terms;
-  u64 bits;
-  u64 forbid_nan;
+  ElementTest test;
   /* The grid that ULPs are counted on, for two types. */
   i64 digits;
   i64 min_exponent;
@@ -183,17 +175,16 @@ ASSAY_FUNCTION void add_finite(Partial* total, const SummaryTask* task, double e
   total->largest_summed = fmax(total->largest_summed, magnitude);
   if (error == 0 && !bits_differ) return;
 
-  const double bound = error_bound(task->least, task->rtol, magnitude);
-  if (element_fails(error, bound, ulps, task->has_ulp != 0, task->ulp, bits_differ)) {
+  const double bound = error_bound(&task->test, task->test.floor, magnitude);
+  if (element_fails(&task->test, error, bound, ulps, bits_differ)) {
     ++total->mismatches;
     if (magnitude == 0) ++total->mismatches_at_zero;
-    offer_worst(total, 2, task->only_ulp != 0 ? (double)ulps : error - bound, index);
+    offer_worst(total, 2, task->test.only_ulp != 0 ? (double)ulps : error - bound, index);
   } else {
     offer_worst(total, 1, error, index);
   }
-  if (task->several_terms != 0 && error > 0)
-    total->limit_used =
-        fmax(total->limit_used, share_of_limit(error, bound, ulps, task->has_ulp != 0, task->ulp));
+  if (task->test.several_terms != 0 && error > 0)
+    total->limit_used = fmax(total->limit_used, share_of_limit(&task->test, error, bound, ulps));
   /* Division is slow, so it is left out where it clearly cannot raise the maximum. */
   const double just_below = total->max_rel * magnitude * 0.999;
   if (magnitude > 0 && !(error < just_below && just_below > 0x1p-1000 && total->max_rel > 0x1p-1000))
@@ -231,7 +222,7 @@ ASSAY_FUNCTION void add_pair(Partial* total, const SummaryTask* task, u64 refere
                              : first != second || as_ulong(first) != as_ulong(second);
     if (is_finite(first)) references[part] = first;
     if (!is_finite(first) || !is_finite(second)) {
-      unmatched |= !nonfinite_match(first, second, task->forbid_nan != 0);
+      unmatched |= !nonfinite_match(first, second, task->test.forbid_nan != 0);
       has_nan |= !(fabs(first) >= 0);
       continue;
     }
@@ -243,7 +234,7 @@ ASSAY_FUNCTION void add_pair(Partial* total, const SummaryTask* task, u64 refere
                                     (first < 0) == (second < 0));
     ulps = ulps > steps ? ulps : steps;
   }
-  bits_differ &= task->bits != 0;
+  bits_differ &= task->test.bits != 0;
   const double magnitude = complex_numbers ? modulus_of(references[0], references[1]) : fabs(references[0]);
   const double error = complex_numbers ? modulus_of(errors[0], errors[1]) : fabs(errors[0]);
   if (!is_finite(error) || !is_finite(magnitude)) {

@@ -26,10 +26,6 @@ bool fails_by(const ArrayReport& result, Reason reason) {
   return std::find(result.reasons.begin(), result.reasons.end(), reason) != result.reasons.end();
 }
 
-bool has_only_a_norm(const Limits& limits) {
-  return limits.rel_l2 && !limits.atol && !limits.rtol && !limits.scaled && !limits.ulp;
-}
-
 /// The array of one leaf of a compound type, or null if arrays or sequences lead to it.
 ArrayPtr leaf_of(const ArrayPtr& array, const DataType& type, const DataType* leaf) {
   if (&type == leaf) return array;

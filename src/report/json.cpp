@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "core/limit_keys.hpp"
 #include "core/text.hpp"
 #include "report/findings.hpp"
 #include "report/fits.hpp"
@@ -62,11 +63,9 @@ Json to_json(const std::optional<Description>& description) {
 
 Json to_json(const Limits& limits) {
   Json object = Json::object();
-  if (limits.atol) object["atol"] = *limits.atol;
-  if (limits.rtol) object["rtol"] = *limits.rtol;
-  if (limits.scaled) object["scaled"] = *limits.scaled;
-  if (limits.ulp) object["ulp"] = *limits.ulp;
-  if (limits.rel_l2) object["rel_l2"] = *limits.rel_l2;
+  for_each_limit(limits, [&](std::string_view key, const auto& limit) {
+    if (limit) object[std::string(key)] = *limit;
+  });
   if (limits.bits) object["bits"] = true;
   if (limits.forbid_nan) object["forbid_nan"] = true;
   if (limits.allow_type_change) object["allow_type_change"] = true;

@@ -11,6 +11,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
+#include "core/limit_keys.hpp"
 #include "core/text.hpp"
 #include "rules/glob.hpp"
 #include "rules/reading_keys.hpp"
@@ -33,8 +34,11 @@ Keys reading_keys(bool in_rule) {
 }
 
 Keys setting_keys(bool in_rule) {
-  Keys keys{"atol",   "rtol",        "scaled",  "ulp",    "rel_l2", "bits", "forbid_nan", "allow_type_change",
-            "ignore", "ignore_attr", kSides[0], kSides[1]};
+  Keys keys;
+  const Limits none;
+  for_each_limit(none, [&](std::string_view key, const auto& /*limit*/) { keys.push_back(key); });
+  keys.insert(keys.end(),
+              {"bits", "forbid_nan", "allow_type_change", "ignore", "ignore_attr", kSides[0], kSides[1]});
   for (const std::string_view key : reading_keys(in_rule)) keys.push_back(key);
   if (in_rule) keys.insert(keys.end(), {"match", "rename", "up_to", "fit"});
   return keys;
@@ -156,12 +160,14 @@ class Parser {
   [[nodiscard]] Settings settings(const toml::table& table, bool in_rule) const {
     check_keys(table, setting_keys(in_rule));
     const std::optional<bool> bits = flag(table, "bits");
-    const Limits limits{.atol = number(table, "atol"),
-                        .rtol = number(table, "rtol"),
-                        .scaled = number(table, "scaled"),
-                        .ulp = count(table, "ulp"),
-                        .rel_l2 = number(table, "rel_l2"),
-                        .bits = bits.value_or(false)};
+    Limits limits{.bits = bits.value_or(false)};
+    for_each_limit(limits, [&]<class Number>(std::string_view key, std::optional<Number>& limit) {
+      if constexpr (std::is_integral_v<Number>) {
+        limit = count(table, key);
+      } else {
+        limit = number(table, key);
+      }
+    });
     with_file_in_errors(where(table), [&] { validate(limits); });
     return {sets_a_limit(limits) || bits ? std::optional(limits) : std::nullopt,
             flag(table, "forbid_nan"),
