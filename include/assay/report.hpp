@@ -85,7 +85,12 @@ enum class FindingKind {
   Phase,
   Byteswapped,
   Precision,
-  Rounding
+  Rounding,
+  Conjugate,
+  Unchanged,
+  ScaledChange,
+  Garbage,
+  Replicas
 };
 
 /// Why values differ.

@@ -35,9 +35,10 @@ std::string_view meaning_of(Cause cause) {
 }  // namespace
 
 std::string_view name_of(FindingKind kind) {
-  return std::array{"edges", "grid",        "seams",     "region",  "isolated",   "nonfinite",
-                    "zeros", "scaled",      "offset",    "shifted", "transposed", "permuted",
-                    "phase", "byteswapped", "precision", "rounding"}
+  return std::array{"edges",         "grid",        "seams",     "region",   "isolated",   "nonfinite",
+                    "zeros",         "scaled",      "offset",    "shifted",  "transposed", "permuted",
+                    "phase",         "byteswapped", "precision", "rounding", "conjugate",  "unchanged",
+                    "scaled_change", "garbage",     "replicas"}
       .at(static_cast<std::size_t>(kind));
 }
 
