@@ -10,7 +10,6 @@
 namespace assay {
 namespace {
 
-constexpr std::uint64_t kChunkBytes = 1 << 20;
 std::optional<ElementType> element_type_for(const DataType& stored) {
   for (int number = 0; number <= static_cast<int>(ElementType::ComplexLongDouble); ++number) {
     const auto type = static_cast<ElementType>(number);
@@ -27,8 +26,7 @@ Shape chunk_for(const ArrayInfo& info, const DatasetOptions& options) {
     fail("a dataset of {} cannot have chunks of {}", IndexStyle().shape_text(info.shape),
          IndexStyle().shape_text(chunk));
   if (info.shape.empty() || info.count() == 0) return {};
-  if (chunk.empty() && options.gzip_level > 0)
-    return grow(Shape(info.shape.size(), 1), info.shape, kChunkBytes / info.type.size);
+  if (chunk.empty() && options.gzip_level > 0) return default_chunk(info);
   for (std::size_t axis = 0; axis < chunk.size(); ++axis)
     chunk[axis] = std::min(chunk[axis], info.shape[axis]);
   if (byte_count(chunk, info.type.size) > UINT32_MAX) fail("a chunk must be smaller than 4 GiB");

@@ -78,9 +78,15 @@ void on_each_rank(const Ranks& ranks, const std::string& file, const std::string
 
 }  // namespace
 
+Shape default_chunk(const ArrayInfo& info) {
+  constexpr std::uint64_t kChunkBytes = 1 << 20;
+  if (info.shape.empty() || info.count() == 0) return {};
+  return grow(Shape(info.shape.size(), 1), info.shape, kChunkBytes / info.type.size);
+}
+
 StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& options, const std::string& name)
     : options_(options),
-      mode_(mode),
+      mode_(mode == Mode::CreateOrdered ? Mode::Create : mode),
       path_(options.add_h5_suffix && !path.ends_with(".h5") ? path + ".h5" : path) {
   name_ = name.empty() ? path_ : name;
   if (!options_.ranks) options_.ranks = single_process();
@@ -94,21 +100,22 @@ StoreFile::StoreFile(const std::string& path, Mode mode, const StoreOptions& opt
           "the collective strategy needs a parallel HDF5, and Assay was built with a serial one; "
           "build it against a parallel one, such as libhdf5-openmpi-dev");
     }
-    if (mode == Mode::Create) {
+    if (mode_ == Mode::Create) {
       new_file_ = std::make_unique<NewFile>(path_, name_);
       return new_file_->partial_path();
     }
     open_root(path_, name_);
     return std::filesystem::absolute(path_);
   });
-  if (mode == Mode::Create && !options.hints.empty()) {
+  if (mode_ == Mode::Create && !options.hints.empty()) {
     DeferredError error;
     error.attempt([&] { ranks().create_file(path_, options.hints); });
     error.throw_on_all(ranks());
   }
   run_and_share_error(ranks(), [&] {
     if (ranks().is_root() && mode != Mode::Read)
-      editor_ = std::make_unique<hdf5::Editor>(path_, name_, mode == Mode::Create);
+      editor_ =
+          std::make_unique<hdf5::Editor>(path_, name_, mode_ == Mode::Create, mode == Mode::CreateOrdered);
   });
   open_on_all();
 }

@@ -12,14 +12,21 @@
 #include "store/blocks.hpp"
 #include "store/new_file.hpp"
 
+// The file behind a `Store` or a golden that is being recorded, which all ranks read or write together.
+
 namespace assay {
+
+/// The chunk shape that suits a compressed dataset. Empty for a scalar or an empty array, which have no
+/// chunks.
+[[nodiscard]] Shape default_chunk(const ArrayInfo& info);
 
 /// A file that ranks have open together. Rank 0 alone deals with HDF5's structures, and tells the others
 /// where values lie; so a serial libhdf5 serves, and no failure can strand a rank inside a collective HDF5
 /// call. Every call is collective. `request` describes it, and must be the same on all ranks.
 class StoreFile {
  public:
-  enum class Mode { Create, Read, Update };
+  /// In a file made with `CreateOrdered`, each group remembers the order in which its children were made.
+  enum class Mode { Create, CreateOrdered, Read, Update };
 
   /// Errors call the file `name`, if one is given.
   StoreFile(const std::string& path, Mode mode, const StoreOptions& options, const std::string& name = {});
