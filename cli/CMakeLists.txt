@@ -18,12 +18,12 @@ add_executable(assay_cli
   h5diff/types.cpp
   h5diff/values.cpp
   h5diff/walk.cpp
-  io_race.cpp
+  io_benchmark.cpp
   kernels.cpp
-  scope_listing.cpp
   launch.cpp
   ls.cpp
   main.cpp
+  scope_listing.cpp
   record.cpp
   run_verdict.cpp
   supervised_run.cpp

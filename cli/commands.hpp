@@ -5,6 +5,8 @@
 
 #include "launch.hpp"
 
+// The subcommands of `assay`. Each has a file of its own, which adds its flags to the parser and runs it.
+
 namespace assay::cli {
 
 /// A subcommand, and what runs it once its arguments are parsed. `run` returns the exit status.

@@ -36,7 +36,8 @@ struct DiffArguments {
   ReportChoice reports;
 };
 
-Report compare_with_progress(const DiffArguments& arguments, const RuleTables* tables, const Ranks& ranks) {
+Report compare_with_progress(const DiffArguments& arguments, const RuleTables* tables, const Ranks& ranks,
+                             const EntrySink& sink) {
   ProgressBar bar(!arguments.reports.quiet);
   DiffOptions options = arguments.options;
   options.pictures = static_cast<unsigned>(allreduce_max(ranks, pictures_wanted(options, arguments.reports)));
@@ -45,7 +46,7 @@ Report compare_with_progress(const DiffArguments& arguments, const RuleTables* t
     bar.show(progress);
   };
   return diff_together(ranks, arguments.reference, arguments.candidate, options, tables,
-                       max_pictured(arguments.options));
+                       max_pictured(arguments.options), sink);
 }
 
 /// The files that no report may overwrite. The first two are the reference and the candidate.
@@ -62,11 +63,13 @@ int compare_and_report(const DiffArguments& arguments, const RuleTables* tables,
     if (ranks.is_root())
       files.emplace(arguments.reports, inputs_of(arguments), terminal_style(arguments.options));
   });
-  Report report = compare_with_progress(arguments, tables, ranks);
+  Report report = compare_with_progress(arguments, tables, ranks, [&](ArrayReport&& entry) {
+    if (files) files->add(entry);
+  });
   if (!files) return 0;
   if (launch.lacks_mpi())
     report.warnings.push_back(fmt::format("each rank compares everything: {}", kHowToGetMpi));
-  files->write(report, std::cout);
+  files->finish(report, std::cout);
   return report.exit_status();
 }
 

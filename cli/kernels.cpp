@@ -107,9 +107,9 @@ std::pair<Verdict, std::string> judge(const Pair<std::shared_ptr<Source>>& roots
 int run_kernels(const KernelsArguments& arguments, Launch& launch) {
   const double tolerance = parse_limit("--tolerance", arguments.tolerance);
   const std::vector<std::string>& names = arguments.names.empty() ? default_names() : arguments.names;
-  const Pair<InputPath> operands{InputPath(arguments.files[0]), InputPath(arguments.files[1])};
+  const Pair<InputPath> inputs{InputPath(arguments.files[0]), InputPath(arguments.files[1])};
   if (launch.ranks()->size() > 1)
-    launch.part_unless_same(stamp_of(operands[0].path) + " " + stamp_of(operands[1].path));
+    launch.part_unless_same(stamp_of(inputs[0].path) + " " + stamp_of(inputs[1].path));
   const Ranks& ranks = *launch.ranks();
   std::ostream nowhere(nullptr);
   std::ostream& out = ranks.is_root() ? std::cout : nowhere;
@@ -118,7 +118,7 @@ int run_kernels(const KernelsArguments& arguments, Launch& launch) {
                      printable(fmt::format("{}", fmt::join(names, " "))))
       << std::flush;
   Pair<std::shared_ptr<Source>> roots;
-  run_and_share_error(ranks, [&] { roots = {operands[0].open(), operands[1].open()}; });
+  run_and_share_error(ranks, [&] { roots = {inputs[0].open(), inputs[1].open()}; });
 
   std::size_t width = 0;
   for (const std::string& name : names) width = std::max(width, short_name(name).size());

@@ -6,6 +6,9 @@
 
 #include "core/ranks.hpp"
 
+// Finding out whether a launcher such as mpirun started this command on several ranks, and starting MPI if
+// so.
+
 namespace assay::cli {
 
 /// The other copies of this command that an MPI launcher started, if there are any. MPI is initialised only

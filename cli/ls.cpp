@@ -4,7 +4,7 @@
 #include <iostream>
 #include <map>
 
-#include "align/golden_place.hpp"
+#include "align/goldens.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
@@ -102,8 +102,8 @@ class Listing {
     const auto [first, is_new] = first_names_.try_emplace(source.identity(), name.empty() ? "." : name);
     if (!is_new) return add_row(name, type, "same as " + first->second);
     if (depth >= kMaxDepth) fail_in(source.file(), "is nested deeper than the limit of {}", kMaxDepth);
-    if (name.ends_with('/')) in_golden_ = GoldenPlace(source).in_golden();
-    const bool is_scope = (in_golden_ || is_picked_) && golden::is_scope(source);
+    if (name.ends_with('/')) in_golden_ = is_marked_golden(source);
+    const bool is_scope = (in_golden_ || is_picked_) && is_marked_scope(source);
     if (is_scope) scopes_.add(source, name);
     std::vector<std::string> children = source.names_in_creation_order();
     if (children.empty() || !(in_golden_ || is_scope)) children = in_natural_order(source.child_names());
@@ -132,11 +132,11 @@ class Listing {
 };
 
 int run_ls(const std::string& target, bool with_attributes) {
-  const InputPath operand(target);
-  const std::shared_ptr<Source> root = operand.open();
+  const InputPath input(target);
+  const std::shared_ptr<Source> root = input.open();
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
-  for (const std::string& component : operand.inner) name = child_path(name, component, false);
-  Listing listing(with_attributes, !operand.inner.empty());
+  for (const std::string& component : input.inner) name = child_path(name, component, false);
+  Listing listing(with_attributes, !input.inner.empty());
   listing.add(*root, name, 0);
   return listing.print();
 }

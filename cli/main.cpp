@@ -2,12 +2,14 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <array>
 #include <assay/version.hpp>
 #include <iostream>
 
 #include "commands.hpp"
 #include "core/fail.hpp"
 #include "crash_guard.hpp"
+#include "flags/flags.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "report/wording.hpp"
 
@@ -23,6 +25,27 @@ constexpr const char* kMainFooter = R"(Examples:
 `assay COMMAND --help` says more. Exit status: 0 same, 1 different, 2 could not compare.)";
 
 bool is_named_h5diff(std::string_view program) { return program == "h5diff" || program.ends_with("/h5diff"); }
+
+/// A command that stops early, even on a misspelt flag, must not leave an earlier run's pass in the files
+/// that it was to write. The words may not have parsed, so any other word of a diff is taken for an input,
+/// and spared.
+void clear_earlier_reports(std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.begin(), std::ranges::find(arguments, std::string_view("--")));
+  ReportChoice reports = reports_named_in(words);
+  std::erase_if(reports.targets, [&](const ReportTarget& target) {
+    if (words[0] != "diff") return false;
+    std::vector<std::string> inputs(words.begin() + 1, words.end());
+    const auto flag = std::ranges::search(inputs, std::array{target.flag, target.path});
+    inputs.erase(flag.begin(), flag.end());
+    try {
+      refuse_inputs(target, inputs);
+      return false;
+    } catch (const Error&) {
+      return true;
+    }
+  });
+  ReportFiles::clear_earlier(reports);
+}
 
 int run_main(int argc, char** argv, Launch& launch) {
   if (is_named_h5diff(argv[0])) return run_h5diff({argv + 1, argv + argc});
@@ -48,14 +71,22 @@ int run_main(int argc, char** argv, Launch& launch) {
                              add_completions(program),
                              add_manual(program)};
   program.footer(kMainFooter);
+  const auto clear_reports = [&] {
+    if (launch.ranks()->is_root()) clear_earlier_reports({argv + 1, end});
+  };
   try {
     program.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
     return launch.ranks()->is_root() ? program.exit(request) : 0;
   } catch (const CLI::ParseError& error) {
+    clear_reports();
     const auto used = program.get_subcommands();
     fail("{} (see `assay {}--help`)", error.what(), used.empty() ? "" : used[0]->get_name() + " ");
+  } catch (const Error&) {
+    clear_reports();
+    throw;
   }
+  clear_reports();
   for (const Command& command : commands) {
     if (command.app->parsed()) return command.run(launch);
   }

@@ -2,9 +2,9 @@
 # so that the shared library need export only what include/assay declares.
 add_library(assay_objects OBJECT
   align/aligned.cpp
-  align/golden_place.cpp
+  align/goldens.cpp
   align/keyed.cpp
-  align/moves.cpp
+  align/rename_map.cpp
   align/packed_arrays.cpp
   align/paired.cpp
   align/reshape.cpp
@@ -69,6 +69,8 @@ add_library(assay_objects OBJECT
   diff/attributes.cpp
   diff/axis_names.cpp
   diff/diff.cpp
+  diff/entry_stream.cpp
+  diff/recorded_run.cpp
   diff/gallery.cpp
   diff/large_arrays.cpp
   diff/merge.cpp
@@ -224,7 +226,7 @@ add_library(assay_hdf5_objects OBJECT
   formats/hdf5/library.cpp
   formats/hdf5/library_array.cpp
   formats/hdf5/links.cpp
-  formats/hdf5/lookalikes.cpp
+  formats/hdf5/dataset_header_cache.cpp
   formats/hdf5/new_types.cpp
   formats/hdf5/object_header.cpp
   formats/hdf5/plain_transfer.cpp

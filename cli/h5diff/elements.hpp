@@ -7,6 +7,8 @@
 #include "options.hpp"
 #include "output.hpp"
 
+// Counting the differences within one element of any type, such as a compound or a string.
+
 namespace assay::cli::h5diff {
 
 /// The differences between what two references lead to.

@@ -11,7 +11,7 @@ namespace assay::cli {
 namespace h5diff {
 namespace {
 
-struct InputPath {
+struct PickedObject {
   Node node;
   std::string subset;
 };
@@ -29,14 +29,14 @@ Node node_at(const std::shared_ptr<Source>& root, const std::string& path, const
   }
 }
 
-InputPath open_operand(const std::string& file, std::string path, const Options& options) {
+PickedObject open_operand(const std::string& file, std::string path, const Options& options) {
   std::shared_ptr<Source> root;
   try {
     root = open_file(file);
   } catch (const Error& error) {
     fail("<{}>: unable to open file: {}", file, error.what());
   }
-  InputPath operand{node_at(root, path, options)};
+  PickedObject operand{node_at(root, path, options)};
   if (const std::size_t bracket = path.rfind('[');
       !operand.node.exists() && path.ends_with(']') && bracket != std::string::npos) {
     operand.subset = path.substr(bracket);
@@ -67,8 +67,8 @@ void list_objects(const Pair<Node>& roots, const Options& options, const Output&
 void compare(const Options& options, Output& output) {
   const std::vector<std::string>& words = options.operands;
   const std::string first_path = words.size() > 2 ? words[2] : "/";
-  const InputPath first = open_operand(words[0], first_path, options);
-  const InputPath second = open_operand(words[1], words.size() > 3 ? words[3] : first_path, options);
+  const PickedObject first = open_operand(words[0], first_path, options);
+  const PickedObject second = open_operand(words[1], words.size() > 3 ? words[3] : first_path, options);
   const Pair<Node> roots{first.node, second.node};
   if (options.verbose_level > 2) {
     output.line("file1: " + words[0]);

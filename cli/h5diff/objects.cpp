@@ -49,9 +49,9 @@ void Objects::compare(const Visit& visit) {
 
   if (options_.verbose_level > 0) output_.line("");
   if (type == kGroup) {
-    settle("group", paths, true);
+    report_equality("group", paths, true);
   } else if (type == kDatatype) {
-    settle("datatype", paths, same_named_type(arrays[0]->info().type, arrays[1]->info().type));
+    report_equality("datatype", paths, same_named_type(arrays[0]->info().type, arrays[1]->info().type));
   } else {
     compare_values(nodes, arrays, {"dataset", paths, {last_name(paths[0]), last_name(paths[1])}, paths},
                    subsets_);
@@ -59,7 +59,7 @@ void Objects::compare(const Visit& visit) {
   if (visit.with_attributes) compare_attributes(nodes);
 }
 
-void Objects::settle(std::string_view kind, const Pair<std::string>& paths, bool same) {
+void Objects::report_equality(std::string_view kind, const Pair<std::string>& paths, bool same) {
   if (!same) output_.note_difference();
   if (!same || options_.verbose) output_.heading(kind, paths);
   if (options_.verbose) output_.count(same ? 0 : 1);
@@ -70,13 +70,13 @@ void Objects::compare_links(const Pair<Node>& nodes) {
   const Pair<std::string> paths{first.path, second.path};
   if (!options_.follow_links) {
     if (options_.verbose_level > 0) output_.line("");
-    return settle(first.link->file.empty() ? "link" : "external link", paths,
-                  first.link->file == second.link->file && first.link->path == second.link->path);
+    return report_equality(first.link->file.empty() ? "link" : "external link", paths,
+                           first.link->file == second.link->file && first.link->path == second.link->path);
   }
   if (!first.object && !second.object) {
     if (!options_.quiet)
       Output::warn(fmt::format("<{}> and <{}> are both dangling links", paths[0], paths[1]));
-    return settle("dangling link", paths, true);
+    return report_equality("dangling link", paths, true);
   }
   const std::size_t side = first.object ? 1 : 0;
   output_.note_difference();

@@ -4,6 +4,8 @@
 #include "references.hpp"
 #include "walk.hpp"
 
+// Comparing one pair of groups, datasets, datatypes or links for `assay h5diff`.
+
 namespace assay::cli::h5diff {
 
 /// Compares two objects of one name, without what is below them, and reports on them.
@@ -24,7 +26,7 @@ class Objects {
   };
 
   /// For objects that have no values.
-  void settle(std::string_view kind, const Pair<std::string>& paths, bool same);
+  void report_equality(std::string_view kind, const Pair<std::string>& paths, bool same);
   void compare_links(const Pair<Node>& nodes);
   void compare_attributes(const Pair<Node>& nodes);
   void compare_values(const Pair<Node>& owners, Pair<ArrayPtr> arrays, const Labels& labels,

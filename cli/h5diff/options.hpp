@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+// The command line of `assay h5diff`, which follows h5diff's grammar and not that of the other commands.
+
 namespace assay::cli::h5diff {
 
 struct Options {

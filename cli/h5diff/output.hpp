@@ -7,6 +7,8 @@
 #include "blocks/plan.hpp"
 #include "options.hpp"
 
+// Printing the results of `assay h5diff` in the layout that scripts written for h5diff expect.
+
 namespace assay::cli::h5diff {
 
 /// Prints in h5diff's layout, and keeps the verdict. All text goes through `printable`.

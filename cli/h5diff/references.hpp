@@ -6,6 +6,8 @@
 #include "core/source.hpp"
 #include "values.hpp"
 
+// Following HDF5 references for `assay h5diff`, which compares their targets and not their paths.
+
 namespace assay::cli::h5diff {
 
 /// The root group of an HDF5 file.

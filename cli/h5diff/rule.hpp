@@ -5,6 +5,8 @@
 #include "compare/type_pairing.hpp"
 #include "options.hpp"
 
+// h5diff's test of whether two numbers differ, and the limits of Assay that come closest to it.
+
 namespace assay::cli::h5diff {
 
 /// h5diff's rule for two numbers, between two of Assay's. `strict` fails every pair that h5diff should, and

@@ -5,6 +5,8 @@
 
 #include "core/derived_array.hpp"
 
+// The hyperslab that h5diff selects when a dataset is named as "/name[START;STRIDE;COUNT;BLOCK]".
+
 namespace assay::cli::h5diff {
 
 /// A hyperslab of an array: on each axis, `count` runs of `block` elements, which begin `stride` apart.

@@ -5,6 +5,8 @@
 #include "blocks/plan.hpp"
 #include "core/derived_array.hpp"
 
+// Element types as h5diff sees them: which ones it can compare, and what it calls them.
+
 namespace assay::cli::h5diff {
 
 /// Why two arrays are not comparable, for each side, such as "is of class H5T_FLOAT". Empty if they are.

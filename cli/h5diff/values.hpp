@@ -5,6 +5,8 @@
 #include "elements.hpp"
 #include "subset.hpp"
 
+// Counting and listing the differences between two arrays for `assay h5diff`.
+
 namespace assay::cli::h5diff {
 
 /// Where differences are listed. Positions are in the array that `subset` was taken from, if there is one.

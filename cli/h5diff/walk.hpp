@@ -9,6 +9,8 @@
 #include "core/source.hpp"
 #include "options.hpp"
 
+// Walking two HDF5 files side by side in h5diff's order, which follows links only on request.
+
 namespace assay::cli::h5diff {
 
 /// What one file has under a name.

@@ -27,7 +27,7 @@ Value value_named(const std::string& name) {
 }
 
 /// One with no type is a path.
-InputPath operand_of(const CLI::Option& option) {
+Operand operand_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   Value value = value_named(type.empty() ? "FILE" : type);
   if (value.kind != Value::Kind::Choice) value.name = option.get_name();

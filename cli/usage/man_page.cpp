@@ -46,7 +46,7 @@ std::string synopsis(const Page& command) {
   for (const Flag& flag : command.flags) {
     if (flag.required) text += " " + bold(flag.names[0]) + " " + italic(flag.value.name);
   }
-  for (const InputPath& operand : command.operands) {
+  for (const Operand& operand : command.operands) {
     const std::string name = italic(operand.value.name) + (operand.repeatable ? "..." : "");
     text += operand.required ? " " + name : " [" + name + "]";
   }
@@ -91,7 +91,7 @@ std::vector<std::pair<std::string, std::string>> groups_of(const Page& page, boo
 std::string section(const Page& command, std::map<std::string, std::string>& listed) {
   std::string text = fmt::format(".SS \"assay {}\"\n{}.PP\n{}.\n", roff(command.name), synopsis(command),
                                  roff(command.summary));
-  for (const InputPath& operand : command.operands) text += entry(italic(operand.value.name), operand.help);
+  for (const Operand& operand : command.operands) text += entry(italic(operand.value.name), operand.help);
   for (const auto& [group, entries] : groups_of(command, /*with_help=*/false)) {
     const auto [first, is_new] = listed.emplace(group + entries, command.name);
     text += ".PP\n" + roff(group) +

@@ -30,7 +30,7 @@ struct Flag {
   [[nodiscard]] bool takes_value() const { return !value.name.empty(); }
 };
 
-struct InputPath {
+struct Operand {
   Value value;
   std::string help;
   bool required = false;
@@ -43,7 +43,7 @@ struct Page {
   std::string summary;
   /// Paragraphs, in which indented lines are examples.
   std::string footer;
-  std::vector<InputPath> operands = {};
+  std::vector<Operand> operands = {};
   std::vector<Flag> flags = {};
   /// Whether another command follows "--".
   bool runs_a_program = false;

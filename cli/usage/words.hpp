@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+// Splitting and escaping text for the manual page and the shell completions.
+
 namespace assay::cli::usage {
 
 /// Empty pieces are kept.

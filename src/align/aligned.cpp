@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "align/golden_place.hpp"
+#include "align/goldens.hpp"
 #include "align/keyed.hpp"
-#include "align/moves.hpp"
+#include "align/rename_map.hpp"
 #include "align/reshape.hpp"
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
@@ -27,38 +27,37 @@ std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& rea
   return other ? std::move(other) : std::move(stored);
 }
 
-/// An object, where the rules see it.
-class Place : public std::enable_shared_from_this<Place> {
+/// An object as the rules see it. It keeps the groups above it alive, since the ids of its rows may lie
+/// there.
+class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
  public:
-  Place(const Rules& rules, std::size_t side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
-        std::shared_ptr<const Place> parent, std::string name, GoldenPlace in_golden, Moves moves = {},
-        std::optional<Halves> halves = std::nullopt)
+  AlignedObject(const Rules& rules, std::size_t side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
+                std::shared_ptr<const AlignedObject> parent, std::string name, RenameMap renames = {},
+                std::optional<Halves> halves = std::nullopt)
       : rules_(rules),
         side_(side),
         stored_(std::move(stored)),
         cursor_(std::move(cursor)),
-        // A rule that lays an array out anew does not fit its ghosts, which have another shape.
-        reading_(in_golden.is_reserved() ? Reading() : rules.reading(cursor_, side)),
-        golden_(std::move(in_golden)),
         parent_(std::move(parent)),
         name_(std::move(name)),
-        moves_(std::move(moves)),
+        renames_(std::move(renames)),
         halves_(std::move(halves)) {
+    // A rule that lays an array out anew does not fit its ghosts, which have another shape.
+    if (!is_among_ghosts()) reading_ = rules.reading(cursor_, side);
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
-    if (starts_a_file()) golden_ = GoldenPlace(*stored_);
+    in_golden_ = starts_a_file() ? is_marked_golden(*stored_) : parent_ && parent_->in_golden_;
     if (side == 0 || !stored_->has_children()) return;
-    for (const Rename& rename : rules.renames(cursor_, starts_a_file())) moves_.add(rename, stored_);
+    for (const Rename& rename : rules.renames(cursor_, starts_a_file())) renames_.add(rename, stored_);
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
-  [[nodiscard]] const GoldenPlace& golden_place() const { return golden_; }
   [[nodiscard]] const Reading& reading() const { return reading_; }
   [[nodiscard]] const Halves* halves() const { return halves_ ? &*halves_ : nullptr; }
 
   [[nodiscard]] std::vector<std::string> child_names() const {
-    std::vector<std::string> names = moves_.child_names(*stored_);
+    std::vector<std::string> names = renames_.child_names(*stored_);
     std::erase_if(names, [this](const std::string& name) {
-      const std::shared_ptr<const Place> group = moves_.leads_out_of(name) ? child(name) : nullptr;
+      const std::shared_ptr<const AlignedObject> group = renames_.leads_out_of(name) ? child(name) : nullptr;
       return group && group->stored().has_children() && group->child_names().empty() &&
              group->stored().attribute_names().empty();
     });
@@ -73,27 +72,26 @@ class Place : public std::enable_shared_from_this<Place> {
 
   [[nodiscard]] bool has_children() const { return stored_->has_children(); }
 
-  [[nodiscard]] std::shared_ptr<const Place> child(const std::string& name) const {
+  [[nodiscard]] std::shared_ptr<const AlignedObject> child(const std::string& name) const {
     if (!has_children()) return nullptr;
     if (const auto pair = pairs().find(name); pair != pairs().end()) {
       const Halves halves = open_halves(name, pair->second);
       if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
-      return std::make_shared<Place>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
-                                     shared_from_this(), name, golden_.below(name), Moves(), halves);
+      return std::make_shared<AlignedObject>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
+                                             shared_from_this(), name, RenameMap(), halves);
     }
-    std::shared_ptr<Source> object = moves_.child(*stored_, name);
-    if (moves_.leads_into(name) && !object) object = source_of({}, stored_->file());
+    std::shared_ptr<Source> object = renames_.child(*stored_, name);
+    if (renames_.leads_into(name) && !object) object = source_of({}, stored_->file());
     if (!object) return nullptr;
-    if (moves_.leads_into(name) && !object->has_children())
+    if (renames_.leads_into(name) && !object->has_children())
       fail_in(object->file(), "a rule renames something into {}, which is not a group", name);
     const bool is_file = stored_->kind() == Source::Kind::Folder && object->kind() != Source::Kind::Folder;
-    const GoldenPlace in_golden = golden_.below(name);
     const Rules::Cursor cursor = rules_.after(cursor_, {.name = name,
                                                         .has_children = object->has_children(),
                                                         .is_file = is_file,
-                                                        .is_scope = in_golden.is_scope(*object)});
-    return std::make_shared<Place>(rules_, side_, std::move(object), cursor, shared_from_this(), name,
-                                   in_golden, moves_.below(name));
+                                                        .is_scope = in_golden_ && is_marked_scope(*object)});
+    return std::make_shared<AlignedObject>(rules_, side_, std::move(object), cursor, shared_from_this(), name,
+                                           renames_.below(name));
   }
 
   /// By itself, each half could take a sign of its own, and a conjugate would pass.
@@ -153,7 +151,7 @@ class Place : public std::enable_shared_from_this<Place> {
   [[nodiscard]] Halves open_halves(const std::string& name, const HalfNames& parts) const {
     const Reading reading = rules_.reading(pair_cursor(name, parts), side_);
     const auto open = [&](const std::string& part) {
-      std::shared_ptr<Source> half = typed(moves_.child(*stored_, part), reading);
+      std::shared_ptr<Source> half = typed(renames_.child(*stored_, part), reading);
       if (!half || half->kind() != Source::Kind::Array) fail_in(stored_->file(), "{} is no array", part);
       return half;
     };
@@ -178,8 +176,8 @@ class Place : public std::enable_shared_from_this<Place> {
     if (pairs_) return *pairs_;
     std::map<std::string, HalfNames> found;
     for (const Suffixes& suffixes : rules_.pair_suffixes(side_)) {
-      if (golden_.is_reserved()) break;
-      const std::vector<std::string> listed = moves_.child_names(*stored_);
+      if (is_among_ghosts()) break;
+      const std::vector<std::string> listed = renames_.child_names(*stored_);
       const std::set<std::string> names(listed.begin(), listed.end());
       const auto is_free = [&](const std::string& name) {
         return !name.empty() && !names.contains(name) && !found.contains(name);
@@ -196,6 +194,11 @@ class Place : public std::enable_shared_from_this<Place> {
     return pairs_.emplace(std::move(found));
   }
 
+  [[nodiscard]] bool is_among_ghosts() const {
+    return parent_ && parent_->in_golden_ &&
+           (name_.ends_with(golden::kGhostsSuffix) || parent_->name_.ends_with(golden::kGhostsSuffix));
+  }
+
   [[nodiscard]] bool starts_a_file() const {
     return stored_->kind() != Source::Kind::Folder &&
            (!parent_ || parent_->stored().kind() == Source::Kind::Folder);
@@ -203,9 +206,9 @@ class Place : public std::enable_shared_from_this<Place> {
 
   /// Beside the array, or else in the nearest group or folder above that has them.
   [[nodiscard]] ArrayPtr find_ids(const std::string& key) const {
-    for (std::shared_ptr<const Place> group = parent_; group; group = group->parent_) {
+    for (std::shared_ptr<const AlignedObject> group = parent_; group; group = group->parent_) {
       if (key.starts_with('/') && !group->starts_a_file()) continue;
-      const std::shared_ptr<const Place> ids = walk_down(group, path_components(key));
+      const std::shared_ptr<const AlignedObject> ids = walk_down(group, path_components(key));
       if (ids && ids->stored().kind() == Source::Kind::Array) return ids->reshaped_array();
     }
     fail("the key {} is no array, and no member of this one", key);
@@ -216,23 +219,23 @@ class Place : public std::enable_shared_from_this<Place> {
   std::shared_ptr<Source> stored_;
   Rules::Cursor cursor_;
   Reading reading_;
-  GoldenPlace golden_;
-  std::shared_ptr<const Place> parent_;
+  bool in_golden_ = false;
+  std::shared_ptr<const AlignedObject> parent_;
   std::string name_;
-  Moves moves_;
+  RenameMap renames_;
   std::optional<Halves> halves_;
   mutable std::optional<std::map<std::string, HalfNames>> pairs_;
 };
 
-class Aligned : public Source {
+class AlignedSource : public Source {
  public:
-  explicit Aligned(std::shared_ptr<const Place> place)
-      : place_(std::move(place)), stored_(place_->stored()) {}
+  explicit AlignedSource(std::shared_ptr<const AlignedObject> aligned)
+      : object_(std::move(aligned)), stored_(object_->stored()) {}
 
-  [[nodiscard]] const Halves* halves() const { return place_->halves(); }
+  [[nodiscard]] const Halves* halves() const { return object_->halves(); }
   [[nodiscard]] Kind kind() const override { return stored_.kind(); }
   [[nodiscard]] const std::string& file() const override { return stored_.file(); }
-  std::vector<std::string> child_names() override { return place_->child_names(); }
+  std::vector<std::string> child_names() override { return object_->child_names(); }
   std::vector<std::string> names_in_creation_order() override { return stored_.names_in_creation_order(); }
   std::string identity() override { return stored_.identity(); }
   std::vector<std::string> attribute_names() override { return stored_.attribute_names(); }
@@ -243,49 +246,51 @@ class Aligned : public Source {
   [[nodiscard]] std::vector<std::string> linked_files() const override { return stored_.linked_files(); }
 
   std::unique_ptr<Source> child(const std::string& name) override {
-    std::shared_ptr<const Place> child = place_->child(name);
-    return child ? std::make_unique<Aligned>(std::move(child)) : nullptr;
+    std::shared_ptr<const AlignedObject> child = object_->child(name);
+    return child ? std::make_unique<AlignedSource>(std::move(child)) : nullptr;
   }
 
   std::unique_ptr<Array> array() override {
-    place_->refuse_lone_half();
+    object_->refuse_lone_half();
     if (const ArrayInfo info = stored_.info(); kind() == Kind::Array && fingerprint::is_stored(info))
-      refuse_for_fingerprint(place_->reading(), info.shape, /*is_pair=*/false);
-    return place_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(place_->aligned_array())
-                                      : stored_.array();
+      refuse_for_fingerprint(object_->reading(), info.shape, /*is_pair=*/false);
+    return object_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(object_->aligned_array())
+                                       : stored_.array();
   }
 
   std::vector<std::string> axis_names() override {
     const std::vector<std::string> stored = stored_.axis_names();
     std::vector<std::string> names;
-    for (const std::size_t axis : axes_after(place_->reading(), stored.size())) names.push_back(stored[axis]);
+    for (const std::size_t axis : axes_after(object_->reading(), stored.size()))
+      names.push_back(stored[axis]);
     return names;
   }
 
  private:
-  std::shared_ptr<const Place> place_;
+  std::shared_ptr<const AlignedObject> object_;
   Source& stored_;
 };
 
 }  // namespace
 
-std::shared_ptr<Source> open_aligned(const InputPath& operand, const Rules& rules, std::size_t side,
+std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules, std::size_t side,
                                      const std::vector<std::string>& reported) {
-  if (!rules.changes_reading()) return operand.open();
-  std::shared_ptr<const Place> place;
+  std::shared_ptr<Source> root = with_ghosts_beside_arrays(open_path(input.path));
+  if (!rules.changes_reading()) return input.pick(std::move(root));
+  std::shared_ptr<const AlignedObject> aligned;
   std::size_t depth = 0;
-  return operand.open([&](std::shared_ptr<Source> object) {
+  return input.pick(std::move(root), [&](std::shared_ptr<Source> object) {
     // The groups on the way keep their own paths: they serve only to find keys.
-    const bool is_picked = depth == operand.inner.size();
-    const std::span<const std::string> path = is_picked ? reported : std::span(operand.inner).first(depth);
-    const PickedPath picked(operand, {path.begin(), path.end()}, object->has_children());
+    const bool is_picked = depth == input.inner.size();
+    const std::span<const std::string> path = is_picked ? reported : std::span(input.inner).first(depth);
+    const PickedPath picked(input, {path.begin(), path.end()}, object->has_children());
     Rules::Cursor cursor = rules.at_root();
     for (std::size_t i = 0; i < path.size(); ++i) cursor = rules.after(cursor, picked.step(i));
-    const std::string name = depth > 0 ? operand.inner[depth - 1] : "";
-    place = std::make_shared<Place>(rules, side, std::move(object), std::move(cursor), place, name,
-                                    place ? place->golden_place().below(name) : GoldenPlace());
+    const std::string name = depth > 0 ? input.inner[depth - 1] : "";
+    aligned =
+        std::make_shared<AlignedObject>(rules, side, std::move(object), std::move(cursor), aligned, name);
     ++depth;
-    return std::make_shared<Aligned>(place);
+    return std::make_shared<AlignedSource>(aligned);
   });
 }
 
@@ -304,7 +309,7 @@ void refuse_for_fingerprint(const Reading& reading, const Shape& shape, bool is_
 }
 
 const Halves* halves_of(const Source& source) {
-  const auto* aligned = dynamic_cast<const Aligned*>(&source);
+  const auto* aligned = dynamic_cast<const AlignedSource*>(&source);
   return aligned != nullptr ? aligned->halves() : nullptr;
 }
 

@@ -4,12 +4,16 @@
 #include "formats/open.hpp"
 #include "rules/rules.hpp"
 
+// Opening one side of a comparison as a view that applies the rules, so that the comparison need not know
+// them.
+
 namespace assay {
 
 /// Opens one side of a comparison as the rules would have it: raw files given their types, objects renamed,
-/// and arrays paired, transposed, cropped and put in the order of their ids. Side 0 is the reference.
-/// `reported` is the path that rules match for the object that the operand picks. They must outlive it.
-[[nodiscard]] std::shared_ptr<Source> open_aligned(const InputPath& operand, const Rules& rules,
+/// and arrays paired, transposed, cropped and put in the order of their ids. A golden shows its ghosts beside
+/// their arrays. Side 0 is the reference.
+/// `reported` is the path that rules match for the object that the input picks. They must outlive it.
+[[nodiscard]] std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules,
                                                    std::size_t side,
                                                    const std::vector<std::string>& reported);
 

@@ -2,6 +2,8 @@
 
 #include "core/array.hpp"
 
+// The `key` rule, which matches the rows of two arrays by their ids and not by their order.
+
 namespace assay {
 
 /// The member of a compound array that has this name, as an array. Null if there is none.

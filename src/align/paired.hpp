@@ -4,6 +4,8 @@
 
 #include "core/source.hpp"
 
+// The `pair` rule, which reads two real arrays as one complex array.
+
 namespace assay {
 
 /// Two real arrays that are read as one complex array: the real part, then the imaginary one.

@@ -3,6 +3,8 @@
 #include "core/array.hpp"
 #include "rules/reading.hpp"
 
+// The `transpose` and `crop` rules, as views that copy nothing until they are read.
+
 namespace assay {
 
 /// An array after a reading's `transpose` and `crop`. Its elements are still located as they are stored.

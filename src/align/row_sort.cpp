@@ -139,19 +139,21 @@ class Sort {
   }
 
   [[nodiscard]] Segment merged(const Segment& runs) const {
-    struct Run {
+    struct SortedRun {
       std::uint64_t next_row;
       std::uint64_t end_row;
       std::vector<std::byte> window = {};
       std::size_t used_bytes = 0;
     };
-    std::vector<Run> cursors;
+    std::vector<SortedRun> cursors;
     for (std::uint64_t first = 0; first < rows_; first += run_rows_)
       cursors.push_back({first, std::min(first + run_rows_, rows_)});
     const std::uint64_t window_rows =
         divide_up(std::min(memory_bytes_ / cursors.size() + 1, kBlockBytes), record_bytes_);
-    std::priority_queue<std::pair<RowId, Run*>, std::vector<std::pair<RowId, Run*>>, std::greater<>> heads;
-    const auto offer = [&](Run& run) {
+    std::priority_queue<std::pair<RowId, SortedRun*>, std::vector<std::pair<RowId, SortedRun*>>,
+                        std::greater<>>
+        heads;
+    const auto offer = [&](SortedRun& run) {
       if (run.used_bytes == run.window.size()) {
         const std::uint64_t count = std::min(window_rows, run.end_row - run.next_row);
         if (count == 0) return;

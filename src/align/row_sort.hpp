@@ -2,6 +2,8 @@
 
 #include "core/array.hpp"
 
+// Sorting an array's rows by their ids, on disk if they do not fit in memory.
+
 namespace assay {
 
 /// An element of `Array::row_ids`. It holds any id of any integer type.

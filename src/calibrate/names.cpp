@@ -40,9 +40,8 @@ std::optional<StepInName> find_step(const std::string& name) {
 }
 
 std::optional<std::string> owner_of_ghosts(const std::string& name) {
-  const std::size_t start = name.find(std::string(golden::kGhostsPath) + '/');
-  if (start == std::string::npos || (start > 0 && name[start - 1] != ':')) return std::nullopt;
-  return name.substr(0, name.rfind('/')).erase(start, golden::kGhostsPath.size());
+  const std::size_t end = name.rfind(std::string(golden::kGhostsSuffix) + '/');
+  return end == std::string::npos ? std::nullopt : std::optional(name.substr(0, end));
 }
 
 std::string literal_glob(const std::string& text) {

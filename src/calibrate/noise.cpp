@@ -24,17 +24,17 @@ std::span<const ArrayReport> parts_of(const ArrayReport& entry) {
   return entry.members.empty() ? std::span(&entry, 1) : std::span(entry.members);
 }
 
-Needs needs_of(const ArrayReport& entry) {
-  Needs needs;
+MinimumLimits minimum_limits_of(const ArrayReport& entry) {
+  MinimumLimits minimum;
   for (const ArrayReport& part : parts_of(entry)) {
     if (!is_probed(part) || part.mismatches == 0) continue;
     const Errors& errors = *part.errors;
     const long double scaled = errors.max_reference > 0 ? errors.max_abs / errors.max_reference
                                                         : std::numeric_limits<long double>::infinity();
-    needs.merge({errors.max_abs, errors.max_rel, scaled,
-                 static_cast<long double>(std::max<std::uint64_t>(errors.max_ulp, 1)), errors.rel_l2});
+    minimum.merge({errors.max_abs, errors.max_rel, scaled,
+                   static_cast<long double>(std::max<std::uint64_t>(errors.max_ulp, 1)), errors.rel_l2});
   }
-  return needs;
+  return minimum;
 }
 
 std::string values_obstacle(const ArrayReport& part) {
@@ -95,13 +95,13 @@ std::string obstacle_text(ArrayReport entry, const std::string& obstacle) {
 
 void add_entry(const ArrayReport& entry, Noise& noise) {
   noise.is_group = entry.kind == ObjectKind::Group;
-  noise.is_open = noise.is_open || noise.is_group || is_probed(entry);
+  noise.takes_a_limit = noise.takes_a_limit || noise.is_group || is_probed(entry);
   for (const ArrayReport& attribute : entry.attributes) {
-    noise.needs.merge(needs_of(attribute));
+    noise.minimum.merge(minimum_limits_of(attribute));
     noise.attributes.insert(attribute.name);
   }
   if (!entry.errors || !entry.reference) return;
-  noise.needs.merge(needs_of(entry));
+  noise.minimum.merge(minimum_limits_of(entry));
   noise.type = entry.reference->type;
   const long double scale = entry.errors->max_reference;
   noise.greatest_scale = std::max(noise.greatest_scale, scale);
@@ -110,7 +110,7 @@ void add_entry(const ArrayReport& entry, Noise& noise) {
 
 }  // namespace
 
-void Needs::merge(const Needs& other) {
+void MinimumLimits::merge(const MinimumLimits& other) {
   atol = std::max(atol, other.atol);
   rtol = std::max(rtol, other.rtol);
   scaled = std::max(scaled, other.scaled);
@@ -127,7 +127,7 @@ std::vector<std::string> add_noise(const Report& report, NoiseByName& noise) {
       // The rule for an array covers its ghosts, so it must accept their errors too.
       if (const std::optional<std::string> owner = owner_of_ghosts(entry.name)) {
         if (const auto found = noise.find(*owner); found != noise.end())
-          found->second.needs.merge(needs_of(entry));
+          found->second.minimum.merge(minimum_limits_of(entry));
       } else if (entry.errors || entry.kind == ObjectKind::Group) {
         add_entry(entry, noise[entry.name]);
       }

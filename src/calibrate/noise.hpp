@@ -15,7 +15,7 @@ namespace assay::calibrate {
 inline constexpr double kProbeRtol = 0x1p-200;
 
 /// The least value of each kind of limit that accepts some differences.
-struct Needs {
+struct MinimumLimits {
   long double atol = 0;
   long double rtol = 0;
   long double scaled = 0;
@@ -23,18 +23,18 @@ struct Needs {
   long double rel_l2 = 0;
 
   [[nodiscard]] bool any() const { return atol > 0; }
-  void merge(const Needs& other);
+  void merge(const MinimumLimits& other);
 };
 
 /// How one array, or the attributes of one group, vary among the runs.
 struct Noise {
-  Needs needs;
+  MinimumLimits minimum;
   std::string type;
   bool is_group = false;
   /// Those of a group that vary.
   std::set<std::string> attributes;
   /// False for integers, and for an array that the given rules have a limit for.
-  bool is_open = false;
+  bool takes_a_limit = false;
   /// Of the runs' largest magnitudes: the least that is not 0, and the greatest.
   long double least_scale = 0;
   long double greatest_scale = 0;

@@ -69,7 +69,7 @@ std::string given_rules(const std::string& path) {
 
 std::vector<std::string> globs_for(const Series& series, const Band& band) {
   if (series.width == 0) return {literal_glob(series.before)};
-  if (series.is_steady) return {literal_glob(series.before) + "*" + literal_glob(series.after)};
+  if (series.is_per_kernel) return {literal_glob(series.before) + "*" + literal_glob(series.after)};
   std::vector<std::uint64_t> steps;
   for (const Sample& sample : band.samples) steps.push_back(sample.step);
   std::vector<std::string> globs = number_globs(steps, series.width);
@@ -82,7 +82,7 @@ std::string band_text(const Schedule& schedule, const Band& band) {
   const Series& series = *schedule.series;
   std::vector<std::string> globs = globs_for(series, band);
   std::string text = "[[rule]]";
-  if (series.width > 0 && !series.is_steady) {
+  if (series.width > 0 && !series.is_per_kernel) {
     text += band.samples.size() == 1
                 ? fmt::format("  # step {}", band.samples[0].step)
                 : fmt::format("  # steps {} to {}", band.samples[0].step, band.samples.back().step);
@@ -154,7 +154,7 @@ std::string limits_text(const std::vector<Schedule>& schedules, const std::vecto
   }
   std::size_t equal = 0;
   for (const Series& series : all) {
-    if (!series.samples[0].noise.is_open || series.varies()) continue;
+    if (!series.samples[0].noise.takes_a_limit || series.varies()) continue;
     if (++equal == 1) text += "\n# Floating-point fields that are equal in all runs:\n";
     if (equal <= kListedEqualFields) text += fmt::format("#   {}\n", short_name(series.label()));
   }

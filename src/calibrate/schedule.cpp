@@ -24,9 +24,9 @@ constexpr long double kLastPlaceUlps = 4;
 
 constexpr long double kFingerprintResolution = 3e-15L;
 
-long double need_of(const Sample& sample, LimitKind kind) {
-  const Needs& needs = sample.noise.needs;
-  return std::array{needs.atol, needs.rtol, needs.scaled, needs.ulp, needs.rel_l2}.at(
+long double minimum_of(const Sample& sample, LimitKind kind) {
+  const MinimumLimits& minimum = sample.noise.minimum;
+  return std::array{minimum.atol, minimum.rtol, minimum.scaled, minimum.ulp, minimum.rel_l2}.at(
       static_cast<std::size_t>(kind));
 }
 
@@ -82,11 +82,11 @@ Schedule schedule_of_kind(const Series& series, LimitKind kind, std::string_view
   const std::span samples(series.samples);
   long double need = 0;
   for (std::size_t start = 0, end = 0; start < samples.size(); start = end) {
-    long double first_need = std::max(need, need_of(samples[start], kind));
+    long double first_minimum = std::max(need, minimum_of(samples[start], kind));
     for (; end < samples.size(); ++end) {
-      const long double next = std::max(need, need_of(samples[end], kind));
-      if (first_need == 0 && samples[end].noise.needs.ulp <= kRoundingUlps) first_need = next;
-      if (next > kGrowthInBand * first_need && !series.is_steady) break;
+      const long double next = std::max(need, minimum_of(samples[end], kind));
+      if (first_minimum == 0 && samples[end].noise.minimum.ulp <= kRoundingUlps) first_minimum = next;
+      if (next > kGrowthInBand * first_minimum && !series.is_per_kernel) break;
       need = next;
     }
     note_flaws(schedule, schedule.bands.emplace_back(
@@ -100,13 +100,13 @@ long double slack(const Series& series, LimitKind kind) {
   long double need = 0;
   long double sum = 0;
   long double count = 0;
-  if (series.is_steady) {
-    for (const Sample& sample : series.samples) need = std::max(need, need_of(sample, kind));
+  if (series.is_per_kernel) {
+    for (const Sample& sample : series.samples) need = std::max(need, minimum_of(sample, kind));
   }
   for (const Sample& sample : series.samples) {
-    need = std::max(need, need_of(sample, kind));
-    if (!sample.noise.needs.any()) continue;
-    sum += std::log(need / need_of(sample, kind == LimitKind::Atol ? kind : LimitKind::Scaled));
+    need = std::max(need, minimum_of(sample, kind));
+    if (!sample.noise.minimum.any()) continue;
+    sum += std::log(need / minimum_of(sample, kind == LimitKind::Atol ? kind : LimitKind::Scaled));
     ++count;
   }
   return std::exp(sum / count);
@@ -142,8 +142,8 @@ Schedule fitting_schedule(const Series& series, double margin) {
   if (!series.varies())
     return of_kind(LimitKind::Atol, "equal in all runs, unlike the field that it repeats");
   if (series.is_group()) return of_kind(LimitKind::Rtol, "its attributes differ a little");
-  Needs most;
-  for (const Sample& sample : series.samples) most.merge(sample.noise.needs);
+  MinimumLimits most;
+  for (const Sample& sample : series.samples) most.merge(sample.noise.minimum);
   if (most.scaled * margin >= 1)
     return of_kind(LimitKind::Atol, "errors come close to the size of the values themselves");
 
@@ -192,7 +192,7 @@ Schedule schedule_for(const Series& series, double margin, bool for_fingerprints
                           ? schedule_of_kind(series, LimitKind::RelL2,
                                              "a fingerprint judges only the norm of the error", margin)
                           : fitting_schedule(series, margin);
-  if (!series.is_steady) schedule.untested_from = first_untested_step(schedule);
+  if (!series.is_per_kernel) schedule.untested_from = first_untested_step(schedule);
   if (std::isinf(schedule.bands.back().limit))
     fail("the limit for {} would be too large for a double", printable(series.label(), 160));
   return schedule;

@@ -15,7 +15,7 @@ namespace {
 bool holds_together(const Series& series) {
   return series.samples.size() > 1 &&
          std::all_of(series.samples.begin(), series.samples.end(), [&](const Sample& sample) {
-           return sample.noise.is_open && sample.noise.is_group == series.is_group() &&
+           return sample.noise.takes_a_limit && sample.noise.is_group == series.is_group() &&
                   sample.name ==
                       fmt::format("{}{:0{}}{}", series.before, sample.step, series.width, series.after);
          });
@@ -32,7 +32,7 @@ bool reaches(const std::string& ruled, const std::string& name) {
 void mark_shadowed(std::vector<Series>& all) {
   std::map<std::string, std::vector<const std::string*>> with_rule;
   for (const Series& series : all) {
-    if (!series.varies() || series.is_steady) continue;
+    if (!series.varies() || series.is_per_kernel) continue;
     for (const Sample& sample : series.samples)
       with_rule[golden::without_repeats(sample.name)].push_back(&sample.name);
   }
@@ -55,7 +55,7 @@ std::pair<bool, std::ptrdiff_t> stage_of(const Series& series) {
 }
 
 /// Takes out of `noise` the arrays of each kernel that can all share a limit.
-std::vector<Series> take_steady_series(NoiseByName& noise) {
+std::vector<Series> take_per_kernel_series(NoiseByName& noise) {
   std::map<std::string, Series> fields;
   for (const auto& [name, measured] : noise) {
     const std::string given = golden::without_repeats(name);
@@ -65,28 +65,28 @@ std::vector<Series> take_steady_series(NoiseByName& noise) {
         in_step ? Series{fmt::format("/{}", golden::kStepPrefix), given.substr(slash), 1} : Series{given};
     fields.try_emplace(empty.label(), empty).first->second.samples.push_back({name, 0, measured});
   }
-  std::vector<Series> steady;
+  std::vector<Series> per_kernel;
   for (auto& [label, series] : fields) {
     const auto takes_a_limit = [](const Sample& sample) {
-      return sample.noise.is_open && !sample.noise.is_group;
+      return sample.noise.takes_a_limit && !sample.noise.is_group;
     };
     if (!std::ranges::all_of(series.samples, takes_a_limit)) continue;
     for (const Sample& sample : series.samples) noise.erase(sample.name);
-    series.is_steady = true;
-    steady.push_back(std::move(series));
+    series.is_per_kernel = true;
+    per_kernel.push_back(std::move(series));
   }
-  return steady;
+  return per_kernel;
 }
 
 }  // namespace
 
 bool Series::varies() const {
   return std::any_of(samples.begin(), samples.end(),
-                     [](const Sample& sample) { return sample.noise.needs.any(); });
+                     [](const Sample& sample) { return sample.noise.minimum.any(); });
 }
 
 std::vector<Series> gather_series(NoiseByName noise, bool are_resynced) {
-  std::vector<Series> all = are_resynced ? take_steady_series(noise) : std::vector<Series>();
+  std::vector<Series> all = are_resynced ? take_per_kernel_series(noise) : std::vector<Series>();
   std::map<std::pair<std::string, std::string>, Series> stepped;
   for (const auto& [name, measured] : noise) {
     const std::optional<StepInName> step = find_step(name);

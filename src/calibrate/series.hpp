@@ -27,7 +27,7 @@ struct Series {
   /// Whether the rule for another series reaches it, as that for "rho" reaches a golden's "rho#2".
   bool is_shadowed = false;
   /// Whether it is one array of a kernel, at every step and in every repeat, which all share one limit.
-  bool is_steady = false;
+  bool is_per_kernel = false;
 
   [[nodiscard]] std::string label() const { return before + (width > 0 ? "N" : "") + after; }
   [[nodiscard]] bool is_group() const { return samples[0].noise.is_group; }
@@ -35,7 +35,7 @@ struct Series {
 };
 
 /// In the order that their rules must have: each after those whose globs also reach it. With `are_resynced`,
-/// they are steady where they can be.
+/// each covers all the calls of its kernel where it can.
 [[nodiscard]] std::vector<Series> gather_series(NoiseByName noise, bool are_resynced);
 
 }  // namespace assay::calibrate

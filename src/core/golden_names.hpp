@@ -27,6 +27,8 @@ inline constexpr const char* kReservedGroup = "_Assay";
 inline constexpr std::string_view kGhostsPath = "/_Assay/ghosts";
 inline constexpr std::string_view kStepPrefix = "step_";
 inline constexpr std::string_view kMaskSuffix = "#mask";
+/// A comparison of files shows the boundary ghosts of "rho" beside it, as the group "rho#ghosts".
+inline constexpr std::string_view kGhostsSuffix = "#ghosts";
 
 [[nodiscard]] inline bool has_attribute(Source& object, std::string_view name) {
   const std::vector<std::string> names = object.attribute_names();
@@ -47,8 +49,9 @@ inline constexpr std::string_view kMaskSuffix = "#mask";
   return !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-/// The name that the program gave: "rho" for "rho#2" and for "rho#2#mask".
+/// The name that the program gave: "rho" for "rho#2", "rho#2#mask" and "rho#2#ghosts".
 [[nodiscard]] inline std::string_view given_name(std::string_view name) {
+  if (name.ends_with(kGhostsSuffix)) name.remove_suffix(kGhostsSuffix.size());
   if (name.ends_with(kMaskSuffix)) name.remove_suffix(kMaskSuffix.size());
   const std::size_t mark = name.find_last_not_of("0123456789");
   return mark != std::string_view::npos && name[mark] == '#' && mark + 1 < name.size() ? name.substr(0, mark)

@@ -11,6 +11,7 @@
 #include "device/resident_array.hpp"
 #include "diff/large_arrays.hpp"
 #include "diff/merge.hpp"
+#include "diff/recorded_run.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
@@ -18,6 +19,7 @@
 #include "engine/report_wire.hpp"
 #include "engine/weak_passes.hpp"
 #include "formats/open.hpp"
+#include "report/scope_table.hpp"
 
 namespace assay {
 namespace {
@@ -39,14 +41,14 @@ Report reporting(const std::string& reference, const std::string& candidate, Wor
 }
 
 /// Refuses pairs that can only be a slip of the hand.
-void check_comparable(const Pair<InputPath>& operands, const Pair<Source*>& roots) {
+void check_comparable(const Pair<InputPath>& inputs, const Pair<Source*>& roots) {
   for (std::size_t side = 0; side < 2; ++side) {
     const Source::Kind kind = roots[side]->kind();
     const Source::Kind other = roots[1 - side]->kind();
-    const std::string& path = operands[side].path;
+    const std::string& path = inputs[side].path;
     if (kind == Source::Kind::Folder && other != kind)
-      fail("{} is a folder and {} is a file", path, operands[1 - side].path);
-    if (kind == Source::Kind::Group && other == Source::Kind::Array && operands[side].inner.empty()) {
+      fail("{} is a folder and {} is a file", path, inputs[1 - side].path);
+    if (kind == Source::Kind::Group && other == Source::Kind::Array && inputs[side].inner.empty()) {
       fail("{} is one array, so pick one in {} too, as {}:/path (`assay ls` lists them)",
            side == 0 ? "the candidate" : "the reference", path, path);
     }
@@ -54,20 +56,19 @@ void check_comparable(const Pair<InputPath>& operands, const Pair<Source*>& root
 }
 
 /// The reference's, unless that is a file of one array, which has no name.
-const std::vector<std::string>& reported_path(const Pair<InputPath>& operands, const Rules& rules) {
-  const bool lone_reference = operands[0].inner.empty() && !operands[1].inner.empty() &&
-                              open_aligned(operands[0], rules, 0, operands[1].inner)->has_values();
-  return operands[lone_reference ? 1 : 0].inner;
+const std::vector<std::string>& reported_path(const Pair<InputPath>& inputs, const Rules& rules) {
+  const bool lone_reference = inputs[0].inner.empty() && !inputs[1].inner.empty() &&
+                              open_aligned(inputs[0], rules, 0, inputs[1].inner)->has_values();
+  return inputs[lone_reference ? 1 : 0].inner;
 }
 
 /// Two objects of one file may well be compared, unless they too are one.
-void warn_of_one_input(const Pair<InputPath>& operands, const Pair<Source*>& roots, Report& report) {
-  if (!are_one_file(operands[0].path, operands[1].path)) return;
+void warn_of_one_input(const Pair<InputPath>& inputs, const Pair<Source*>& roots, Report& report) {
+  if (!are_one_file(inputs[0].path, inputs[1].path)) return;
   const std::string identity = roots[0]->identity();
-  if (operands[0].inner != operands[1].inner && (identity.empty() || identity != roots[1]->identity()))
-    return;
+  if (inputs[0].inner != inputs[1].inner && (identity.empty() || identity != roots[1]->identity())) return;
   const char* what = roots[0]->kind() == Source::Kind::Folder ? "folder"
-                     : operands[0].inner.empty()              ? "file"
+                     : inputs[0].inner.empty()                ? "file"
                                                               : "object of the same file";
   report.warnings.push_back(fmt::format("{} and {} are the same {}, which was compared with itself",
                                         report.reference, report.candidate, what));
@@ -79,18 +80,14 @@ void warn_of(const std::set<std::string>& names, const char* noun, std::string_v
   warned.warn(lead, report);
 }
 
-void check_something_compared(const Rules& rules, bool skipped_arrays, Report& report) {
+void check_something_compared(const Rules& rules, bool skipped_arrays, const EntryStream& entries,
+                              Report& report) {
   for (std::string& error : rules.unmatched_only()) report.errors.push_back(std::move(error));
   // Other files and named datatypes do not make up for arrays that were all selected away, unless --only
   // asked for just those files.
   const bool files_count = !skipped_arrays || rules.only_names_files();
-  const auto counts = [=](const ArrayReport& entry) {
-    const bool has_shape =
-        (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);
-    return (entry.kind == ObjectKind::Array && has_shape) || entry.verdict == Verdict::Error ||
-           (files_count && entry.kind != ObjectKind::Group);
-  };
-  if (!report.errors.empty() || std::any_of(report.arrays.begin(), report.arrays.end(), counts)) return;
+  if (!report.errors.empty() || entries.has_arrays() || (files_count && entries.has_other_than_groups()))
+    return;
   if (report.ignored > 0)
     fail("nothing to compare: every array in {} and {} is ignored or not selected", report.reference,
          report.candidate);
@@ -99,40 +96,74 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, Report& r
          report.candidate);
 }
 
+/// Adds the warnings that rest on the whole walk.
+void warn_of_walk(const Walked& walked, Report& report) {
+  warn_of(walked.same_files, "file", "both sides lead to the same file, which was compared with itself, for",
+          report);
+  warn_of(walked.ignored_units, "attribute",
+          "equal numbers may mean different things, since a difference was ignored in the", report);
+  if (walked.skipped_ghosts)
+    report.warnings.emplace_back(
+        "a fingerprint holds no ghost cells, so those of the golden were not compared");
+  report_linked_files(walked.linked_files, report);
+}
+
+/// Fills in `report`, whose entries go to `stream`.
+void compare_inputs(const Ranks& ranks, const DiffOptions& options, const RuleTables* tables,
+                    std::uint64_t max_pictured, EntryStream& stream, Report& report) {
+  const Pair<InputPath> inputs{InputPath(report.reference), InputPath(report.candidate)};
+  Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
+  Pair<std::shared_ptr<Source>> opened;
+  Pair<Source*> roots{};
+  Walked walked;
+  run_and_share_error(ranks, [&] {
+    const std::vector<std::string>& path = reported_path(inputs, rules);
+    opened = {open_aligned(inputs[0], rules, 0, path), open_aligned(inputs[1], rules, 1, path)};
+    roots = {opened[0].get(), opened[1].get()};
+    check_comparable(inputs, roots);
+    walked = walk(roots, PickedPath(inputs[0], path, roots[0]->has_children()), rules, options, max_pictured,
+                  ranks, report, stream);
+    note_linked_files({inputs[0].path, inputs[1].path}, roots, walked.linked_files);
+  });
+  const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();
+  if (in_parts) compare_large_arrays(roots, options, max_pictured, ranks, walked, report);
+  keep_first_pictures(ranks, options.pictures, walked.positions, report);
+  if (in_parts) merge_walks(ranks, rules, walked, report);
+  stream.pass_on(report.arrays);
+
+  report.mode = overwriting_mode(roots);
+  std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
+  stream.weak_passes().finish(report);
+  warn_of_one_input(inputs, roots, report);
+  warn_of_walk(walked, report);
+  for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
+  check_something_compared(rules, walked.skipped_arrays, stream, report);
+}
+
 }  // namespace
 
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options, const RuleTables* tables, std::uint64_t max_pictured) {
-  return reporting(reference, candidate, [&](Report& report) {
-    const Pair<InputPath> operands{InputPath(reference), InputPath(candidate)};
-    Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
-    Pair<std::shared_ptr<Source>> opened;
-    Pair<Source*> roots{};
-    Walked walked;
-    run_and_share_error(ranks, [&] {
-      const std::vector<std::string>& path = reported_path(operands, rules);
-      opened = {open_aligned(operands[0], rules, 0, path), open_aligned(operands[1], rules, 1, path)};
-      roots = {opened[0].get(), opened[1].get()};
-      check_comparable(operands, roots);
-      walked = walk(roots, PickedPath(operands[0], path, roots[0]->has_children()), rules, options,
-                    max_pictured, ranks, report);
-      note_linked_files({operands[0].path, operands[1].path}, roots, walked.linked_files);
-    });
-    const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();
-    if (in_parts) compare_large_arrays(roots, options, max_pictured, ranks, walked, report);
-    keep_first_pictures(ranks, options.pictures, walked.positions, report);
-    if (in_parts) merge_walks(ranks, rules, walked, report);
-    std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
-    warn_of_weak_passes(report);
-    warn_of_one_input(operands, roots, report);
-    warn_of(walked.same_files, "file",
-            "both sides lead to the same file, which was compared with itself, for", report);
-    warn_of(walked.ignored_units, "attribute",
-            "equal numbers may mean different things, since a difference was ignored in the", report);
-    report_linked_files(walked.linked_files, report);
-    for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
-    check_something_compared(rules, walked.skipped_arrays, report);
+                     const DiffOptions& options, const RuleTables* tables, std::uint64_t max_pictured,
+                     const EntrySink& sink) {
+  std::vector<ArrayReport> kept;
+  const EntrySink keep = [&](ArrayReport&& entry) { kept.push_back(std::move(entry)); };
+  EntryStream stream(sink ? sink : keep, options.pictures);
+  // The walk counts only the entries that it still holds.
+  DiffOptions counting = options;
+  if (options.on_progress) {
+    counting.on_progress = [&](Progress progress) {
+      progress.arrays_done += stream.count();
+      options.on_progress(progress);
+    };
+  }
+  Report report = reporting(reference, candidate, [&](Report& partial) {
+    compare_inputs(ranks, counting, tables, max_pictured, stream, partial);
   });
+  stream.pass_on(report.arrays);  // An error may have left some.
+  report.verdict = std::max(report.verdict, stream.verdict());
+  report.arrays = std::move(kept);
+  report.scopes = scopes_of(report.arrays);
+  return report;
 }
 
 Report diff(const std::string& reference, const std::string& candidate, const DiffOptions& options) {

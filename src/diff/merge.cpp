@@ -15,7 +15,7 @@ void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& repor
 
   std::vector<std::pair<Position, ArrayReport*>> entries;
   for (auto& [found, part, uses] : parts) {
-    if (found.trail != std::get<Walked>(parts[0]).trail && report.errors.empty())
+    if (found.names_hash != std::get<Walked>(parts[0]).names_hash && report.errors.empty())
       report.errors.emplace_back("the ranks do not see the same files and groups; is one being written?");
     for (std::size_t i = 0; i < part.arrays.size(); ++i)
       entries.emplace_back(found.positions.at(i), &part.arrays[i]);
@@ -25,6 +25,7 @@ void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& repor
     walked.same_files.merge(found.same_files);
     walked.ignored_units.merge(found.ignored_units);
     walked.skipped_arrays = walked.skipped_arrays || found.skipped_arrays;
+    walked.skipped_ghosts = walked.skipped_ghosts || found.skipped_ghosts;
     rules.add_uses(uses);
     report.warnings.insert(report.warnings.end(), part.warnings.begin(), part.warnings.end());
     report.ignored += part.ignored;

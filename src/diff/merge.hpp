@@ -2,6 +2,8 @@
 
 #include "diff/walk.hpp"
 
+// Joining what several ranks found in their shares of a comparison into one report.
+
 namespace assay {
 
 /// Leaves on rank 0 what a single process would have found. Collective.

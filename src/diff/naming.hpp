@@ -4,6 +4,8 @@
 
 #include "core/source.hpp"
 
+// How a report names an object inside a file, or inside a file in a folder.
+
 namespace assay {
 
 /// Whether it is a file of arrays, when found in a folder.

@@ -7,6 +7,8 @@
 #include "blocks/plan.hpp"
 #include "core/text.hpp"
 
+// Matching the names that two groups or folders hold.
+
 namespace assay {
 
 /// A name, and which sides have it.

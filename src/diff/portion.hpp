@@ -9,6 +9,8 @@
 #include "core/ranks.hpp"
 #include "rules/rules.hpp"
 
+// Dividing a walk over two trees among ranks, and remembering where each entry belongs in the report.
+
 namespace assay {
 
 /// Where an entry comes in the report that one process would write.
@@ -39,21 +41,21 @@ struct LargeArrays {
 };
 
 /// One rank's part of a walk. All ranks walk the top of the trees alike, and meet the same units of work
-/// there in the same order: arrays, and subtrees of wide groups. So they agree on who takes each without a
-/// word.
-class Portion {
+/// there in the same order: arrays, and subtrees of wide groups. So they agree on who takes each without any
+/// message.
+class WalkPartition {
  public:
-  explicit Portion(const Ranks& ranks) : rank_(ranks.rank()), ranks_(ranks.size()) {}
+  explicit WalkPartition(const Ranks& ranks) : rank_(ranks.rank()), ranks_(ranks.size()) {}
 
   [[nodiscard]] bool is_all() const { return ranks_ == 1; }
-  /// The children of a wide group are given out unopened, with all that is below them, in runs of this many:
-  /// neighbours share their part of a file's index. It is 0 for a group that is not wide.
-  [[nodiscard]] std::size_t run_for(std::size_t children) const {
+  /// The children of a wide group are given out unopened, with all that is below them, in batches of this
+  /// many: neighbours share their part of a file's index. It is 0 for a group that is not wide.
+  [[nodiscard]] std::size_t batch_size_for(std::size_t children) const {
     if (children < std::max(kWideGroup, std::size_t{4} * ranks_)) return 0;
     return std::clamp(children / ranks_ / kWideGroup, std::size_t{1}, kWideGroup);
   }
 
-  void note(const std::string& name) { trail_ = trail_ * kMix + std::hash<std::string>()(name); }
+  void note(const std::string& name) { names_hash_ = names_hash_ * kMix + std::hash<std::string>()(name); }
 
   /// Starts the next unit, and says whether this rank takes it. Turns shift in each round, so that no
   /// repeating pattern of sizes falls to one rank.
@@ -65,7 +67,7 @@ class Portion {
 
   [[nodiscard]] std::uint64_t unit() const { return unit_; }
   /// Equal on ranks that have met the same units.
-  [[nodiscard]] std::uint64_t trail() const { return trail_; }
+  [[nodiscard]] std::uint64_t names_hash() const { return names_hash_; }
 
  private:
   static constexpr std::size_t kWideGroup = 64;
@@ -74,7 +76,7 @@ class Portion {
   unsigned rank_;
   unsigned ranks_;
   std::uint64_t unit_ = 0;
-  std::uint64_t trail_ = 0;
+  std::uint64_t names_hash_ = 0;
 };
 
 }  // namespace assay

@@ -13,30 +13,31 @@ namespace {
 
 using Kind = Source::Kind;
 
-class Surveyor {
+class TreeFingerprinter {
  public:
-  struct Place {
+  struct Location {
     std::string name;
     Rules::Cursor cursor;
     int depth = 0;
-    GoldenPlace golden_place = {};
+    bool in_golden = false;
   };
 
-  Surveyor(Rules& rules, const Resources& resources, const std::function<void(std::string_view)>& on_object)
+  TreeFingerprinter(Rules& rules, const Resources& resources,
+                    const std::function<void(std::string_view)>& on_object)
       : rules_(rules), resources_(resources), on_object_(on_object) {}
 
-  /// Returns its place in the tree, unless it is left out.
-  std::optional<std::size_t> add(Source& source, const Place& place) {
-    on_object_(place.name);
-    if (source.has_children()) return add_parent(source, place);
-    if (!rules_.selects(place.cursor)) {
+  /// Returns its index in the tree, unless it is left out.
+  std::optional<std::size_t> add(Source& source, const Location& location) {
+    on_object_(location.name);
+    if (source.has_children()) return add_parent(source, location);
+    if (!rules_.selects(location.cursor)) {
       result.ignored += source.has_values() ? 1U : 0U;
       return std::nullopt;
     }
     Object object{source.kind()};
     if (source.has_values()) {
-      named(place, [&] { object.values = values_of(source, place); });
-      add_attributes(source, place, object);
+      named(location, [&] { object.values = values_of(source, location); });
+      add_attributes(source, location, object);
     } else {
       object.target = source.identity();
     }
@@ -48,17 +49,17 @@ class Surveyor {
 
  private:
   template <class Work>
-  static void named(const Place& place, Work work) {
+  static void named(const Location& location, Work work) {
     try {
       work();
     } catch (const Error& error) {
-      fail("{}: {}", place.name, error.what());
+      fail("{}: {}", location.name, error.what());
     }
   }
 
-  Fingerprint values_of(Source& source, const Place& place) {
+  Fingerprint values_of(Source& source, const Location& location) {
     if (source.kind() == Kind::Array)
-      refuse_for_fingerprint(rules_.reading(place.cursor, 0), source.info().shape,
+      refuse_for_fingerprint(rules_.reading(location.cursor, 0), source.info().shape,
                              halves_of(source) != nullptr);
     const std::unique_ptr<Array> array = source.array();
     ++result.arrays;
@@ -66,61 +67,64 @@ class Surveyor {
     return fingerprint_of(*array, resources_);
   }
 
-  void add_attributes(Source& source, const Place& place, Object& object) {
-    if (rules_.ignores_attribute(place.cursor, "")) return;
+  void add_attributes(Source& source, const Location& location, Object& object) {
+    if (rules_.ignores_attribute(location.cursor, "")) return;
     object.shapeless_attributes = source.has_shapeless_attributes();
-    named(place, [&] {
-      const bool in_golden = place.golden_place.in_golden() || golden::is_golden(source);
+    named(location, [&] {
+      const bool in_golden = location.in_golden || golden::is_golden(source);
       for (const std::string& name : source.attribute_names()) {
         // Assay's own would change the file with every run, and with every line that moves in the source.
         const bool skipped = (in_golden && name.starts_with(golden::kAttributePrefix)) ||
-                             rules_.ignores_attribute(place.cursor, name);
+                             rules_.ignores_attribute(location.cursor, name);
         if (!skipped) object.attributes.emplace(name, fingerprint_of(*source.attribute(name), resources_));
       }
     });
   }
 
-  std::optional<std::size_t> add_parent(Source& source, const Place& place) {
+  std::optional<std::size_t> add_parent(Source& source, const Location& location) {
     const std::size_t own = result.tree.size();
-    const auto [known, is_new] = groups_.try_emplace({source.identity(), place.cursor}, own);
+    const auto [known, is_new] = groups_.try_emplace({source.identity(), location.cursor}, own);
     if (!is_new) return known->second;
-    if (place.depth >= kMaxDepth) fail_in(source.file(), "is nested deeper than the limit of {}", kMaxDepth);
+    if (location.depth >= kMaxDepth)
+      fail_in(source.file(), "is nested deeper than the limit of {}", kMaxDepth);
     Object object{source.kind()};
     result.tree.emplace_back();
-    const bool selected = rules_.selects(place.cursor);
-    if (selected) add_attributes(source, place, object);
+    const bool selected = rules_.selects(location.cursor);
+    if (selected) add_attributes(source, location, object);
     const bool in_folder = source.kind() == Kind::Folder;
-    const GoldenPlace here = place.name.ends_with('/') ? GoldenPlace(source) : place.golden_place;
-    if (here.in_golden() && place.name.ends_with('/')) mark_as_golden(object);
-    if (here.in_golden() && golden::is_scope(source)) mark_as_scope(object);
+    const bool in_golden = location.name.ends_with('/') ? golden::is_golden(source) : location.in_golden;
+    if (in_golden && location.name.ends_with('/')) mark_as_golden(object);
+    if (in_golden && golden::is_scope(source)) mark_as_scope(object);
     for (const std::string& name : source.child_names()) {
-      const std::unique_ptr<Source> child = open_child(source, name, place);
+      // A program's ghosts cannot be checked against a fingerprint, so it holds none.
+      if (in_golden && name.ends_with(golden::kGhostsSuffix)) continue;
+      const std::unique_ptr<Source> child = open_child(source, name, location);
       if (!child) continue;
       const bool is_file = in_folder && opens_as_arrays(*child);
-      const GoldenPlace inner = here.below(name);
-      const Step step{name, child->has_children(), is_file, inner.in_golden(), {}, inner.is_scope(*child)};
-      const Place below{child_path(place.name, name, is_file), rules_.enter(place.cursor, step, in_folder),
-                        place.depth + 1, inner};
+      const Step step{
+          name, child->has_children(), is_file, in_golden, {}, in_golden && is_marked_scope(*child)};
+      const Location below{child_path(location.name, name, is_file),
+                           rules_.enter(location.cursor, step, in_folder), location.depth + 1, in_golden};
       if (in_folder && rules_.rules_out(below.cursor)) {
         ++result.ignored;
       } else if (const std::optional<std::size_t> added = add(*child, below)) {
         object.children.emplace(name, *added);
       }
     }
-    const bool is_kept = selected || place.depth == 0 || !object.children.empty();
+    const bool is_kept = selected || location.depth == 0 || !object.children.empty();
     result.tree[own] = std::move(object);
     return known->second = is_kept ? std::optional(own) : std::nullopt;
   }
 
   /// Null if it cannot be opened, and nothing in it could be selected.
-  std::unique_ptr<Source> open_child(Source& parent, const std::string& name, const Place& place) {
+  std::unique_ptr<Source> open_child(Source& parent, const std::string& name, const Location& location) {
     const bool in_folder = parent.kind() == Kind::Folder;
     try {
       std::unique_ptr<Source> child = parent.child(name);
       if (!child) fail_in(parent.file(), "lists \"{}\", which is not there", name);
       return child;
     } catch (const Error&) {
-      const Rules::Cursor cursor = rules_.enter(place.cursor, {name, true, in_folder}, in_folder);
+      const Rules::Cursor cursor = rules_.enter(location.cursor, {name, true, in_folder}, in_folder);
       if (rules_.selects(cursor) || rules_.may_select_below(cursor)) throw;
       ++result.ignored;
       return nullptr;
@@ -138,22 +142,22 @@ class Surveyor {
 
 Survey survey(Source& root, const PickedPath& picked, Rules& rules, const Resources& resources,
               const std::function<void(std::string_view)>& on_object) {
-  Surveyor::Place place{root.kind() == Kind::Folder ? "" : "/", rules.root()};
+  TreeFingerprinter::Location location{root.kind() == Kind::Folder ? "" : "/", rules.root()};
   const std::vector<std::string>& path = picked.names();
   for (std::size_t depth = 0; depth < path.size(); ++depth) {
-    place.name = child_path(place.name, path[depth], false);
-    place.cursor = rules.enter(place.cursor, picked.step(depth));
+    location.name = child_path(location.name, path[depth], false);
+    location.cursor = rules.enter(location.cursor, picked.step(depth));
   }
-  place.golden_place = picked.golden_place();
-  Surveyor surveyor(rules, resources, on_object);
+  location.in_golden = picked.in_golden();
+  TreeFingerprinter fingerprinter(rules, resources, on_object);
   // Rules go by paths, so a group keeps its own. One array, like a .npy file, takes the other side's.
   for (std::size_t depth = 0; root.has_children() && depth < path.size(); ++depth) {
-    Object& above = surveyor.result.tree.emplace_back(Object{.children = {{path[depth], depth + 1}}});
-    if (depth == 0 && place.golden_place.in_golden()) mark_as_golden(above);
+    Object& above = fingerprinter.result.tree.emplace_back(Object{.children = {{path[depth], depth + 1}}});
+    if (depth == 0 && location.in_golden) mark_as_golden(above);
     if (depth > 0 && picked.step(depth - 1).is_scope) mark_as_scope(above);
   }
-  surveyor.add(root, place);
-  return std::move(surveyor.result);
+  fingerprinter.add(root, location);
+  return std::move(fingerprinter.result);
 }
 
 void mark_as_golden(Object& root) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "align/golden_place.hpp"
+#include "align/goldens.hpp"
 #include "blocks/sweep.hpp"
 #include "fingerprint/tree.hpp"
 #include "rules/rules.hpp"

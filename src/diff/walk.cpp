@@ -12,10 +12,12 @@
 #include "diff/axis_names.hpp"
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
+#include "diff/recorded_run.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "engine/fitting.hpp"
 #include "engine/whole_arrays.hpp"
+#include "fingerprint/file.hpp"
 #include "formats/open.hpp"
 
 namespace assay {
@@ -32,23 +34,29 @@ constexpr int kMaxAliases = 16;
 /// Under several ranks, arrays from this size on are given out by size once the walk is done.
 constexpr std::uint64_t kLargeBytes = 1 << 20;
 
-struct Place {
+/// Finished entries are passed on when so many have gathered. That waits for the threads, so it must be rare.
+constexpr std::size_t kEntriesPerBatch = 4096;
+
+/// Where the walk is, and what follows from the way there.
+struct Location {
   std::string name;
   Rules::Cursor cursor;
   int depth = 0;
   std::string absent_with = {};
   /// Whether every rank comes here.
-  bool common = false;
-  Pair<GoldenPlace> goldens = {};
+  bool on_all_ranks = false;
+  /// Whether either side is a golden.
+  bool in_golden = false;
+  /// Set if the roots are two recorded runs.
+  std::optional<RecordedCheck> check = std::nullopt;
   /// Null at the roots.
-  const Place* parent = nullptr;
-
-  [[nodiscard]] bool in_golden() const { return goldens[0].in_golden() || goldens[1].in_golden(); }
+  const Location* parent = nullptr;
 };
 
-Place own(Place place) {
-  place.common = false;
-  return place;
+/// The same location, once it has fallen to this rank alone.
+Location own(Location location) {
+  location.on_all_ranks = false;
+  return location;
 }
 
 ObjectKind object_kind(const Source& source) {
@@ -70,24 +78,6 @@ Description describe(Source& source) {
   }
 }
 
-/// Puts the children of a golden's group in the order that they were recorded, where a side keeps that order.
-/// Names that it lacks follow, and the reserved group comes last.
-void sort_as_recorded(const Sides& groups, std::vector<PairedName>& children) {
-  std::map<std::string, std::size_t> order;
-  for (Source* group : groups) {
-    if (group == nullptr) continue;
-    for (std::string& name : group->names_in_creation_order()) order.emplace(std::move(name), order.size());
-  }
-  order[golden::kReservedGroup] = SIZE_MAX;
-  const auto place_of = [&](const PairedName& child) {
-    const auto found = order.find(child.name);
-    return found != order.end() ? found->second : SIZE_MAX - 1;
-  };
-  std::stable_sort(children.begin(), children.end(), [&](const PairedName& first, const PairedName& second) {
-    return place_of(first) < place_of(second);
-  });
-}
-
 template <class Test>
 bool any_side(const Sides& sides, Test test) {
   return (sides[0] != nullptr && test(*sides[0])) || (sides[1] != nullptr && test(*sides[1]));
@@ -96,72 +86,89 @@ bool any_side(const Sides& sides, Test test) {
 class Walk {
  public:
   Walk(Rules& rules, const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
-       Report& report)
+       Report& report, EntryStream& stream)
       : rules_(rules),
         options_(options),
         report_(report),
-        portion_(ranks),
+        stream_(stream),
+        partition_(ranks),
         scheduler_(options, report, ranks.cores(), max_pictured) {}
 
   Walked run(const Sides& roots, const PickedPath& path) {
-    Place place{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
+    Location location{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
     for (std::size_t depth = 0; depth < path.names().size(); ++depth) {
-      place.name = child_path(place.name, path.names()[depth], false);
-      place.cursor = rules_.enter(place.cursor, path.step(depth));
+      location.name = child_path(location.name, path.names()[depth], false);
+      location.cursor = rules_.enter(location.cursor, path.step(depth));
     }
-    place.goldens[0] = path.golden_place();
-    place.common = !portion_.is_all();
-    visit(roots, place);
+    location.in_golden = path.in_golden();
+    if (path.names().empty() && are_recorded_runs(roots)) location.check.emplace();
+    skips_ghosts_ = any_side(roots, [](Source& root) { return fingerprint::is_fingerprint(root.file()); });
+    location.on_all_ranks = !partition_.is_all();
+    visit(roots, location);
     scheduler_.finish();
-    walked_.trail = portion_.trail();
+    walked_.names_hash = partition_.names_hash();
     return std::move(walked_);
   }
 
  private:
-  /// Whether it falls to this rank to deal with what is at `place`.
-  bool takes(const Place& place) { return !place.common || portion_.takes(place.name); }
+  /// Whether it falls to this rank to deal with what is at `location`.
+  bool takes(const Location& location) { return !location.on_all_ranks || partition_.takes(location.name); }
 
-  ArrayReport& add_entry(const Place& place, ObjectKind kind) {
-    walked_.positions.push_back({portion_.unit(), place.common ? Position::kAnyRank : entries_made_});
+  ArrayReport& add_entry(const Location& location, ObjectKind kind) {
+    walked_.positions.push_back(
+        {partition_.unit(), location.on_all_ranks ? Position::kAnyRank : entries_made_});
     ++entries_made_;
-    return report_.arrays.emplace_back(ArrayReport{.name = place.name.empty() ? "." : place.name,
-                                                   .kind = kind,
-                                                   .verdict = Verdict::Same,
-                                                   .absent_with = place.absent_with});
+    ArrayReport& entry =
+        report_.arrays.emplace_back(ArrayReport{.name = location.name.empty() ? "." : location.name,
+                                                .kind = kind,
+                                                .verdict = Verdict::Same,
+                                                .absent_with = location.absent_with});
+    if (location.check && !location.check->origin().field.empty()) entry.origin = location.check->origin();
+    return entry;
   }
 
-  void visit(const Sides& sides, const Place& place) {
-    if (options_.on_progress) options_.on_progress({place.name, report_.arrays.size(), 0});
+  /// Entries must go out in order, so they stay while another rank, or an array that was left for later, may
+  /// still have an earlier one.
+  void pass_on_finished_entries() {
+    if (report_.arrays.size() < kEntriesPerBatch || !partition_.is_all() || !walked_.large_arrays.empty())
+      return;
+    scheduler_.finish();
+    walked_.positions.clear();
+    stream_.pass_on(report_.arrays);
+  }
+
+  void visit(const Sides& sides, const Location& location) {
+    if (options_.on_progress) options_.on_progress({location.name, report_.arrays.size(), 0});
     const Source& either = sides[0] != nullptr ? *sides[0] : *sides[1];
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
     const bool alike = paired && sides[0]->kind() == sides[1]->kind();
-    if (place.common && !(alike && either.has_children())) {
-      if (takes(place)) visit(sides, own(place));
+    if (location.on_all_ranks && !(alike && either.has_children())) {
+      if (takes(location)) visit(sides, own(location));
       return;
     }
-    const bool selected = rules_.selects(place.cursor);
-    if (paired && !alike) return visit_unlike(sides, place, selected);
-    if (either.has_children()) return visit_parents(sides, place, selected);
+    const bool selected = rules_.selects(location.cursor);
+    if (paired && !alike) return visit_unlike(sides, location, selected);
+    if (either.has_children()) return visit_parents(sides, location, selected);
     if (!selected) {
       report_.ignored += either.has_values() ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || either.kind() == Kind::Array;
     } else if (!paired) {
-      add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
+      add_reason(add_described(sides, location), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     } else if (either.has_values()) {
-      visit_arrays(sides, place);
+      visit_arrays(sides, location);
     } else if (const std::string target = sides[0]->identity(); target == sides[1]->identity()) {
       report_.warnings.push_back(
-          fmt::format("{} is a dangling link to {} on both sides", place.name, target));
+          fmt::format("{} is a dangling link to {} on both sides", location.name, target));
     } else {
-      add_reason(add_described(sides, place), Reason::Type);
+      add_reason(add_described(sides, location), Reason::Type);
     }
   }
 
   /// An entry for objects whose values are not compared.
-  ArrayReport& add_described(const Sides& sides, const Place& place) {
+  ArrayReport& add_described(const Sides& sides, const Location& location) {
     const bool has_array = any_side(sides, [](const Source& source) { return source.kind() == Kind::Array; });
     ArrayReport& entry = add_entry(
-        place, has_array ? ObjectKind::Array : object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]));
+        location, has_array ? ObjectKind::Array : object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]));
     try {
       if (sides[0] != nullptr) entry.reference = describe(*sides[0]);
       if (sides[1] != nullptr) entry.candidate = describe(*sides[1]);
@@ -171,23 +178,23 @@ class Walk {
     return entry;
   }
 
-  void visit_unlike(const Sides& sides, const Place& place, bool selected) {
+  void visit_unlike(const Sides& sides, const Location& location, bool selected) {
     for (std::size_t side = 0; side < 2; ++side) {
       if (sides[side]->kind() == Kind::Bytes && opens_as_arrays(*sides[1 - side])) {
         const std::string cause = why_no_arrays(*sides[side]);
         return report_unreadable(
-            place, ObjectKind::File,
+            location, ObjectKind::File,
             FileError(sides[side]->file(), fmt::format("{}, unlike {}", cause, sides[1 - side]->file())));
       }
     }
-    if (selected) return add_reason(add_described(sides, place), Reason::Type);
-    visit({sides[0], nullptr}, place);
-    visit({nullptr, sides[1]}, place);
+    if (selected) return add_reason(add_described(sides, location), Reason::Type);
+    visit({sides[0], nullptr}, location);
+    visit({nullptr, sides[1]}, location);
   }
 
-  void visit_arrays(const Sides& sides, const Place& place) {
-    ArrayReport& entry = add_entry(place, object_kind(*sides[0]));
-    visit_attributes(sides, place, entry);
+  void visit_arrays(const Sides& sides, const Location& location) {
+    ArrayReport& entry = add_entry(location, object_kind(*sides[0]));
+    visit_attributes(sides, location, entry);
     try {
       Pair<ArrayPtr> arrays = open_arrays(sides);
       if (!compare_axis_names(sides, {&arrays[0]->info(), &arrays[1]->info()}, entry, report_.warnings))
@@ -195,18 +202,18 @@ class Walk {
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =
           std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
-      Policy policy = rules_.policy(place.cursor);
+      Policy policy = rules_.policy(location.cursor);
       const bool same_shape = info.shape == arrays[1]->info().shape;
       bool& shared = policy.equivalence.shared;
       shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
-      if (!shared && (portion_.is_all() || size_bytes < kLargeBytes || !same_shape)) {
+      if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()});
       }
       walked_.large_arrays.push_back({route_, policy, size_bytes,
                                       is_divisible({arrays[0].get(), arrays[1].get()}),
                                       walked_.positions.back(), std::move(entry),
-                                      shared ? sharing_group(place, policy.equivalence).name : ""});
+                                      shared ? sharing_group(location, policy.equivalence).name : ""});
       report_.arrays.pop_back();
       walked_.positions.pop_back();
     } catch (const std::exception& error) {
@@ -214,92 +221,97 @@ class Walk {
     }
   }
 
-  /// The place whose arrays share a factor with the one at `place`.
-  [[nodiscard]] const Place& sharing_group(const Place& place, const Equivalence& equivalence) const {
-    std::vector<const Place*> places;
+  /// The location whose arrays share a factor with the one at `location`.
+  [[nodiscard]] const Location& sharing_group(const Location& location,
+                                              const Equivalence& equivalence) const {
+    std::vector<const Location*> locations;
     std::vector<Rules::Cursor> cursors;
-    for (const Place* above = &place; above != nullptr; above = above->parent) {
-      places.insert(places.begin(), above);
+    for (const Location* above = &location; above != nullptr; above = above->parent) {
+      locations.insert(locations.begin(), above);
       cursors.insert(cursors.begin(), above->cursor);
     }
-    return *places[rules_.sharing_group(equivalence, cursors)];
+    return *locations[rules_.sharing_group(equivalence, cursors)];
   }
 
   /// Another name for a group gives no repeated result if its arrays carry the factor of a group above it.
-  void refuse_shared_alias(const Place& place) {
-    const Equivalence equivalence = rules_.policy(place.cursor).equivalence;
-    const Place child{.cursor = Rules::Cursor(place.cursor.size()), .parent = &place};
-    if (!equivalence.shared || &sharing_group(child, equivalence) == &place) return;
+  void refuse_shared_alias(const Location& location) {
+    const Equivalence equivalence = rules_.policy(location.cursor).equivalence;
+    const Location child{.cursor = Rules::Cursor(location.cursor.size()), .parent = &location};
+    if (!equivalence.shared || &sharing_group(child, equivalence) == &location) return;
     report_unreadable(
-        place, ObjectKind::Group,
+        location, ObjectKind::Group,
         Error(fmt::format(
             R"(is one of more than {} links to one group, which is the limit under fit = "group")",
             kMaxAliases)));
   }
 
-  void visit_attributes(const Sides& sides, const Place& place, ArrayReport& entry) {
-    const AttributeCounts counts = compare_attributes(sides, rules_, place.cursor, place.in_golden(), entry);
+  void visit_attributes(const Sides& sides, const Location& location, ArrayReport& entry) {
+    const AttributeCounts counts =
+        compare_attributes(sides, rules_, location.cursor, location.in_golden, entry);
     report_.attributes_compared += counts.compared;
     for (const std::string& name : counts.ignored_units)
       walked_.ignored_units.insert(name + " of " + entry.name);
   }
 
-  void visit_parents(const Sides& sides, const Place& place, bool selected) {
+  void visit_parents(const Sides& sides, const Location& location, bool selected) {
     const Pair<std::string> identities{sides[0] != nullptr ? sides[0]->identity() : "",
                                        sides[1] != nullptr ? sides[1]->identity() : ""};
     if (ancestors_.contains({identities, selected})) return;
-    if (++visits_[{identities, place.cursor, place.common}] > kMaxAliases) return refuse_shared_alias(place);
+    if (++visits_[{identities, location.cursor, location.on_all_ranks}] > kMaxAliases)
+      return refuse_shared_alias(location);
     const bool paired = sides[0] != nullptr && sides[1] != nullptr;
     const ObjectKind kind = object_kind(sides[0] != nullptr ? *sides[0] : *sides[1]);
     const std::uint64_t entries_before = entries_made_;
     ancestors_.insert({identities, selected});
     try {
-      if (place.depth >= kMaxDepth)
+      if (location.depth >= kMaxDepth)
         fail_in((sides[0] != nullptr ? sides[0] : sides[1])->file(), "is nested deeper than the limit of {}",
                 kMaxDepth);
-      if (paired && selected && takes(place)) visit_group_attributes(sides, own(place));
-      Place inside = place;
-      for (std::size_t side = 0; side < 2 && place.name.ends_with('/'); ++side) {
-        if (sides[side] != nullptr) inside.goldens[side] = GoldenPlace(*sides[side]);
-      }
-      if (!paired && selected && inside.absent_with.empty()) inside.absent_with = place.name;
+      if (paired && selected && takes(location)) visit_group_attributes(sides, own(location));
+      Location inside = location;
+      if (location.name.ends_with('/')) inside.in_golden = any_side(sides, is_marked_golden);
+      if (!paired && selected && inside.absent_with.empty()) inside.absent_with = location.name;
       const auto names = [](Source* side) {
         return side != nullptr ? side->child_names() : std::vector<std::string>();
       };
       std::vector<PairedName> children = pair_names({names(sides[0]), names(sides[1])});
-      if (inside.in_golden()) sort_as_recorded(sides, children);
+      if (inside.in_golden) sort_as_recorded(sides, children);
       visit_children(sides, children, inside, kind == ObjectKind::Folder);
     } catch (const std::exception& error) {
-      report_unreadable(place, kind, error);
+      report_unreadable(location, kind, error);
     }
     ancestors_.erase({identities, selected});
     if (!paired && selected && entries_made_ == entries_before) {
-      add_reason(add_described(sides, place), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
+      add_reason(add_described(sides, location), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     }
   }
 
-  void visit_children(const Sides& parents, const std::vector<PairedName>& children, Place parent,
+  void visit_children(const Sides& parents, const std::vector<PairedName>& children, Location parent,
                       bool in_folder) {
-    const std::size_t run = parent.common ? portion_.run_for(children.size()) : 0;
-    parent.common = parent.common && run == 0;
+    const std::size_t batch = parent.on_all_ranks ? partition_.batch_size_for(children.size()) : 0;
+    parent.on_all_ranks = parent.on_all_ranks && batch == 0;
     bool taken = true;
     for (std::size_t i = 0; i < children.size(); ++i) {
-      if (run > 0) portion_.note(children[i].name);
-      if (run > 0 && i % run == 0) taken = portion_.takes(parent.name);
+      if (batch > 0) partition_.note(children[i].name);
+      if (batch > 0 && i % batch == 0) taken = partition_.takes(parent.name);
       if (!taken) continue;
       route_.resize(static_cast<std::size_t>(parent.depth));
       route_.push_back(children[i].name);
       visit_child(parents, children[i], parent, in_folder);
+      pass_on_finished_entries();
     }
   }
 
-  void visit_group_attributes(const Sides& sides, const Place& place) {
-    ArrayReport entry{.name = place.name, .kind = ObjectKind::Group, .verdict = Verdict::Same};
-    visit_attributes(sides, place, entry);
-    if (entry.verdict != Verdict::Same) add_entry(place, ObjectKind::Group) = std::move(entry);
+  void visit_group_attributes(const Sides& sides, const Location& location) {
+    ArrayReport entry{.name = location.name, .kind = ObjectKind::Group, .verdict = Verdict::Same};
+    visit_attributes(sides, location, entry);
+    if (entry.verdict == Verdict::Same) return;
+    ArrayReport& added = add_entry(location, ObjectKind::Group);
+    entry.origin = std::move(added.origin);
+    added = std::move(entry);
   }
 
-  void visit_child(const Sides& parents, const PairedName& child, const Place& parent, bool in_folder) {
+  void visit_child(const Sides& parents, const PairedName& child, const Location& parent, bool in_folder) {
     Pair<std::unique_ptr<Source>> children;
     std::optional<Error> failure;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -314,48 +326,52 @@ class Walk {
     const Sides sides{children[0].get(), children[1].get()};
     const bool is_file = in_folder && any_side(sides, opens_as_arrays);
     Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
-              is_file || (in_folder && failure), parent.in_golden()};
-    const Pair<GoldenPlace> goldens{parent.goldens[0].below(child.name), parent.goldens[1].below(child.name)};
-    for (std::size_t side = 0; side < 2; ++side)
-      step.is_scope = step.is_scope || (sides[side] != nullptr && goldens[side].is_scope(*sides[side]));
+              is_file || (in_folder && failure), parent.in_golden};
+    step.is_scope = parent.in_golden && any_side(sides, is_marked_scope);
     if (const Halves* pair = failure ? nullptr : halves_of(sides[0] != nullptr ? *sides[0] : *sides[1]))
       step.halves = pair->names;
-    const Place place{child_path(parent.name, child.name, is_file && !failure),
-                      rules_.enter(parent.cursor, step, in_folder),
-                      parent.depth + 1,
-                      parent.absent_with,
-                      parent.common,
-                      goldens,
-                      &parent};
+    const Location location{
+        child_path(parent.name, child.name, is_file && !failure),
+        rules_.enter(parent.cursor, step, in_folder),
+        parent.depth + 1,
+        parent.absent_with,
+        parent.on_all_ranks,
+        parent.in_golden,
+        parent.check ? std::optional(parent.check->below(child.name, sides, step.is_scope)) : std::nullopt,
+        &parent};
     if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
-      if (takes(place)) add_error(add_entry(own(place), ObjectKind::Array), Error(*problem));
-    } else if (in_folder && rules_.rules_out(place.cursor)) {
-      report_.ignored += takes(place) ? 1U : 0U;
+      if (takes(location)) add_error(add_entry(own(location), ObjectKind::Array), Error(*problem));
+    } else if (skips_ghosts_ && parent.in_golden && child.name.ends_with(golden::kGhostsSuffix) &&
+               child.present[0] != child.present[1]) {
+      walked_.skipped_ghosts = walked_.skipped_ghosts || rules_.selects(location.cursor);
+    } else if (in_folder && rules_.rules_out(location.cursor)) {
+      report_.ignored += takes(location) ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || is_file;
     } else if (failure) {
-      report_unreadable(place, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
+      report_unreadable(location, in_folder ? ObjectKind::File : ObjectKind::Array, *failure);
     } else {
       const std::uint64_t entries_before = entries_made_;
-      visit(sides, place);
-      if (in_folder && entries_made_ > entries_before) note_same_file(parents, sides, place);
+      visit(sides, location);
+      if (in_folder && entries_made_ > entries_before) note_same_file(parents, sides, location);
       const auto file_of = [](const Source* side) { return side != nullptr ? side->file() : ""; };
       if (is_file) note_linked_files({file_of(sides[0]), file_of(sides[1])}, sides, walked_.linked_files);
     }
   }
 
   /// Only the outermost is noted of folders that are one.
-  void note_same_file(const Sides& folders, const Sides& entries, const Place& place) {
+  void note_same_file(const Sides& folders, const Sides& entries, const Location& location) {
     if (entries[0] != nullptr && entries[1] != nullptr &&
         are_one_file(entries[0]->file(), entries[1]->file()) &&
         !are_one_file(folders[0]->file(), folders[1]->file()))
-      walked_.same_files.insert(place.name);
+      walked_.same_files.insert(location.name);
   }
 
   /// An object that cannot be opened is an error if anything in it could have been selected.
-  void report_unreadable(const Place& place, ObjectKind kind, const std::exception& error) {
-    const bool taken = takes(place);
-    if (rules_.selects(place.cursor) || rules_.may_select_below(place.cursor)) {
-      add_error(add_entry(place, kind), error);  // Taken or not, since the other ranks may not have failed.
+  void report_unreadable(const Location& location, ObjectKind kind, const std::exception& error) {
+    const bool taken = takes(location);
+    if (rules_.selects(location.cursor) || rules_.may_select_below(location.cursor)) {
+      add_error(add_entry(location, kind),
+                error);  // Taken or not, since the other ranks may not have failed.
     } else if (taken) {
       ++report_.ignored;
     }
@@ -364,9 +380,12 @@ class Walk {
   Rules& rules_;
   const DiffOptions& options_;
   Report& report_;
-  Portion portion_;
+  EntryStream& stream_;
+  WalkPartition partition_;
   Scheduler scheduler_;
   Walked walked_;
+  /// Set if a side is a fingerprint, which holds no ghosts.
+  bool skips_ghosts_ = false;
   std::uint64_t entries_made_ = 0;
   /// The names that lead from the roots to the object in hand.
   std::vector<std::string> route_;
@@ -379,8 +398,8 @@ class Walk {
 }  // namespace
 
 Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules, const DiffOptions& options,
-            std::uint64_t max_pictured, const Ranks& ranks, Report& report) {
-  return Walk(rules, options, max_pictured, ranks, report).run(roots, path);
+            std::uint64_t max_pictured, const Ranks& ranks, Report& report, EntryStream& stream) {
+  return Walk(rules, options, max_pictured, ranks, report, stream).run(roots, path);
 }
 
 }  // namespace assay

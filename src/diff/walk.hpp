@@ -2,10 +2,13 @@
 
 #include <assay/diff.hpp>
 
-#include "align/golden_place.hpp"
+#include "align/goldens.hpp"
 #include "core/source.hpp"
+#include "diff/entry_stream.hpp"
 #include "diff/portion.hpp"
 #include "diff/shared_files.hpp"
+
+// Walking two trees side by side, and handing each pair of arrays of one name to the comparison.
 
 namespace assay {
 
@@ -13,6 +16,8 @@ namespace assay {
 struct Walked {
   /// Whether any array was selected away.
   bool skipped_arrays = false;
+  /// Whether a golden has ghosts that were left out, since the other side is a fingerprint.
+  bool skipped_ghosts = false;
   LinkedFiles linked_files;
   /// The names in a folder that lead to one and the same file or folder on both sides.
   std::set<std::string> same_files;
@@ -22,14 +27,15 @@ struct Walked {
   std::vector<Position> positions;
   /// A single rank leaves only those that share a factor.
   std::vector<LargeArrays> large_arrays;
-  std::uint64_t trail = 0;
+  std::uint64_t names_hash = 0;
 };
 
 /// Walks two trees side by side, and adds to `report` an entry for each selected array and for every other
-/// object that fails, of those that fall to this rank. It does not communicate.
+/// object that fails, of those that fall to this rank. It does not communicate. A lone process
+/// moves entries on to `stream` as it goes, so `report` may be left with only the last ones.
 /// `path` leads from the root of a file to `roots`, and gives their name.
 [[nodiscard]] Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules,
                           const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
-                          Report& report);
+                          Report& report, EntryStream& stream);
 
 }  // namespace assay

@@ -3,11 +3,13 @@
 #include "diff/walk.hpp"
 #include "engine/report_wire.hpp"
 
+// Lets the results of a walk travel between ranks.
+
 namespace assay {
 
 ASSAY_SEND_BYTES(Position)
 ASSAY_SEND_MEMBERS(LargeArrays, route, policy, size_bytes, divisible, position, entry, sharing_group)
-ASSAY_SEND_MEMBERS(Walked, skipped_arrays, linked_files, same_files, ignored_units, positions, large_arrays,
-                   trail)
+ASSAY_SEND_MEMBERS(Walked, skipped_arrays, skipped_ghosts, linked_files, same_files, ignored_units, positions,
+                   large_arrays, names_hash)
 
 }  // namespace assay

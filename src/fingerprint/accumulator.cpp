@@ -60,16 +60,16 @@ bool to_words(const NumberFormat& format, const std::byte* data, std::size_t cou
 
 }  // namespace
 
-void Accumulator::add_numbers(const Decoder& decoder, std::size_t position, Run run) {
+void Accumulator::add_numbers(const Decoder& decoder, std::size_t position, IndexRange range) {
   const Numbers& numbers = decoder.numbers();
   const NumberFormat& format = numbers.format;
   const std::size_t parts = numbers.complex ? 2 : 1;
   const auto add = !format.is_float()     ? &Accumulator::add_integers
                    : format.fits_double() ? &Accumulator::add_doubles
                                           : &Accumulator::add_long_doubles;
-  for (std::size_t done = 0; done < run.count * parts;) {
-    const u64 first = run.first * parts + done;
-    const std::size_t count = std::min(run.count * parts - done, kBatch - first % kTile);
+  for (std::size_t done = 0; done < range.count * parts;) {
+    const u64 first = range.first * parts + done;
+    const std::size_t count = std::min(range.count * parts - done, kBatch - first % kTile);
     const std::size_t at = position * parts + done;
     (this->*add)({decoder, format, numbers.data + at * format.size, at, {first, count}});
     done += count;
@@ -78,7 +78,7 @@ void Accumulator::add_numbers(const Decoder& decoder, std::size_t position, Run 
 
 bool Accumulator::mark(const Batch& batch, std::size_t i, double value) {
   Marks& marks = sums_.totals.marks;
-  const u64 index = batch.run.first + i;
+  const u64 index = batch.range.first + i;
   if (batch.is_gap(i)) {
     ++marks.fills;
     marks.places.add(index, ASSAY_MARK_FILL);
@@ -97,7 +97,7 @@ bool Accumulator::mark(const Batch& batch, std::size_t i, double value) {
 }
 
 void Accumulator::add_doubles(const Batch& batch) {
-  const auto [first, count] = batch.run;
+  const auto [first, count] = batch.range;
   alignas(64) std::array<double, kBatch> tiles;
   double* values = &tiles[first % kTile];
   Extremes extremes = to_doubles(batch.format, batch.data, count, values);
@@ -114,10 +114,10 @@ void Accumulator::add_doubles(const Batch& batch) {
   const double largest = std::max(-extremes.min, extremes.max);
   if (largest <= 0) return;
   sums_.totals.hash.add(hash_words(reinterpret_cast<const std::byte*>(values), count, first));
-  sketch(tiles.data(), batch.run, largest);
+  sketch(tiles.data(), batch.range, largest);
 }
 
-void Accumulator::sketch(double* tiles, Run run, double largest) {
+void Accumulator::sketch(double* tiles, IndexRange range, double largest) {
   if (largest >= ceiling_) {
     flush();
     sums_.reach(level_of(largest));
@@ -125,20 +125,21 @@ void Accumulator::sketch(double* tiles, Run run, double largest) {
     scale_ = std::ldexp(1.0, -unit_of(sums_.totals.level));
     if (!std::isnormal(scale_)) scale_ = 0;
   }
-  const std::size_t lead = run.first % kTile;
-  if (sums_.listed > 0 || run.count < kShortestVectorRun || scale_ == 0) {
-    for (std::size_t i = 0; i < run.count; ++i) {
+  const std::size_t lead = range.first % kTile;
+  if (sums_.listed > 0 || range.count < kShortestVectorRun || scale_ == 0) {
+    for (std::size_t i = 0; i < range.count; ++i) {
       const double value = tiles[lead + i];
-      sums_.add(run.first + i, scale_ > 0 ? value * scale_ : std::ldexp(value, -unit_of(sums_.totals.level)));
+      sums_.add(range.first + i,
+                scale_ > 0 ? value * scale_ : std::ldexp(value, -unit_of(sums_.totals.level)));
     }
     return;
   }
-  const std::size_t count = divide_up(lead + run.count, kTile);
+  const std::size_t count = divide_up(lead + range.count, kTile);
   std::fill(tiles, tiles + lead, 0);
-  std::fill(tiles + lead + run.count, tiles + count * kTile, 0);
+  std::fill(tiles + lead + range.count, tiles + count * kTile, 0);
   if (!pending_) pending_ = std::make_unique<TileSums>();
   if (pending_->tiles + count > TileSums::kMaxTiles) flush();
-  sketch_tiles(tiles, run.first / kTile, count, scale_, *pending_);
+  sketch_tiles(tiles, range.first / kTile, count, scale_, *pending_);
 }
 
 void Accumulator::flush() {
@@ -152,8 +153,8 @@ void Accumulator::flush() {
 }
 
 void Accumulator::add_long_doubles(const Batch& batch) {
-  for (std::size_t i = 0; i < batch.run.count; ++i) {
-    const u64 index = batch.run.first + i;
+  for (std::size_t i = 0; i < batch.range.count; ++i) {
+    const u64 index = batch.range.first + i;
     const Quad value = decode_real(batch.format, batch.data + i * batch.format.size);
     const auto rounded = static_cast<double>(value);
     // Rounding takes finite values to 0 and to infinity too.
@@ -170,7 +171,7 @@ void Accumulator::add_long_doubles(const Batch& batch) {
 }
 
 void Accumulator::add_integers(const Batch& batch) {
-  const auto [first, count] = batch.run;
+  const auto [first, count] = batch.range;
   std::array<std::int64_t, kBatch> words;
   if (batch.decoder.has_gaps() || !to_words(batch.format, batch.data, count, words.data())) {
     for (std::size_t i = 0; i < count; ++i) {

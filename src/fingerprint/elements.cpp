@@ -77,8 +77,8 @@ void outline(const ArrayInfo& info, Fingerprint& fingerprint, std::vector<Sums>&
 template <class Visit>
 void ElementFeeder::Column::for_each(Visit visit) const {
   const std::byte* element = data;
-  for (const Run& run : runs) {
-    for (std::size_t i = 0; i < run.count; ++i, element += stride) visit(run.first + i, element);
+  for (const IndexRange& range : ranges) {
+    for (std::size_t i = 0; i < range.count; ++i, element += stride) visit(range.first + i, element);
   }
 }
 
@@ -86,11 +86,11 @@ ElementFeeder::ElementFeeder(const DataType& type, const std::vector<Sums>& sums
   for (const Sums& part : sums) accumulators_.emplace_back(part.listed);
 }
 
-void ElementFeeder::add(const std::byte* elements, std::span<const Run> runs) {
+void ElementFeeder::add(const std::byte* elements, std::span<const IndexRange> ranges) {
   std::size_t count = 0;
-  for (const Run& run : runs) count += run.count;
+  for (const IndexRange& range : ranges) count += range.count;
   std::size_t part = 0;
-  add(type_, {elements, type_.size, runs, count}, part);
+  add(type_, {elements, type_.size, ranges, count}, part);
 }
 
 void ElementFeeder::add(const DataType& type, const Column& column, std::size_t& part) {
@@ -98,29 +98,30 @@ void ElementFeeder::add(const DataType& type, const Column& column, std::size_t&
   if (type.kind == Kind::Sequence) return add_sequences(type, column, part);
   if (type.kind != Kind::Compound) return add_leaves(type, column, accumulators_[part++]);
   for (const DataType* member : members_by_name(type))
-    add(*member, {column.data + member->member_offset, column.stride, column.runs, column.count}, part);
+    add(*member, {column.data + member->member_offset, column.stride, column.ranges, column.count}, part);
 }
 
 void ElementFeeder::add_arrays(const DataType& type, const Column& column, std::size_t& part) {
   const std::size_t length = element_count(type.shape);
-  std::vector<Run> runs;
-  for (const Run& run : column.runs) runs.push_back({run.first * length, run.count * length});
+  std::vector<IndexRange> ranges;
+  for (const IndexRange& range : column.ranges)
+    ranges.push_back({range.first * length, range.count * length});
   Buffer items;
   copy_numbers(column.count, type.size, false, column.data, column.stride,
                items.reserve(column.count * type.size + 1), type.size);
-  add(type.children[0], {items.data(), type.children[0].size, runs, column.count * length}, part);
+  add(type.children[0], {items.data(), type.children[0].size, ranges, column.count * length}, part);
 }
 
 /// No rank knows how many items come before a sequence, so its own start at an index that looks random.
 void ElementFeeder::add_sequences(const DataType& type, const Column& column, std::size_t& part) {
   const DataType& item = type.children[0];
   Accumulator& lengths = accumulators_[part++];
-  std::vector<Run> runs;
+  std::vector<IndexRange> ranges;
   std::size_t count = 0;
   column.for_each([&](u64 index, const std::byte* element) {
     const std::size_t length = load<Sequence>(element).length;
     lengths.add_integer(index, {length});
-    runs.push_back({mixed(index + 1) >> 2, length});
+    ranges.push_back({mixed(index + 1) >> 2, length});
     count += length;
   });
   Buffer items;
@@ -129,7 +130,7 @@ void ElementFeeder::add_sequences(const DataType& type, const Column& column, st
     const auto sequence = load<Sequence>(element);
     next = std::copy_n(sequence.data, sequence.length * item.size, next);
   });
-  add(item, {items.data(), item.size, runs, count}, part);
+  add(item, {items.data(), item.size, ranges, count}, part);
 }
 
 void ElementFeeder::add_leaves(const DataType& type, const Column& column, Accumulator& accumulator) {
@@ -153,9 +154,9 @@ void ElementFeeder::add_leaves(const DataType& type, const Column& column, Accum
   }
   decoder_.decode(type, column.data, column.stride, column.count, /*keep_nan=*/true);
   std::size_t position = 0;
-  for (const Run& run : column.runs) {
-    accumulator.add_numbers(decoder_, position, run);
-    position += run.count;
+  for (const IndexRange& range : column.ranges) {
+    accumulator.add_numbers(decoder_, position, range);
+    position += range.count;
   }
 }
 

@@ -17,8 +17,8 @@ class ElementFeeder {
   /// `sums` are as `outline` gives them. The type must outlive it.
   ElementFeeder(const DataType& type, const std::vector<Sums>& sums);
 
-  /// The elements are dense, and the runs give their indices in turn.
-  void add(const std::byte* elements, std::span<const Run> runs);
+  /// The elements are dense, and the ranges give their indices in turn.
+  void add(const std::byte* elements, std::span<const IndexRange> ranges);
   /// It must not be used afterwards.
   [[nodiscard]] std::vector<Sums> take();
 
@@ -26,7 +26,7 @@ class ElementFeeder {
   struct Column {
     const std::byte* data;
     std::size_t stride;
-    std::span<const Run> runs;
+    std::span<const IndexRange> ranges;
     std::size_t count;
 
     /// Calls `visit(index, element)`.

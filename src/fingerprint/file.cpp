@@ -47,10 +47,10 @@ class Writer {
     ++lines_;
   }
 
-  void add_object(std::size_t place, const std::string& path) {
-    const Object& object = tree_[place];
+  void add_object(std::size_t index, const std::string& path) {
+    const Object& object = tree_[index];
     if (object.has_children()) {
-      const auto [first, is_new] = paths_.try_emplace(place, path);
+      const auto [first, is_new] = paths_.try_emplace(index, path);
       if (!is_new) return add_line(fmt::format("alias {} {}", path, first->second));
     }
     add_line(fmt::format("{} {}{}", kKinds.at(static_cast<std::size_t>(object.kind)), path,
@@ -62,7 +62,7 @@ class Writer {
                            escaped(attribute->first), words_of(attribute->second)));
     }
     for (const auto* child : in_natural_order(object.children))
-      add_object(child->second, (place == 0 ? "/" : path + "/") + escaped(child->first));
+      add_object(child->second, (index == 0 ? "/" : path + "/") + escaped(child->first));
   }
 
   const Tree& tree_;
@@ -114,7 +114,7 @@ class Parser {
     return found->second;
   }
 
-  void link(std::string_view path, std::size_t place) {
+  void link(std::string_view path, std::size_t index) {
     if (places_.contains(path)) fail("{} comes twice", path);
     if (!path.starts_with('/') || path.starts_with("//")) fail("\"{}\" is no path", printable(path, 40));
     if (std::count(path.begin(), path.end(), '/') > kMaxDepth)
@@ -122,7 +122,7 @@ class Parser {
     const std::size_t slash = path.rfind('/');
     Object& parent = tree_[place_of(path.substr(0, std::max<std::size_t>(slash, 1)))];
     if (!parent.has_children()) fail("{} lies in what is no group", path);
-    if (!parent.children.emplace(unescaped(path.substr(slash + 1)), place).second)
+    if (!parent.children.emplace(unescaped(path.substr(slash + 1)), index).second)
       fail("{} comes twice", path);
   }
 

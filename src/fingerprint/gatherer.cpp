@@ -8,9 +8,9 @@ namespace assay::fingerprint {
 namespace {
 
 /// The other side of a sweep over one array. It suits any plan, and all of it counts as written.
-class Blank : public Array {
+class PlaceholderArray : public Array {
  public:
-  explicit Blank(const Array& like)
+  explicit PlaceholderArray(const Array& like)
       : Array({opaque_type(1, ""), like.info().shape, false, StorageOrder::Any}) {}
 
   [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override {
@@ -27,24 +27,24 @@ void for_each_run(const Box& box, const Shape& shape, Visit visit) {
   const u64 length = run_length(box.extent, shape);
   const u64 count = element_count(box.extent);
   for (u64 position = 0; position < count; position += length)
-    visit(Run{flat_index_within(box, position, shape), length});
+    visit(IndexRange{flat_index_within(box, position, shape), length});
 }
 
 }  // namespace
 
 Gatherer::Gatherer(ArrayInfo info) : info_(std::move(info)) { outline(info_, outline_, sums_); }
 
-/// `place(box, runs)` adds the indices that a box of the piece has in the whole.
-template <class Place>
-void Gatherer::add_placed(const Array& piece, const Box& region, const Resources& resources, Place place) {
+/// `locate(box, ranges)` adds the indices that a box of the piece has in the whole.
+template <class Locate>
+void Gatherer::add_located(const Array& piece, const Box& region, const Resources& resources, Locate locate) {
   std::vector<std::optional<ElementFeeder>> feeders(resources.workers.count());
-  const Blank blank(piece);
-  sweep({&piece, &blank}, region, resources, [&](const BlockPair& block) {
+  const PlaceholderArray placeholder(piece);
+  sweep({&piece, &placeholder}, region, resources, [&](const BlockPair& block) {
     std::optional<ElementFeeder>& feeder = feeders[block.worker];
     if (!feeder) feeder.emplace(piece.info().type, sums_);
-    std::vector<Run> runs;
-    place(block.box, runs);
-    feeder->add(block.data[0], runs);
+    std::vector<IndexRange> ranges;
+    locate(block.box, ranges);
+    feeder->add(block.data[0], ranges);
   });
   for (std::optional<ElementFeeder>& feeder : feeders) {
     if (feeder) merge(feeder->take());
@@ -52,24 +52,24 @@ void Gatherer::add_placed(const Array& piece, const Box& region, const Resources
 }
 
 void Gatherer::add(const Array& piece, const Box& region, const Shape& origin, const Resources& resources) {
-  add_placed(piece, region, resources, [&](Box box, std::vector<Run>& runs) {
+  add_located(piece, region, resources, [&](Box box, std::vector<IndexRange>& ranges) {
     for (std::size_t axis = 0; axis < origin.size(); ++axis) box.start[axis] += origin[axis];
-    for_each_run(box, info_.shape, [&](Run run) { runs.push_back(run); });
+    for_each_run(box, info_.shape, [&](IndexRange range) { ranges.push_back(range); });
   });
 }
 
 void Gatherer::add_rows(const Array& rows, std::span<const u64> ids, const Resources& resources) {
   const Shape& shape = rows.info().shape;
   const u64 per_row = element_count(shape) / ids.size();
-  add_placed(rows, whole(shape), resources, [&](const Box& box, std::vector<Run>& runs) {
-    for_each_run(box, shape, [&](Run run) {
-      for (u64 at = run.first, end = run.first + run.count; at < end;) {
-        const Run in_row{ids[at / per_row] * per_row + at % per_row,
-                         std::min(per_row - at % per_row, end - at)};
-        if (!runs.empty() && runs.back().first + runs.back().count == in_row.first) {
-          runs.back().count += in_row.count;
+  add_located(rows, whole(shape), resources, [&](const Box& box, std::vector<IndexRange>& ranges) {
+    for_each_run(box, shape, [&](IndexRange range) {
+      for (u64 at = range.first, end = range.first + range.count; at < end;) {
+        const IndexRange in_row{ids[at / per_row] * per_row + at % per_row,
+                                std::min(per_row - at % per_row, end - at)};
+        if (!ranges.empty() && ranges.back().first + ranges.back().count == in_row.first) {
+          ranges.back().count += in_row.count;
         } else {
-          runs.push_back(in_row);
+          ranges.push_back(in_row);
         }
         at += in_row.count;
       }
@@ -98,9 +98,9 @@ Fingerprint fingerprint_of(const Array& array, const Resources& resources, const
   run_and_share_error(ranks, [&] {
     if (info.count() == 0) return;
     array.prepare(resources.memory_bytes / 2);
-    const Blank blank(array);
-    own.add(array, part_to_sweep({&array, &blank}, resources.memory_bytes, ranks.rank(), ranks.size()), {},
-            resources);
+    const PlaceholderArray placeholder(array);
+    own.add(array, part_to_sweep({&array, &placeholder}, resources.memory_bytes, ranks.rank(), ranks.size()),
+            {}, resources);
   });
   if (ranks.size() == 1) return own.fingerprint();
   Gatherer on_root(info);

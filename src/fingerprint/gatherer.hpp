@@ -6,6 +6,8 @@
 #include "core/ranks.hpp"
 #include "fingerprint/sums.hpp"
 
+// Taking the fingerprint of an array, whole or piece by piece, on any number of threads and ranks.
+
 namespace assay::fingerprint {
 
 /// Takes the fingerprint of one array from any disjoint pieces of it.
@@ -24,8 +26,8 @@ class Gatherer {
   [[nodiscard]] Fingerprint fingerprint() const;
 
  private:
-  template <class Place>
-  void add_placed(const Array& piece, const Box& region, const Resources& resources, Place place);
+  template <class Locate>
+  void add_located(const Array& piece, const Box& region, const Resources& resources, Locate locate);
 
   ArrayInfo info_;
   /// Its parts have only their forms and members.

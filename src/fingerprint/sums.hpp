@@ -6,6 +6,9 @@
 #include "core/number.hpp"
 #include "fingerprint/fingerprint.hpp"
 
+// The running sums of a fingerprint. Floating-point addition depends on order, so each value is split into
+// digits on a fixed grid and the digits are added as integers.
+
 namespace assay::fingerprint {
 
 __extension__ using I128 = __int128;

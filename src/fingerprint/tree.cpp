@@ -42,8 +42,8 @@ struct OpenTree {
 
 class ObjectSource : public Source {
  public:
-  ObjectSource(std::shared_ptr<const OpenTree> open, std::size_t place)
-      : open_(std::move(open)), place_(place), object_(open_->tree[place]) {}
+  ObjectSource(std::shared_ptr<const OpenTree> open, std::size_t index)
+      : open_(std::move(open)), index_(index), object_(open_->tree[index]) {}
 
   [[nodiscard]] Kind kind() const override { return object_.kind; }
   [[nodiscard]] const std::string& file() const override { return open_->file; }
@@ -58,7 +58,7 @@ class ObjectSource : public Source {
   }
 
   std::string identity() override {
-    return kind() == Kind::DanglingLink ? object_.target : fmt::format("{}#{}", file(), place_);
+    return kind() == Kind::DanglingLink ? object_.target : fmt::format("{}#{}", file(), index_);
   }
 
   std::unique_ptr<Source> child(const std::string& name) override {
@@ -78,7 +78,7 @@ class ObjectSource : public Source {
   }
 
   std::shared_ptr<const OpenTree> open_;
-  std::size_t place_;
+  std::size_t index_;
   const Object& object_;
 };
 

@@ -5,6 +5,8 @@
 #include "core/source.hpp"
 #include "fingerprint/fingerprint.hpp"
 
+// The groups, arrays and attributes that a fingerprint file stands in for, and reading them as a `Source`.
+
 namespace assay::fingerprint {
 
 /// One object of what a fingerprint file stands in for.
@@ -17,7 +19,7 @@ struct Object {
   std::map<std::string, Fingerprint> attributes = {};
   /// As `Source::has_shapeless_attributes`.
   bool shapeless_attributes = false;
-  /// Places in the tree. Links can lead to a group from several others, and from within itself.
+  /// Indices into the tree. Links can lead to a group from several others, and from within itself.
   std::map<std::string, std::size_t> children = {};
 
   [[nodiscard]] bool has_children() const {

@@ -2,6 +2,8 @@
 
 #include "core/source.hpp"
 
+// The `Source` that any format returns for a link that leads nowhere.
+
 namespace assay {
 
 /// A link, in a file or a folder, whose target does not exist.

@@ -127,8 +127,8 @@ InputPath::InputPath(const std::string& text) : path(text) {
   }
 }
 
-std::shared_ptr<Source> InputPath::open(const Adapt& adapt) const {
-  std::shared_ptr<Source> stored = open_path(path);
+std::shared_ptr<Source> InputPath::pick(std::shared_ptr<Source> root, const Adapt& adapt) const {
+  std::shared_ptr<Source> stored = std::move(root);
   std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
   if (adapted->kind() == Source::Kind::Bytes) {
     const std::shared_ptr<const File> file = File::open(path);

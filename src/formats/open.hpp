@@ -35,7 +35,9 @@ struct InputPath {
   using Adapt = std::function<std::shared_ptr<Source>(std::shared_ptr<Source>)>;
 
   /// Throws if there is no such thing, or the file is in no known format.
-  [[nodiscard]] std::shared_ptr<Source> open(const Adapt& adapt = {}) const;
+  [[nodiscard]] std::shared_ptr<Source> open() const { return pick(open_path(path)); }
+  /// The same, for a caller that has opened `path` as `root`.
+  [[nodiscard]] std::shared_ptr<Source> pick(std::shared_ptr<Source> root, const Adapt& adapt = {}) const;
 
   std::string path;
   /// The components after the colon.

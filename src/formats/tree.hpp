@@ -5,6 +5,9 @@
 
 #include "core/source.hpp"
 
+// A helper for writing a format: give it the names of the arrays, and it makes the `Source` with their
+// groups.
+
 namespace assay {
 
 /// A group or array of a format that lists all that it holds when it is opened.

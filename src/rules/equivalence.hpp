@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+// The `up_to` and `fit` keys of a rule, which accept an answer with another sign, phase or factor.
+
 namespace assay {
 
 /// What a candidate may be multiplied by and still be the same answer.

@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
 #include <charconv>
 
 #include "core/fail.hpp"
@@ -62,7 +61,6 @@ Glob::Glob(std::string pattern)
   const bool anchored = pattern_.find('/') < pattern_.size() - 1 || components_.empty() || names_a_file_;
   is_relative_path_ = anchored && !components_.empty() && !pattern_.starts_with('/') && !names_a_file_;
   starts_with_literal_ = is_relative_path_ && is_literal(components_[0]);
-  names_reserved_group_ = std::count(components_.begin(), components_.end(), golden::kReservedGroup) > 0;
   if (!components_.empty() && components_.back() == "**") components_.emplace_back("*");
   if (!anchored) components_.insert(components_.begin(), "**");
 }
@@ -74,21 +72,16 @@ Glob::State Glob::at_root() const {
 }
 
 Glob::State Glob::after(State state, const Step& step) const {
-  // An array's ghosts lie at its own path below two groups, so the pattern passes over those, and over the
-  // names of the ghosts' own arrays.
-  if (step.in_golden && !names_reserved_group_) {
-    const bool enters = !state.among_ghosts && step.has_children && step.name == golden::kReservedGroup;
-    if (enters || state.at_reserved_group)
-      return {.positions = state.positions,
-              .covers = state.covers,
-              .among_ghosts = true,
-              .at_reserved_group = enters};
-    if (state.among_ghosts && !step.has_children) return {.covers = state.covers};
+  // An array's ghosts are a group, but they must be picked exactly when their array is.
+  if (state.among_ghosts) return {.covers = state.covers, .among_ghosts = true};
+  if (step.in_golden && step.has_children && step.name.ends_with(golden::kGhostsSuffix)) {
+    State as_array = after(state, {.name = step.name, .in_golden = true});
+    as_array.among_ghosts = true;
+    return as_array;
   }
   const bool starts_at_scope = state.at_step && step.is_scope && starts_with_literal_;
   State next{.positions = advanced(state.positions | (starts_at_scope ? 1 : 0), step),
-             .at_step = step.has_children && is_relative_path_ && golden::is_step_name(step.name),
-             .among_ghosts = state.among_ghosts};
+             .at_step = step.has_children && is_relative_path_ && golden::is_step_name(step.name)};
   if (step.is_file && !names_a_file_) next.positions = skipping_wildcards(next.positions | 1);
   next.covers = state.covers || ends_at(next);
   if (step.in_golden)
@@ -115,6 +108,7 @@ std::uint64_t Glob::advanced(std::uint64_t from, const Step& step) const {
 }
 
 bool Glob::may_match_below(State state) const {
+  if (state.among_ghosts) return false;
   if (state.at_step && starts_with_literal_) return true;
   return (state.positions & ((std::uint64_t{1} << components_.size()) - 1)) != 0;
 }

@@ -39,9 +39,8 @@ class Glob {
     std::uint64_t positions_from_step = 0;
     /// Whether the object is a step of a golden.
     bool at_step = false;
-    /// Whether it is the golden's reserved group or lies below it.
+    /// Whether it is the group of an array's boundary ghosts, or lies in it.
     bool among_ghosts = false;
-    bool at_reserved_group = false;
 
     auto operator<=>(const State&) const = default;
   };
@@ -72,7 +71,6 @@ class Glob {
   /// Such as "a/b": it has a slash, but does not start with one.
   bool is_relative_path_ = false;
   bool starts_with_literal_ = false;
-  bool names_reserved_group_ = false;
 };
 
 }  // namespace assay

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+// The keys of a rule that change how one side is read, as opposed to how it is judged.
+
 namespace assay {
 
 struct Crop {

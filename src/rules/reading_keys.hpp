@@ -5,6 +5,8 @@
 #include "rules/equivalence.hpp"
 #include "rules/reading.hpp"
 
+// Parsing the TOML values of the keys that reading.hpp and equivalence.hpp describe.
+
 namespace assay {
 
 inline constexpr std::array<std::string_view, 6> kRawKeys{"type",  "shape",  "byte_order",

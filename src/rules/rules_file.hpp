@@ -9,6 +9,8 @@
 #include "rules/equivalence.hpp"
 #include "rules/reading.hpp"
 
+// Parsing a TOML rules file into tables. rules.hpp applies them to the objects of a tree.
+
 namespace assay {
 
 /// The keys of one table. What is unset is inherited.

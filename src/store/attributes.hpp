@@ -5,6 +5,8 @@
 
 #include "formats/hdf5/editor.hpp"
 
+// Writing text attributes, for the store and for goldens.
+
 namespace assay {
 
 /// As a string of fixed length, the form that MPB and h5utils read.

@@ -4,6 +4,8 @@
 
 #include "core/array.hpp"
 
+// Converting numbers between the type that a file stores and the type that a caller has in memory.
+
 namespace assay {
 
 /// Whether its elements are real, complex or boolean values.

@@ -6,6 +6,9 @@
 #include "core/ranks.hpp"
 #include "store/blocks.hpp"
 
+// Two-phase I/O: ranks swap pieces of their blocks, so that each reads or writes a few long parts of the file
+// in place of many short ones.
+
 namespace assay {
 
 /// Every rank's boxes, by rank.

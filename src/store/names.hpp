@@ -5,6 +5,9 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 
+// Checking the names that a caller gives to a store's groups, datasets and attributes, and making paths of
+// them.
+
 namespace assay {
 
 /// The absolute path of `name` as seen from the group at `parent`.

@@ -5,6 +5,8 @@
 
 #include "core/file.hpp"
 
+// Replacing a file atomically, so that a reader or a crash never meets a half-written one.
+
 namespace assay {
 
 /// A file that is written under another name beside its own, and takes its own only once it is whole.

@@ -21,12 +21,12 @@ ASSAY_SEND_MEMBERS(Destination, info, offset, gzip_level)
 namespace {
 
 /// Where a dataset's values are read from.
-struct Whereabouts {
+struct DatasetLocation {
   ArrayInfo info;
   /// Set if they lie end to end in the store's own file.
   std::optional<std::uint64_t> offset;
 };
-ASSAY_SEND_MEMBERS(Whereabouts, info, offset)
+ASSAY_SEND_MEMBERS(DatasetLocation, info, offset)
 
 std::shared_ptr<Source> open_root(const std::string& path, const std::string& name) {
   const std::shared_ptr<const File> file = File::open(path);
@@ -236,9 +236,9 @@ void StoreFile::read_blocks(const std::string& path,
                             const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks) {
   const DefaultFloatEnvironment environment;
   std::unique_ptr<Array> on_root;
-  const Whereabouts origin = inspect("read", path, [&](Source* object) {
+  const DatasetLocation origin = inspect("read", path, [&](Source* object) {
     on_root = array_of(object, path);
-    return Whereabouts{on_root->info(), flat_offset_in(*on_root, path_)};
+    return DatasetLocation{on_root->info(), flat_offset_in(*on_root, path_)};
   });
   std::vector<Incoming> own;
   on_each_rank(ranks(), name_, path, [&] { own = blocks(origin.info); });

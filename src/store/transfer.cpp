@@ -44,9 +44,9 @@ void for_each_slice(const Box& box, std::size_t element_bytes, std::uint64_t siz
 }
 
 /// Cuts a window into what libhdf5 takes: whole chunks where the pieces cover them, and else the pieces.
-class Packer {
+class ChunkPacker {
  public:
-  Packer(const ArrayInfo& info, std::optional<int> gzip_level, unsigned threads)
+  ChunkPacker(const ArrayInfo& info, std::optional<int> gzip_level, unsigned threads)
       : info_(info), size_(info.type.size), gzip_level_(gzip_level), workers_(gzip_level > 0 ? threads : 1) {}
 
   std::vector<hdf5::Parcel> pack(const Exchange::Window& window, const std::byte* values) {
@@ -92,7 +92,7 @@ class Packer {
 };
 
 /// The calls to libhdf5 for some blocks.
-struct Calls {
+struct LibraryCalls {
   std::vector<Box> boxes;
   std::vector<std::size_t> blocks;
 
@@ -150,7 +150,7 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
   const Ranks& ranks = transfer.ranks;
   DeferredError error;
   Exchange exchange(ranks, transfer.boxes, transfer.info, error);
-  Packer packer(transfer.info, gzip_level, ranks.cores());
+  ChunkPacker packer(transfer.info, gzip_level, ranks.cores());
   Buffer values;
   error.attempt([&] { values.reserve(exchange.window_bytes()); });
   for (std::uint64_t round = 0; round < exchange.rounds(); ++round) {
@@ -213,7 +213,7 @@ void read_in_runs(const Transfer& transfer, const std::vector<Incoming>& blocks,
 
 void write_plainly(const hdf5::PlainTransfer& plain, const ArrayInfo& info,
                    const std::vector<Outgoing>& blocks) {
-  Calls calls;
+  LibraryCalls calls;
   for (std::size_t i = 0; i < blocks.size(); ++i)
     calls.add(i, blocks[i].box, info.type.size, blocks[i].in_place);
   PieceReader reader;
@@ -224,7 +224,7 @@ void write_plainly(const hdf5::PlainTransfer& plain, const ArrayInfo& info,
 void read_plainly(const hdf5::PlainTransfer& plain, const ArrayInfo& info,
                   const std::vector<Incoming>& blocks) {
   PieceWriter writer(info.type);
-  Calls calls;
+  LibraryCalls calls;
   for (std::size_t i = 0; i < blocks.size(); ++i)
     calls.add(i, blocks[i].box, info.type.size, writer.place_of(blocks[i], blocks[i].box) != nullptr);
   Buffer buffer;

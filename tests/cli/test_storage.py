@@ -305,7 +305,7 @@ def test_datasets_that_look_alike_each_keep_their_own_type_shape_values_and_attr
         assert failed == {f"/{name}": [reason] for name, (_, _, reason) in odd_ones.items()}
 
 
-def test_a_damaged_header_among_lookalikes_fails_its_checksum(diff, tmp_path):
+def test_a_damaged_header_among_similar_ones_fails_its_checksum(diff, tmp_path):
     path = h5(tmp_path / "a.h5", {f"v{i}": np.zeros(6) for i in range(9)}, libver=("v110", "v110"))
     with h5py.File(path) as file:
         last, other = (file[name].id.get_offset().to_bytes(8, "little") + b"\x30" for name in ("v8", "v7"))

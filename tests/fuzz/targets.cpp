@@ -63,8 +63,8 @@ void hdf5_structures(const FilePtr& file) {
   if (file->size() < 2) return;
   const std::uint64_t address = hdf5::number_at(file->read_text(0, 2), 0, 2);
   static_cast<void>(hdf5::outline_header(*file, address));
-  static_cast<void>(
-      hdf5::walk_chunk_tree(*file, address, 2, [](const Shape&, const hdf5::ChunkPlace&) { return true; }));
+  static_cast<void>(hdf5::walk_chunk_tree(*file, address, 2,
+                                          [](const Shape&, const hdf5::ChunkLocation&) { return true; }));
 }
 
 void netcdf_layout(const FilePtr& file) { static_cast<void>(netcdf::data_offsets(*file)); }

@@ -3,6 +3,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// ADIOS2 output in the BP3, BP4 and BP5 formats, as a `Source`.
+
 namespace assay::adios {
 
 /// BP3 is a file. It may keep its data in a folder beside it, which has its name and ".dir".

@@ -3,6 +3,8 @@
 #include "formats/adios/connection.hpp"
 #include "formats/tree.hpp"
 
+// ADIOS2's variables and attributes as arrays, whose values come from the reader process.
+
 namespace assay::adios {
 
 /// One value that is not a list, or several that are all alike, make a scalar.

@@ -4,6 +4,8 @@
 
 #include "formats/adios/protocol.hpp"
 
+// Starting the process that runs ADIOS2, and asking it for data. protocol.hpp says why it is a process.
+
 namespace assay::adios {
 
 /// A reader process for one file. Any thread may ask it. Errors name the file.

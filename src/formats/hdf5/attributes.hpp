@@ -3,7 +3,8 @@
 #include "core/array.hpp"
 #include "formats/hdf5/container.hpp"
 
-// Call these under the lock.
+// Listing and reading the attributes of an HDF5 object. Call these under the lock.
+
 namespace assay::hdf5 {
 
 [[nodiscard]] std::vector<std::string> attribute_names(const Object& owner);

@@ -8,16 +8,16 @@ namespace {
 using Numbers = std::vector<std::uint64_t>;
 
 constexpr std::string_view kReadIndex = "read the index of chunks";
-/// Looking up every place in a grid takes a few microseconds each.
+/// Looking up every cell of a grid takes a few microseconds each.
 constexpr std::uint64_t kMaxProbes = std::uint64_t{1} << 26;
 
-/// Keeps the table of places to a few MiB.
+/// Keeps the table of locations to a few MiB.
 constexpr std::uint64_t kMaxPlaces = 1 << 18;
 
-class Lister {
+class ChunkLister {
  public:
-  Lister(hid_t dataset, hid_t space, const Shape& shape, const Shape& chunk, const Grid& grid,
-         std::uint64_t count)
+  ChunkLister(hid_t dataset, hid_t space, const Shape& shape, const Shape& chunk, const Grid& grid,
+              std::uint64_t count)
       : dataset_(dataset), space_(space), shape_(shape), chunk_(chunk), grid_(grid), count_(count) {}
 
   [[nodiscard]] Numbers list() const {
@@ -53,17 +53,17 @@ class Lister {
     if (std::count(most.begin(), most.end(), H5S_UNLIMITED) != 1) return listed;
     const auto unlimited =
         static_cast<std::size_t>(std::find(most.begin(), most.end(), H5S_UNLIMITED) - most.begin());
-    const auto places = [&](std::size_t axis) {
+    const auto cells = [&](std::size_t axis) {
       return std::max<std::uint64_t>(divide_up(most[axis], chunk_[axis]), 1);
     };
     std::uint64_t position = listed[unlimited] / chunk_[unlimited];
     for (std::size_t axis = unlimited + 1; axis < listed.size(); ++axis)
-      position = position * places(axis) + listed[axis] / chunk_[axis];
+      position = position * cells(axis) + listed[axis] / chunk_[axis];
     Shape start(listed.size());
     for (std::size_t axis = listed.size(); axis-- > 0;) {
       if (axis == unlimited) continue;
-      start[axis] = position % places(axis) * chunk_[axis];
-      position /= places(axis);
+      start[axis] = position % cells(axis) * chunk_[axis];
+      position /= cells(axis);
     }
     start[unlimited] = position * chunk_[unlimited];
     return start;
@@ -132,41 +132,42 @@ ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& c
   hsize_t count = 0;
   check(H5Dget_num_chunks(dataset.id, space, &count), kReadIndex);
   if (read_tree(dataset, shape, chunk, count) || count >= grid_.size()) return;
-  written_ = Lister(dataset.id, space, shape, chunk, grid_, count).list();
+  written_ = ChunkLister(dataset.id, space, shape, chunk, grid_, count).list();
 }
 
 bool ChunkIndex::read_tree(const Object& dataset, const Shape& shape, const Shape& chunk,
                            std::uint64_t count) {
   const bool has_holes = count < grid_.size();
-  const bool keep_places = count <= kMaxPlaces;
-  if (!dataset.container->has_plain_addresses() || count == 0 || (!has_holes && !keep_places)) return false;
+  const bool keep_locations = count <= kMaxPlaces;
+  if (!dataset.container->has_plain_addresses() || count == 0 || (!has_holes && !keep_locations))
+    return false;
   Numbers numbers;
-  std::vector<ChunkPlace> places;
-  const auto add = [&](const Shape& start, const ChunkPlace& place) {
+  std::vector<ChunkLocation> locations;
+  const auto add = [&](const Shape& start, const ChunkLocation& location) {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (start[axis] >= shape[axis] || start[axis] % chunk[axis] != 0) return false;
     }
-    if (!dataset.container->holds(place.address, place.size_bytes)) return false;
+    if (!dataset.container->holds(location.address, location.size_bytes)) return false;
     const std::uint64_t number = grid_.number_of_cell_at(start);
     if (numbers.size() == count || (!numbers.empty() && number <= numbers.back())) return false;
     numbers.push_back(number);
-    if (keep_places) places.push_back(place);
+    if (keep_locations) locations.push_back(location);
     return true;
   };
   if (!walk_chunk_tree(*dataset.container->file(), dataset.address, shape.size(), add) ||
       numbers.size() != count)
     return false;
   if (has_holes) written_ = std::move(numbers);
-  places_ = std::move(places);
+  locations_ = std::move(locations);
   return true;
 }
 
-const ChunkPlace* ChunkIndex::place_of(const Shape& start) const {
-  if (places_.empty()) return nullptr;
+const ChunkLocation* ChunkIndex::location_of(const Shape& start) const {
+  if (locations_.empty()) return nullptr;
   const std::uint64_t number = grid_.number_of_cell_at(start);
-  if (!written_) return &places_[number];
-  return &places_[static_cast<std::size_t>(std::lower_bound(written_->begin(), written_->end(), number) -
-                                           written_->begin())];
+  if (!written_) return &locations_[number];
+  return &locations_[static_cast<std::size_t>(std::lower_bound(written_->begin(), written_->end(), number) -
+                                              written_->begin())];
 }
 
 bool ChunkIndex::has(const Shape& start) const {

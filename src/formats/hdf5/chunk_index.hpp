@@ -6,6 +6,8 @@
 #include "formats/hdf5/chunk_tree.hpp"
 #include "formats/hdf5/container.hpp"
 
+// Finding out which of a dataset's chunks exist, so that the others are not read and count as fill values.
+
 namespace assay::hdf5 {
 
 /// Which of a dataset's chunks were written.
@@ -22,7 +24,7 @@ class ChunkIndex {
   [[nodiscard]] const std::optional<std::vector<std::uint64_t>>& written() const { return written_; }
   [[nodiscard]] bool has(const Shape& start) const;
   /// Where a written chunk lies in the file, if that is known without asking libhdf5.
-  [[nodiscard]] const ChunkPlace* place_of(const Shape& start) const;
+  [[nodiscard]] const ChunkLocation* location_of(const Shape& start) const;
   /// The start of a chunk that was never written, if any.
   [[nodiscard]] std::optional<Shape> first_hole() const;
 
@@ -33,7 +35,7 @@ class ChunkIndex {
   Grid grid_;
   std::optional<std::vector<std::uint64_t>> written_;
   /// Of each written chunk in order, or empty.
-  std::vector<ChunkPlace> places_;
+  std::vector<ChunkLocation> locations_;
 };
 
 }  // namespace assay::hdf5

@@ -44,9 +44,9 @@ class ChunkTreeWalk {
         continue;
       }
       std::copy_n(left.begin(), start_.size(), start_.begin());
-      const ChunkPlace place{child, static_cast<std::uint32_t>(number_at(body, at, 4)),
-                             static_cast<std::uint32_t>(number_at(body, at + 4, 4))};
-      if (left < low || !(left < high) || child >= file_.size() || !visit_(start_, place)) return false;
+      const ChunkLocation location{child, static_cast<std::uint32_t>(number_at(body, at, 4)),
+                                   static_cast<std::uint32_t>(number_at(body, at + 4, 4))};
+      if (left < low || !(left < high) || child >= file_.size() || !visit_(start_, location)) return false;
     }
     return true;
   }

@@ -111,8 +111,8 @@ class ChunkedArray::ChunkReader : public ChunkedReader {
   }
 
   Stored fetch(const Shape& start) {
-    const ChunkPlace* place = array_.index_.place_of(start);
-    Stored stored = place != nullptr ? fetch_from_file(*place) : fetch_from_library(start);
+    const ChunkLocation* location = array_.index_.location_of(start);
+    Stored stored = location != nullptr ? fetch_from_file(*location) : fetch_from_library(start);
     if (array_.edges_unfiltered_ && inside_array(start).extent != array_.info().chunk)
       stored.skipped = ~std::uint32_t{0};
     return stored;
@@ -127,9 +127,9 @@ class ChunkedArray::ChunkReader : public ChunkedReader {
         std::max(size_bytes + sizeof(Stored::skipped), std::min(chunk_bytes_, kRoomyBytes)));
   }
 
-  Stored fetch_from_file(const ChunkPlace& place) {
-    file().read(place.address, {room_for(place.size_bytes), place.size_bytes});
-    return {place.size_bytes, place.skipped};
+  Stored fetch_from_file(const ChunkLocation& location) {
+    file().read(location.address, {room_for(location.size_bytes), location.size_bytes});
+    return {location.size_bytes, location.skipped};
   }
 
   Stored fetch_from_library(const Shape& start) {

@@ -75,8 +75,8 @@ Handle open_read_only(const std::string& path) {
 
 std::string Object::identity() const { return fmt::format("{}@{}", container->file()->identity(), address); }
 
-Container::Container(std::shared_ptr<const File> file, std::shared_ptr<Family> family)
-    : file_(std::move(file)), family_(std::move(family)), id_(open_read_only(path())) {
+Container::Container(std::shared_ptr<const File> file, std::shared_ptr<OpenFiles> open_files)
+    : file_(std::move(file)), open_files_(std::move(open_files)), id_(open_read_only(path())) {
   constexpr std::string_view kAction = "read the file's properties";
   unsigned intent = 0;
   check(H5Fget_intent(id_, &intent), kAction);
@@ -102,7 +102,7 @@ Container::~Container() {
 
 std::vector<std::string> Container::linked_files() const {
   std::vector<std::string> paths;
-  for (const auto& member : family_->members) paths.push_back(member.first);
+  for (const auto& member : open_files_->by_path) paths.push_back(member.first);
   return paths;
 }
 
@@ -154,17 +154,17 @@ std::optional<std::string> Container::locate(const std::string& name) const {
 std::shared_ptr<const File> Container::open_raw(const std::string& name) {
   const std::optional<std::string> found = locate(name);
   if (!found) fail("the file \"{}\" that it points to is missing", name);
-  family_->members.try_emplace(*found);
+  open_files_->by_path.try_emplace(*found);
   return File::open(*found);
 }
 
 std::shared_ptr<Container> Container::open_linked(const std::string& name) {
   std::shared_ptr<const File> file = open_raw(name);
   if (file->identity() == file_->identity()) return shared_from_this();
-  std::weak_ptr<Container>& member = family_->members[file->path()];
+  std::weak_ptr<Container>& member = open_files_->by_path[file->path()];
   std::shared_ptr<Container> linked = member.lock();
   if (!linked) {
-    member = linked = locked(file->path(), [&] { return std::make_shared<Container>(file, family_); });
+    member = linked = locked(file->path(), [&] { return std::make_shared<Container>(file, open_files_); });
   }
   return linked;
 }

@@ -39,14 +39,13 @@ struct Link {
 /// One open HDF5 file.
 class Container : public std::enable_shared_from_this<Container> {
  public:
-  /// What the files that one input leads to have in common.
-  struct Family {
-    /// By path.
-    std::map<std::string, std::weak_ptr<Container>> members;
+  /// The files that one input has led to, so that each is opened once.
+  struct OpenFiles {
+    std::map<std::string, std::weak_ptr<Container>> by_path;
   };
 
   explicit Container(std::shared_ptr<const File> file,
-                     std::shared_ptr<Family> family = std::make_shared<Family>());
+                     std::shared_ptr<OpenFiles> open_files = std::make_shared<OpenFiles>());
 
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
@@ -82,7 +81,7 @@ class Container : public std::enable_shared_from_this<Container> {
 
  private:
   std::shared_ptr<const File> file_;
-  std::shared_ptr<Family> family_;
+  std::shared_ptr<OpenFiles> open_files_;
   Handle id_;
   bool host_is_writing_ = false;
   bool has_plain_addresses_ = false;

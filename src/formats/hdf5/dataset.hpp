@@ -8,6 +8,8 @@
 #include "formats/hdf5/container.hpp"
 #include "formats/hdf5/filters.hpp"
 
+// An open HDF5 dataset, and the choice of how to read its values.
+
 namespace assay::hdf5 {
 
 /// An open dataset, and reading it through libhdf5. Everything here is called under the lock.

@@ -7,6 +7,8 @@
 #include "formats/hdf5/codecs.hpp"
 #include "formats/hdf5/library.hpp"
 
+// Undoing a chunk's filters, such as shuffle and gzip, without libhdf5, so that threads can do it at once.
+
 namespace assay::hdf5 {
 
 /// The filters that a dataset's chunks went through, in the order of writing.

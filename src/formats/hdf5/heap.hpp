@@ -7,6 +7,8 @@
 #include "core/data_type.hpp"
 #include "formats/hdf5/container.hpp"
 
+// The memory that variable-length strings and sequences take while a block is compared, with a limit on it.
+
 namespace assay::hdf5 {
 
 /// Owns the variable-length data that one read leaves behind.

@@ -28,9 +28,9 @@ struct Direction {
   std::function<void(std::size_t)> after;
 };
 
-class Run {
+class LibraryTransfer {
  public:
-  Run(const PlainTransfer& job, const Direction& direction) : job_(job), direction_(direction) {}
+  LibraryTransfer(const PlainTransfer& job, const Direction& direction) : job_(job), direction_(direction) {}
 
   void run() {
     const Ranks& ranks = job_.ranks;
@@ -140,7 +140,7 @@ void PlainTransfer::write(const std::vector<Box>& boxes,
           "write " + dataset);
   };
   const auto before = [&](std::size_t i) { return const_cast<std::byte*>(values(i)); };
-  Run(*this, {boxes, H5F_ACC_RDWR, before, move, [](std::size_t /*i*/) {}}).run();
+  LibraryTransfer(*this, {boxes, H5F_ACC_RDWR, before, move, [](std::size_t /*i*/) {}}).run();
 }
 
 void PlainTransfer::read(const std::vector<Box>& boxes, const std::function<std::byte*(std::size_t)>& room,
@@ -149,7 +149,7 @@ void PlainTransfer::read(const std::vector<Box>& boxes, const std::function<std:
     check(H5Dread(call.dataset, call.type, call.memory_space, call.file_space, call.transfer, memory),
           "read " + dataset);
   };
-  Run(*this, {boxes, H5F_ACC_RDONLY, room, move, filled}).run();
+  LibraryTransfer(*this, {boxes, H5F_ACC_RDONLY, room, move, filled}).run();
 }
 
 }  // namespace assay::hdf5

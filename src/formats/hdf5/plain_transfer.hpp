@@ -7,6 +7,8 @@
 #include "core/ranks.hpp"
 #include "core/shape.hpp"
 
+// The store's independent and collective strategies, which leave the moving of values to libhdf5.
+
 namespace assay::hdf5 {
 
 /// A dataset's values moved as a program without Assay would move them: each rank opens the file and calls

@@ -4,6 +4,8 @@
 
 #include "formats/hdf5/container.hpp"
 
+// Turning HDF5 references into the paths of their targets, since addresses differ between equal files.
+
 namespace assay::hdf5 {
 
 /// The size in a file of the references that HDF5 1.12 added. An older libhdf5 hands them over undecoded.

@@ -2,9 +2,9 @@
 #include "formats/dangling_link.hpp"
 #include "formats/hdf5/attributes.hpp"
 #include "formats/hdf5/dataset.hpp"
+#include "formats/hdf5/dataset_header_cache.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/hdf5/links.hpp"
-#include "formats/hdf5/lookalikes.hpp"
 #include "formats/hdf5/types.hpp"
 
 namespace assay::hdf5 {
@@ -14,8 +14,10 @@ namespace {
 class ObjectSource : public Source {
  public:
   /// Call under the lock.
-  explicit ObjectSource(ObjectPtr object, std::shared_ptr<Lookalikes> lookalikes = nullptr)
-      : object_(std::move(object)), lookalikes_(std::move(lookalikes)), class_(H5Iget_type(object_->id)) {}
+  explicit ObjectSource(ObjectPtr object, std::shared_ptr<DatasetHeaderCache> header_cache = nullptr)
+      : object_(std::move(object)),
+        header_cache_(std::move(header_cache)),
+        class_(H5Iget_type(object_->id)) {}
 
   [[nodiscard]] Kind kind() const override { return class_ == H5I_GROUP ? Kind::Group : Kind::Array; }
   [[nodiscard]] const std::string& file() const override { return object_->container->path(); }
@@ -46,16 +48,17 @@ class ObjectSource : public Source {
       const auto listed = links_.find(name);
       const std::optional<Link> link = listed != links_.end() ? listed->second : find_link(*object_, name);
       if (!link) return nullptr;
-      if (!lookalikes_) lookalikes_ = std::make_shared<Lookalikes>();
+      if (!header_cache_) header_cache_ = std::make_shared<DatasetHeaderCache>();
       if (link->type == H5L_TYPE_HARD && listed != links_.end()) {
-        if (std::unique_ptr<Source> dataset = lookalikes_->find(object_, name, link->address)) return dataset;
+        if (std::unique_ptr<Source> dataset = header_cache_->find(object_, name, link->address))
+          return dataset;
       }
       ObjectPtr target = follow(object_, name, *link);
       if (!target) return std::make_unique<DanglingLink>(file(), target_of(*object_, name, *link));
       // Links into one file tend to come together, and opening it costs far more than an object does.
       const bool same_file = target->container == object_->container;
       if (!same_file) last_linked_ = target->container;
-      return std::make_unique<ObjectSource>(std::move(target), same_file ? lookalikes_ : nullptr);
+      return std::make_unique<ObjectSource>(std::move(target), same_file ? header_cache_ : nullptr);
     });
   }
 
@@ -103,7 +106,7 @@ class ObjectSource : public Source {
  private:
   ObjectPtr object_;
   /// Shared with the other groups of its file.
-  std::shared_ptr<Lookalikes> lookalikes_;
+  std::shared_ptr<DatasetHeaderCache> header_cache_;
   H5I_type_t class_;
   std::map<std::string, Link> links_;
   std::shared_ptr<Container> last_linked_;

@@ -3,6 +3,8 @@
 #include "core/array.hpp"
 #include "formats/hdf5/library.hpp"
 
+// Translating between libhdf5's datatypes and Assay's `DataType`.
+
 namespace assay::hdf5 {
 
 /// Describes a dataset's or attribute's own type, which is then also the type to read it as: numbers are

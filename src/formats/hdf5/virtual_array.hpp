@@ -2,6 +2,8 @@
 
 #include "formats/hdf5/dataset.hpp"
 
+// A virtual HDF5 dataset, whose values lie in other datasets, as an `Array`.
+
 namespace assay::hdf5 {
 
 /// Assembles a virtual dataset from its sources, each read as any other dataset is. libhdf5 only works out

@@ -5,7 +5,9 @@
 
 #include "formats/hdf5/dataset.hpp"
 
-// Everything here is called under the lock.
+// Which part of which dataset each part of a virtual dataset comes from. Everything here is called under the
+// lock.
+
 namespace assay::hdf5 {
 
 /// One stretch of a virtual dataset. The nth selected element of `target` is the nth of `source`.

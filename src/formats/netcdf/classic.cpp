@@ -52,15 +52,15 @@ struct Variable {
 };
 
 /// Everything but the data. Use it under libhdf5's lock, since libnetcdf is not thread-safe and calls that.
-class Catalogue {
+class ClassicMetadata {
  public:
   /// An absolute path cannot be taken for a URL.
-  explicit Catalogue(const std::string& path) {
+  explicit ClassicMetadata(const std::string& path) {
     check(nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &id_));
   }
-  Catalogue(const Catalogue&) = delete;
-  Catalogue& operator=(const Catalogue&) = delete;
-  ~Catalogue() { nc_close(id_); }
+  ClassicMetadata(const ClassicMetadata&) = delete;
+  ClassicMetadata& operator=(const ClassicMetadata&) = delete;
+  ~ClassicMetadata() { nc_close(id_); }
 
   [[nodiscard]] TreeNode node_of(int variable) const {
     TreeNode node{.shapeless_attributes = true};
@@ -147,10 +147,10 @@ std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
   TreeNode root;
   std::vector<Variable> variables;
   hdf5::with_library(file->path(), [&] {
-    const Catalogue catalogue(file->path());
-    root = catalogue.node_of(NC_GLOBAL);
+    const ClassicMetadata metadata(file->path());
+    root = metadata.node_of(NC_GLOBAL);
     while (variables.size() < offsets.size())
-      variables.push_back(catalogue.variable(static_cast<int>(variables.size())));
+      variables.push_back(metadata.variable(static_cast<int>(variables.size())));
   });
 
   const std::uint64_t period_bytes = record_bytes(variables);

@@ -4,6 +4,8 @@
 
 #include "core/file.hpp"
 
+// Reading the header of a classic netCDF file, to find where its data lies.
+
 namespace assay::netcdf {
 
 inline constexpr std::size_t kMaxClassicNameBytes = 256;

@@ -3,6 +3,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// netCDF files as a `Source`: the classic formats, and netCDF-4, which is a view of an HDF5 file.
+
 namespace assay::netcdf {
 
 /// The classic, 64-bit offset and CDF-5 formats.

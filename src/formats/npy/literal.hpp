@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+// A parser for the Python dictionary that heads a .npy file. It evaluates nothing.
+
 namespace assay::npy {
 
 /// The few kinds of Python literal that a .npy header is made of.

@@ -6,6 +6,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// NumPy's .npy format as a `Source`.
+
 namespace assay::npy {
 
 inline constexpr std::string_view kMagic = "\x93NUMPY";

@@ -8,6 +8,8 @@
 
 #include "core/file.hpp"
 
+// Reading the members of the zip archive that an .npz file is.
+
 struct zip;
 
 namespace assay::npz {

@@ -3,6 +3,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// NumPy's .npz format, a zip archive of .npy files, as a `Source`.
+
 namespace assay::npz {
 
 /// A zip archive that holds a .npy file, or is empty.

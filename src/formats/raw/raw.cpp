@@ -15,11 +15,11 @@ using FilePtr = std::shared_ptr<const File>;
 std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format);
 
 /// A file, a record, or records end to end.
-class Stretch : public Source {
+class RawSource : public Source {
  public:
   /// `what` is empty for a file.
-  Stretch(FilePtr file, std::vector<Segment> segments, std::string what, bool big_endian,
-          RawFormat format = {})
+  RawSource(FilePtr file, std::vector<Segment> segments, std::string what, bool big_endian,
+            RawFormat format = {})
       : file_(std::move(file)),
         segments_(std::move(segments)),
         what_(std::move(what)),
@@ -45,7 +45,7 @@ class Stretch : public Source {
 
   std::unique_ptr<Source> read_as(const RawFormat& format) override {
     if (what_.empty()) return open_as(file_, format);
-    return std::make_unique<Stretch>(file_, segments_, what_, big_endian_, format);
+    return std::make_unique<RawSource>(file_, segments_, what_, big_endian_, format);
   }
 
  private:
@@ -78,8 +78,8 @@ class RecordFile : public Source {
     std::size_t number = 0;
     std::from_chars(name.data(), name.data() + name.size(), number);
     if (number == 0 || number > records_.each.size() || name != std::to_string(number)) return nullptr;
-    return std::make_unique<Stretch>(file_, records_.each[number - 1], "Fortran record " + name,
-                                     records_.big_endian);
+    return std::make_unique<RawSource>(file_, records_.each[number - 1], "Fortran record " + name,
+                                       records_.big_endian);
   }
 
   std::unique_ptr<Source> read_as(const RawFormat& format) override {
@@ -95,7 +95,8 @@ class RecordFile : public Source {
 
 std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
   const auto plain = [&] {
-    return std::make_unique<Stretch>(file, std::vector<Segment>{{file, 0, file->size()}}, "", false, format);
+    return std::make_unique<RawSource>(file, std::vector<Segment>{{file, 0, file->size()}}, "", false,
+                                       format);
   };
   if (format.records == RawFormat::Records::None) return plain();
   const bool joined = format.records == RawFormat::Records::Joined;
@@ -110,8 +111,8 @@ std::unique_ptr<Source> open_as(const FilePtr& file, const RawFormat& format) {
     fail_in(file->path(), "its records change length more often than the limit of {}",
             with_commas(kMaxRecords));
   if (joined) {
-    return std::make_unique<Stretch>(file, std::move(records.joined),
-                                     counted(records.count, "Fortran record"), records.big_endian, format);
+    return std::make_unique<RawSource>(file, std::move(records.joined),
+                                       counted(records.count, "Fortran record"), records.big_endian, format);
   }
   if (records.count <= kMaxRecords) return std::make_unique<RecordFile>(file, std::move(records));
   if (has_settings(format)) {

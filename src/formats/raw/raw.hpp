@@ -3,6 +3,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// Files in no known format, as a `Source`: raw dumps of numbers, Fortran records, and any other bytes.
+
 namespace assay::raw {
 
 /// A file that does not describe itself: a group of Fortran records if its markers fit, and else `Bytes`.

@@ -5,6 +5,8 @@
 
 #include "core/flat_array.hpp"
 
+// Finding the records of an unformatted Fortran file by the length markers around each.
+
 namespace assay::raw {
 
 /// A file may have more records than this only if they are joined, and few differ in length from the last.

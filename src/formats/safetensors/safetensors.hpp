@@ -3,6 +3,8 @@
 #include "core/file.hpp"
 #include "core/source.hpp"
 
+// The safetensors format, a JSON header followed by dense tensors, as a `Source`.
+
 namespace assay::safetensors {
 
 /// The format has no signature: this looks for a length, and then the start of a JSON object.

@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+// The measurement behind `assay bench-io`: how fast each of the store's strategies writes and reads an array.
+
 namespace assay::cli {
 
 /// Writing and reading a LONG x SHORT array of doubles whose long axis is split over the ranks.
-struct IoRace {
+struct IoBenchmark {
   std::uint64_t long_length = 0;
   std::uint64_t short_length = 0;
   std::vector<Strategy> strategies;
@@ -36,7 +38,7 @@ struct IoTimes {
   std::vector<Row> rows;
 };
 
-/// The contenders take turns. Throws on all ranks if a value comes back wrong. Leaves no file.
-[[nodiscard]] IoTimes run_race(const IoRace& race);
+/// The configurations take turns. Throws on all ranks if a value comes back wrong. Leaves no file.
+[[nodiscard]] IoTimes run_benchmark(const IoBenchmark& benchmark);
 
 }  // namespace assay::cli

@@ -6,11 +6,13 @@
 #include "core/source.hpp"
 #include "rules/reading.hpp"
 
+// The `rename` rule, which shows the candidate's objects under the names that the reference has for them.
+
 namespace assay {
 
 /// What `rename` does to the objects in and below one group. Nothing vanishes: what a renamed object
 /// displaces is listed with " (not renamed)" after its name.
-class Moves {
+class RenameMap {
  public:
   /// It takes effect if the group has the candidate's path. The first for a name wins.
   void add(const Rename& rename, const std::shared_ptr<Source>& group);
@@ -22,16 +24,16 @@ class Moves {
   /// Whether something is moved to a place below that child, or from one.
   [[nodiscard]] bool leads_into(const std::string& name) const;
   [[nodiscard]] bool leads_out_of(const std::string& name) const;
-  [[nodiscard]] Moves below(const std::string& name) const;
+  [[nodiscard]] RenameMap below(const std::string& name) const;
 
  private:
   using Path = std::vector<std::string>;
 
   [[nodiscard]] Path stored_path(const std::string& name) const;
 
-  std::map<Path, std::shared_ptr<Source>> arrivals_;
+  std::map<Path, std::shared_ptr<Source>> moved_in_;
   std::map<Path, Path> origins_;
-  std::set<Path> departures_;
+  std::set<Path> moved_out_;
 };
 
 }  // namespace assay

@@ -1,4 +1,4 @@
-#include "formats/hdf5/lookalikes.hpp"
+#include "formats/hdf5/dataset_header_cache.hpp"
 
 #include "core/flat_array.hpp"
 #include "formats/hdf5/attributes.hpp"
@@ -8,30 +8,31 @@
 namespace assay::hdf5 {
 namespace {
 
-constexpr std::size_t kMaxModels = 1024;
+constexpr std::size_t kMaxDescriptions = 1024;
 
 }  // namespace
 
-struct Lookalikes::Model {
+struct DatasetHeaderCache::Description {
   ArrayInfo info;
   std::uint64_t size_bytes;
   std::string storage;
   std::vector<std::string> attribute_names;
 };
 
-class Lookalikes::Lookalike : public Source {
+class DatasetHeaderCache::CachedDataset : public Source {
  public:
-  Lookalike(ObjectPtr group, std::string name, std::shared_ptr<const Model> model, std::uint64_t data_address)
+  CachedDataset(ObjectPtr group, std::string name, std::shared_ptr<const Description> description,
+                std::uint64_t data_address)
       : group_(std::move(group)),
         name_(std::move(name)),
-        model_(std::move(model)),
+        description_(std::move(description)),
         data_address_(data_address) {}
 
   [[nodiscard]] Kind kind() const override { return Kind::Array; }
   [[nodiscard]] const std::string& file() const override { return group_->container->path(); }
-  std::vector<std::string> attribute_names() override { return model_->attribute_names; }
-  ArrayInfo info() override { return model_->info; }
-  std::string storage() override { return model_->storage; }
+  std::vector<std::string> attribute_names() override { return description_->attribute_names; }
+  ArrayInfo info() override { return description_->info; }
+  std::string storage() override { return description_->storage; }
 
   std::unique_ptr<Array> attribute(const std::string& name) override {
     return locked(file(), [&] { return read_attribute(*group_, name_, name); });
@@ -39,27 +40,29 @@ class Lookalikes::Lookalike : public Source {
 
   std::unique_ptr<Array> array() override {
     return std::make_unique<FlatArray>(
-        model_->info, std::vector<Segment>{{group_->container->file(), data_address_, model_->size_bytes}});
+        description_->info,
+        std::vector<Segment>{{group_->container->file(), data_address_, description_->size_bytes}});
   }
 
  private:
   ObjectPtr group_;
   std::string name_;
-  std::shared_ptr<const Model> model_;
+  std::shared_ptr<const Description> description_;
   std::uint64_t data_address_;
 };
 
-std::unique_ptr<Source> Lookalikes::find(const ObjectPtr& group, const std::string& name, haddr_t address) {
+std::unique_ptr<Source> DatasetHeaderCache::find(const ObjectPtr& group, const std::string& name,
+                                                 haddr_t address) {
   Container& container = *group->container;
   const std::optional<HeaderOutline> outline =
       container.has_plain_addresses() ? outline_header(*container.file(), address) : std::nullopt;
   if (!outline || outline->data_address >= container.file()->size()) return nullptr;
-  if (models_.size() == kMaxModels) models_.clear();
-  const auto [entry, is_new] = models_.try_emplace(outline->pattern);
+  if (descriptions_.size() == kMaxDescriptions) descriptions_.clear();
+  const auto [entry, is_new] = descriptions_.try_emplace(outline->pattern);
   if (is_new) return nullptr;
 
-  std::shared_ptr<const Model>& model = entry->second;
-  if (!model) {
+  std::shared_ptr<const Description>& description = entry->second;
+  if (!description) {
     try {
       const Dataset dataset(container.object_at(address));
       const hsize_t size_bytes = H5Dget_storage_size(dataset.id());
@@ -67,15 +70,15 @@ std::unique_ptr<Source> Lookalikes::find(const ObjectPtr& group, const std::stri
           size_bytes != dataset.info.count() * dataset.info.type.size) {
         return nullptr;
       }
-      model = std::make_shared<Model>(
-          Model{dataset.info, size_bytes, dataset.storage(), attribute_names(*dataset.object)});
+      description = std::make_shared<Description>(
+          Description{dataset.info, size_bytes, dataset.storage(), attribute_names(*dataset.object)});
     } catch (const Error&) {
       return nullptr;  // Opening it in the usual way reports the cause.
     }
   }
-  if (!container.holds(outline->data_address, model->size_bytes)) return nullptr;
+  if (!container.holds(outline->data_address, description->size_bytes)) return nullptr;
   if (outline->checksummed) verify_header(*group, name);
-  return std::make_unique<Lookalike>(group, name, model, outline->data_address);
+  return std::make_unique<CachedDataset>(group, name, description, outline->data_address);
 }
 
 }  // namespace assay::hdf5

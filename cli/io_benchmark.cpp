@@ -1,4 +1,4 @@
-#include "io_race.hpp"
+#include "io_benchmark.hpp"
 
 #include <unistd.h>
 
@@ -19,7 +19,7 @@
 namespace assay::cli {
 namespace {
 
-/// A contender that has used this much time sits out the remaining rounds.
+/// A configuration that has used this much time skips the remaining rounds.
 constexpr double kEnoughSeconds = 8;
 
 std::array<std::string, 3> scratch_paths;
@@ -29,8 +29,8 @@ void remove_scratch() {
 }
 
 /// Removes the files at the end of its scope, and when the program is interrupted.
-struct Scratch {
-  explicit Scratch(const std::string& path) {
+struct ScratchFiles {
+  explicit ScratchFiles(const std::string& path) {
     scratch_paths = {path, path + NewFile::kPartialSuffix, path + NewFile::kLockSuffix};
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       std::signal(signal, [](int /*signal*/) {
@@ -39,9 +39,9 @@ struct Scratch {
       });
     }
   }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { remove_scratch(); }
+  ScratchFiles(const ScratchFiles&) = delete;
+  ScratchFiles& operator=(const ScratchFiles&) = delete;
+  ~ScratchFiles() { remove_scratch(); }
 };
 
 double median(std::vector<double> values) {
@@ -49,7 +49,7 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-struct Contender {
+struct Configuration {
   bool fast;
   Strategy strategy;
   std::vector<double> writes = {};
@@ -60,17 +60,17 @@ struct Contender {
   }
 };
 
-class Runner {
+class IoBenchmarkRunner {
  public:
-  explicit Runner(const IoRace& race)
-      : race_(race),
-        ranks_(*race.store.ranks),
-        path_(broadcast(
-            ranks_, std::filesystem::absolute(fmt::format("{}/assay-bench-io-{}.h5", race.folder, getpid()))
-                        .lexically_normal()
-                        .string())),
-        first_(std::min(race.share_of(0) * ranks_.rank(), race.long_length)),
-        count_(race.share_of(ranks_.rank()) * race.short_length) {
+  explicit IoBenchmarkRunner(const IoBenchmark& benchmark)
+      : benchmark_(benchmark),
+        ranks_(*benchmark.store.ranks),
+        path_(broadcast(ranks_, std::filesystem::absolute(
+                                    fmt::format("{}/assay-bench-io-{}.h5", benchmark.folder, getpid()))
+                                    .lexically_normal()
+                                    .string())),
+        first_(std::min(benchmark.share_of(0) * ranks_.rank(), benchmark.long_length)),
+        count_(benchmark.share_of(ranks_.rank()) * benchmark.short_length) {
     run_and_share_error(ranks_, [&] {
       const auto memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
       if (count_ * sizeof(double) > memory_bytes)
@@ -79,35 +79,35 @@ class Runner {
       values_ = reinterpret_cast<double*>(buffer_.reserve(count_ * sizeof(double)));
       if (!ranks_.is_root()) return;
       if (std::filesystem::exists(path_)) fail_in(path_, "is in the way");
-      if (!std::filesystem::is_directory(race.folder)) fail_in(race.folder, "is not a folder");
+      if (!std::filesystem::is_directory(benchmark.folder)) fail_in(benchmark.folder, "is not a folder");
       scratch_.emplace(path_);
     });
   }
 
   IoTimes run() {
-    std::vector<Contender> contenders;
+    std::vector<Configuration> configurations;
     for (const bool fast : {true, false}) {
-      for (const Strategy strategy : race_.strategies) contenders.push_back({fast, strategy});
+      for (const Strategy strategy : benchmark_.strategies) configurations.push_back({fast, strategy});
     }
     fill(/*fast=*/true);
     write_raw();  // The first write of a size also makes the system find the memory for it.
     std::vector<double> raw_writes;
-    for (unsigned round = 0; round < race_.rounds; ++round) {
+    for (unsigned round = 0; round < benchmark_.rounds; ++round) {
       // The order shifts each round, since a run is slowed by what the one before it leaves the system to do.
-      const std::size_t count = race_.strategies.size();
+      const std::size_t count = benchmark_.strategies.size();
       for (const std::size_t first : {std::size_t{0}, count}) {
         for (std::size_t turn = 0; turn <= count; ++turn) {
           const std::size_t i = (turn + round) % (count + 1);
           if (i == count) {
             raw_writes.push_back(write_raw());
-          } else if (contenders[first + i].seconds_used() < kEnoughSeconds) {
-            take_turn(contenders[first + i]);
+          } else if (configurations[first + i].seconds_used() < kEnoughSeconds) {
+            time_once(configurations[first + i]);
           }
         }
       }
     }
     IoTimes times{median(raw_writes)};
-    for (const auto& [fast, strategy, writes, reads] : contenders)
+    for (const auto& [fast, strategy, writes, reads] : configurations)
       times.rows.push_back({fast, strategy, median(writes), median(reads), writes.size()});
     return times;
   }
@@ -116,9 +116,12 @@ class Runner {
   [[nodiscard]] Shape oriented(bool fast, std::uint64_t along_long, std::uint64_t along_short) const {
     return fast ? Shape{along_short, along_long} : Shape{along_long, along_short};
   }
-  [[nodiscard]] Shape shape(bool fast) const { return oriented(fast, race_.long_length, race_.short_length); }
+  [[nodiscard]] Shape shape(bool fast) const {
+    return oriented(fast, benchmark_.long_length, benchmark_.short_length);
+  }
   [[nodiscard]] Box block(bool fast) const {
-    return {oriented(fast, first_, 0), oriented(fast, race_.share_of(ranks_.rank()), race_.short_length)};
+    return {oriented(fast, first_, 0),
+            oriented(fast, benchmark_.share_of(ranks_.rank()), benchmark_.short_length)};
   }
 
   /// Calls `visit(position, value)` for each element of a box. Each value is 1 more than its place in the
@@ -173,32 +176,33 @@ class Runner {
       run_and_share_error(ranks_, [&] {
         if (!ranks_.is_root()) return;
         const std::shared_ptr<File> file = File::open_to_write(path_, path_, /*create=*/true);
-        file->reserve(0, race_.size_bytes());
-        file->extend_to(race_.size_bytes());
+        file->reserve(0, benchmark_.size_bytes());
+        file->extend_to(benchmark_.size_bytes());
       });
       run_and_share_error(ranks_, [&] {
         const std::shared_ptr<File> file = File::open_to_write(path_, path_);
-        file->write(first_ * race_.short_length * sizeof(double), {buffer_.data(), count_ * sizeof(double)});
-        file->flush(race_.store.sync);
+        file->write(first_ * benchmark_.short_length * sizeof(double),
+                    {buffer_.data(), count_ * sizeof(double)});
+        file->flush(benchmark_.store.sync);
       });
     });
     remove_file();
     return seconds;
   }
 
-  void take_turn(Contender& contender) {
-    const bool fast = contender.fast;
-    StoreOptions options = race_.store;
-    options.strategy = contender.strategy;
+  void time_once(Configuration& configuration) {
+    const bool fast = configuration.fast;
+    StoreOptions options = benchmark_.store;
+    options.strategy = configuration.strategy;
     const Layout layout{.offset = block(fast).start, .extent = block(fast).extent};
     fill(fast);
-    contender.writes.push_back(timed([&] {
+    configuration.writes.push_back(timed([&] {
       const Store file = Store::create(path_, options);
       file.create_dataset<double>("values", shape(fast)).write(values_, layout);
       file.close();
     }));
     std::fill_n(values_, count_, 0);
-    contender.reads.push_back(timed([&] {
+    configuration.reads.push_back(timed([&] {
       const Store file = Store::open(path_, Store::Access::ReadOnly, options);
       file.open_dataset("values", shape(fast)).read(values_, layout);
       file.close();
@@ -210,28 +214,30 @@ class Runner {
     remove_file();
   }
 
-  const IoRace& race_;
+  const IoBenchmark& benchmark_;
   const Ranks& ranks_;
   std::string path_;
   std::uint64_t first_;
   std::uint64_t count_;
   Buffer buffer_;
   double* values_ = nullptr;
-  std::optional<Scratch> scratch_;
+  std::optional<ScratchFiles> scratch_;
 };
 
 }  // namespace
 
-std::uint64_t IoRace::size_bytes() const { return byte_count({long_length, short_length}, sizeof(double)); }
+std::uint64_t IoBenchmark::size_bytes() const {
+  return byte_count({long_length, short_length}, sizeof(double));
+}
 
-std::uint64_t IoRace::share_of(unsigned rank) const {
+std::uint64_t IoBenchmark::share_of(unsigned rank) const {
   const std::uint64_t share = divide_up(long_length, store.ranks->size());
   return std::min(share, long_length - std::min(share * rank, long_length));
 }
 
-IoTimes run_race(const IoRace& race) {
-  static_cast<void>(race.size_bytes());  // Refuses what is past the limits.
-  return Runner(race).run();
+IoTimes run_benchmark(const IoBenchmark& benchmark) {
+  static_cast<void>(benchmark.size_bytes());  // Refuses what is past the limits.
+  return IoBenchmarkRunner(benchmark).run();
 }
 
 }  // namespace assay::cli

@@ -1,0 +1,24 @@
+#include "diff/entry_stream.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace assay {
+
+void EntryStream::pass_on(std::vector<ArrayReport>& entries) {
+  // They are taken out first, so that a sink that throws is never given one twice.
+  for (ArrayReport& entry : std::exchange(entries, {})) {
+    ++count_;
+    verdict_ = std::max(verdict_, entry.verdict);
+    weak_passes_.add(entry);
+    const bool has_shape =
+        (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);
+    has_arrays_ |= (entry.kind == ObjectKind::Array && has_shape) || entry.verdict == Verdict::Error;
+    has_other_than_groups_ |= entry.kind != ObjectKind::Group;
+    if (pictures_left_ == 0) entry.pictures.reset();
+    if (entry.pictures) --pictures_left_;
+    sink_(std::move(entry));
+  }
+}
+
+}  // namespace assay
