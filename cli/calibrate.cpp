@@ -66,8 +66,7 @@ Command add_calibrate(CLI::App& program) {
          "--margin", [request](const std::string& text) { request->margin = parse_limit("--margin", text); },
          fmt::format("Limits are so many times what the runs need (default: {})", request->margin))
       ->type_name("X");
-  app.add_flag("--rel-l2,--fingerprint", request->for_fingerprints,
-               "Write rel_l2 limits, which a fingerprint can judge");
+  app.add_flag("--rel-l2", request->for_fingerprints, "Write rel_l2 limits, which a fingerprint can judge");
   add_words(app, "--only", options.only, "Calibrate only what matches (repeatable)")->type_name("GLOB");
 
   const std::string group = "Also written into the rules";

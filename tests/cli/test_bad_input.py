@@ -104,13 +104,14 @@ def test_a_report_never_overwrites_an_input(tmp_path, good, folders):
         assert "would overwrite" in refusal(
             "diff", f"{good}:/x", f"{good}:/x", "--rules", rules, "--json", target
         )
-    assert "would overwrite" in refusal("diff", external, external, "-q", "--junit", outside)
+    assert "would overwrite" in refusal("diff", good, external, "-q", "--junit", outside)
     assert "inside the input folder" in refusal("diff", *folders, "--json", folders[1] / "report.json")
     assert before == {path: path.read_bytes() for path in before}
 
 
-def test_a_report_that_cannot_be_written_is_an_error(good):
-    assert "No space left" in refusal("diff", good, good, "-q", "--json", "/dev/full")
+def test_a_report_that_cannot_be_written_is_an_error(tmp_path, good):
+    other = h5(tmp_path / "other.h5", [1])
+    assert "No space left" in refusal("diff", good, other, "-q", "--json", "/dev/full")
 
 
 @pytest.mark.skipif(SANITIZED, reason="libhdf5 itself misbehaves on damaged files")

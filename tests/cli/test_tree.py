@@ -185,3 +185,16 @@ def test_an_operand_picks_an_array_or_a_group(diff, tmp_path):
     }
     assert "pick one in" in diff(path, tmp_path / "x.npy").text
     assert "has no /a/z" in diff(f"{path}:/a/z", path).text
+
+
+@pytest.mark.parametrize("rules", [None, '[[rule]]\nmatch = "g1"\nup_to = "sign"\nfit = "group"'])
+def test_thousands_of_entries_keep_their_order_and_all_count(diff, tmp_path, rules):
+    """They go to the reports in batches, which arrays that share a factor hold up."""
+    arrays = {f"g{i // 3000}/v{i}": np.array([1.0 + i]) for i in range(9000)} | {"a": np.full(2, np.nan)}
+    sides = tmp_path / "a.npz", tmp_path / "b.npz"
+    np.savez(sides[0], **arrays)
+    np.savez(sides[1], **(arrays | {"g0/v7": np.zeros(1)}))
+    result = diff(*sides, rules=rules)
+    assert list(result.verdicts) == ["/a", *(f"/{name}" for name in arrays if name != "a")]
+    assert (result.status, result["/g0/v7"]["verdict"]) == (DIFFERENT, "different")
+    assert result.report["warnings"] == ["only NaN, infinite, masked or fill cells were compared in /a"]

@@ -4,20 +4,29 @@ project(assay_fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(tomlplusplus 3 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzip)
 
 set(sources
+  compare/tolerance
   core/buffer core/chunked_reader core/data_type core/derived_array core/file core/flat_array core/memory_array
   core/number core/raw_format core/scratch core/shape core/shuffle core/strided core/text core/view
   fingerprint/estimate fingerprint/file fingerprint/tree fingerprint/words
   formats/hdf5/chunk_tree formats/hdf5/codecs formats/hdf5/object_header formats/netcdf/classic_layout
   formats/npy/literal formats/npy/npy formats/npz/archive formats/npz/npz formats/raw/raw formats/raw/records
-  formats/safetensors/safetensors formats/tree)
+  formats/safetensors/safetensors formats/tree
+  rules/glob rules/reading_keys rules/rules rules/rules_file)
 list(TRANSFORM sources REPLACE "(.+)" "../../src/\\1.cpp")
 add_executable(fuzz targets.cpp ${sources})
+# Most of a file's time goes on headers, so each folder of src is compiled as one unit.
+set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "^../../src/([^/]+)/.*" "\\1" folder ${source})
+  set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${folder})
+endforeach()
 target_include_directories(fuzz PRIVATE ../../include ../../src)
-target_link_libraries(fuzz PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::codecs)
+target_link_libraries(fuzz PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::codecs)
 target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined)

@@ -65,3 +65,39 @@ short.append(next(line for line in short if " dt " in line).replace("attribute /
 seed("fingerprint", "short").write_text(
     "\n".join([*short, short[-1].replace("/x", "/y"), f"end {len(short) + 2} 0"])
 )
+
+RULES = {
+    "limits": """
+        [default]
+        rtol = 1e-12
+        ignore_attr = ["history", "/fields/**"]
+        [[rule]]
+        match = ["/step_*/fields/r?o", "fields/"]
+        ulp = 4
+        forbid_nan = true
+        [profile.gpu.default]
+        scaled = 1e-9
+        [[profile.gpu.rule]]
+        match = "rho"
+        ignore = true
+        """,
+    "reading": """
+        [[rule]]
+        match = "rho"
+        rename = "density"
+        candidate = { transpose = [1, 0], crop = [[1, 2], 0], type = "f32", shape = [2, 3] }
+        byte_order = "big"
+        key = "ids"
+        [[rule]]
+        match = "fields"
+        up_to = "phase"
+        fit = "group"
+        pair = [".r", ".i"]
+        """,
+}
+for name, text in RULES.items():
+    seed("rules", name).write_text(text)
+
+GLOBS = (r"/step_*/**/r[!x]o", r"advect/inputs/", r"run/*.h5:/step_1", r"caf\xe9\*", "rho")
+for number, glob in enumerate(GLOBS):
+    seed("glob", number).write_text(f"{glob}\nArun\nCa.h5\nEstep_1\nMadvect#2\nEinputs\nErho#ghosts\nDlow\n")

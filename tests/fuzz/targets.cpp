@@ -18,6 +18,7 @@
 #include "formats/npz/npz.hpp"
 #include "formats/raw/raw.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "rules/rules.hpp"
 
 namespace assay {
 namespace {
@@ -93,6 +94,51 @@ void fingerprint_lines(const FilePtr& file) {
   if (fingerprint::tree_in(fingerprint::text_of(tree)).size() != tree.size()) std::abort();
 }
 
+/// Parses the text under each profile, and asks what the rules say about each object on a path.
+void rules_file(const FilePtr& file) {
+  const std::string text = file->read_text(0, file->size());
+  for (const char* profile : {"", "gpu"}) {
+    Rules rules({}, parse_rules(text, "rules.toml", profile));
+    Rules::Cursor cursor = rules.root();
+    for (const std::string name : {"step_1", "fields", "rho"}) {
+      static_cast<void>(rules.renames(cursor, /*is_root_of_file=*/name == "step_1"));
+      cursor = rules.enter(cursor, {.name = name, .has_children = name != "rho"});
+      if (rules.selects(cursor) && rules.rules_out(cursor)) std::abort();
+      static_cast<void>(rules.policy(cursor));
+      static_cast<void>(rules.reading(cursor, 1));
+      static_cast<void>(rules.ignores_attribute(cursor, "units"));
+    }
+    static_cast<void>(rules.unused());
+  }
+}
+
+/// The first line is a glob. Each later one is a step down a tree: a letter whose bits say what kind of
+/// object it is, and then its name. A match must cover all that is below it, and a glob that says it cannot
+/// match below a group must not, since the walk then leaves that group's errors out.
+void glob_and_path(const FilePtr& file) {
+  const std::string input = file->read_text(0, file->size());
+  std::string_view rest = input;
+  const Glob glob{std::string(fingerprint::take_word(rest, '\n'))};
+  Glob::State state = glob.at_root();
+  bool may_match = true;
+  while (!rest.empty()) {
+    const std::string_view line = fingerprint::take_word(rest, '\n');
+    if (line.size() < 2) continue;
+    const std::string name(line.substr(1));
+    const Step step{.name = name,
+                    .has_children = (line[0] & 1) != 0,
+                    .is_file = (line[0] & 2) != 0,
+                    .in_golden = (line[0] & 4) != 0,
+                    .is_scope = (line[0] & 8) != 0};
+    const Glob::State next = glob.after(state, step);
+    if (state.covers && !next.covers) std::abort();
+    // A glob starts afresh in each file, and at each step of a golden.
+    may_match = step.is_file || next.at_step || (may_match && glob.may_match_below(state));
+    if (!may_match && glob.ends_at(next)) std::abort();
+    state = next;
+  }
+}
+
 void run(std::span<const std::byte> input) {
   static const std::map<std::string_view, void (*)(const FilePtr&)> targets{
       {"npy", format<npy::recognises, npy::open>},
@@ -100,6 +146,8 @@ void run(std::span<const std::byte> input) {
       {"safetensors", format<safetensors::recognises, safetensors::open>},
       {"fortran", fortran_records},
       {"fingerprint", fingerprint_lines},
+      {"rules", rules_file},
+      {"glob", glob_and_path},
       {"lzf", lzf},
       {"hdf5", hdf5_structures},
       {"netcdf", netcdf_layout}};

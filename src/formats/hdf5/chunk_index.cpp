@@ -12,7 +12,7 @@ constexpr std::string_view kReadIndex = "read the index of chunks";
 constexpr std::uint64_t kMaxProbes = std::uint64_t{1} << 26;
 
 /// Keeps the table of locations to a few MiB.
-constexpr std::uint64_t kMaxPlaces = 1 << 18;
+constexpr std::uint64_t kMaxLocations = 1 << 18;
 
 class ChunkLister {
  public:
@@ -131,6 +131,7 @@ ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& c
   const Handle space(H5Dget_space(dataset.id), kReadIndex);
   hsize_t count = 0;
   check(H5Dget_num_chunks(dataset.id, space, &count), kReadIndex);
+  count_ = count;
   if (read_tree(dataset, shape, chunk, count) || count >= grid_.size()) return;
   written_ = ChunkLister(dataset.id, space, shape, chunk, grid_, count).list();
 }
@@ -138,7 +139,7 @@ ChunkIndex::ChunkIndex(const Object& dataset, const Shape& shape, const Shape& c
 bool ChunkIndex::read_tree(const Object& dataset, const Shape& shape, const Shape& chunk,
                            std::uint64_t count) {
   const bool has_holes = count < grid_.size();
-  const bool keep_locations = count <= kMaxPlaces;
+  const bool keep_locations = count <= kMaxLocations;
   if (!dataset.container->has_plain_addresses() || count == 0 || (!has_holes && !keep_locations))
     return false;
   Numbers numbers;

@@ -22,6 +22,9 @@ class ChunkIndex {
   [[nodiscard]] const Grid& grid() const { return grid_; }
   /// Chunk numbers in rising order. Unset if every chunk was written.
   [[nodiscard]] const std::optional<std::vector<std::uint64_t>>& written() const { return written_; }
+  /// As libhdf5 counts them.
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] bool has_locations() const { return !locations_.empty(); }
   [[nodiscard]] bool has(const Shape& start) const;
   /// Where a written chunk lies in the file, if that is known without asking libhdf5.
   [[nodiscard]] const ChunkLocation* location_of(const Shape& start) const;
@@ -33,6 +36,7 @@ class ChunkIndex {
   bool read_tree(const Object& dataset, const Shape& shape, const Shape& chunk, std::uint64_t count);
 
   Grid grid_;
+  std::uint64_t count_ = 0;
   std::optional<std::vector<std::uint64_t>> written_;
   /// Of each written chunk in order, or empty.
   std::vector<ChunkLocation> locations_;

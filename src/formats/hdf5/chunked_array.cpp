@@ -20,6 +20,7 @@ class ChunkedArray : public Array {
     check(H5Pget_chunk_opts(properties, &options), "read the dataset's layout");
     edges_unfiltered_ = (options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) != 0;
     if (info().type.has_pointers() || !pipeline_.built_in()) pipeline_.prepare_library();
+    if (pipeline_.empty() && !info().type.has_pointers() && !index_.has_locations()) check_unfiltered_sizes();
     if (const std::optional<Shape> hole = index_.first_hole(); hole && !info().type.has_pointers()) {
       const Shape one(hole->size(), 1);
       fill_.resize(info().type.size);
@@ -51,6 +52,19 @@ class ChunkedArray : public Array {
 
  private:
   class ChunkReader;
+
+  /// For a chunk without filters, libhdf5 gives the size that the chunk's shape implies, but reads the size
+  /// that the index has. If they differ, part of the chunk is whatever was in memory.
+  void check_unfiltered_sizes() const {
+    if (index_.count() == 0) return;
+    const LongWork summing_chunks;
+    const std::uint64_t stored_bytes = H5Dget_storage_size(dataset_.id());
+    const std::uint64_t chunk_bytes = byte_count(info().chunk, info().type.size);
+    if (stored_bytes / index_.count() != chunk_bytes || stored_bytes % index_.count() != 0) {
+      fail("it is damaged: its index has {} bytes in {} chunks, each of which should have {}", stored_bytes,
+           index_.count(), chunk_bytes);
+    }
+  }
 
   Dataset dataset_;
   Pipeline pipeline_;

@@ -182,14 +182,20 @@ void verify_header(const Object& group, const std::string& name) {
 }
 
 std::map<std::string, Link> links_in(const Object& group) {
-  std::map<std::string, Link> links;
-  const auto record = [](hid_t location, const char* name, const LinkInfo* info, void* found) -> herr_t {
+  struct Listing {
+    std::map<std::string, Link> links;
+    std::string repeated;
+  } listing;
+  const auto record = [](hid_t location, const char* name, const LinkInfo* info, void* data) -> herr_t {
     note_progress();
-    static_cast<decltype(links)*>(found)->emplace(name, link_from(location, *info));
+    Listing& found = *static_cast<Listing*>(data);
+    if (!found.links.emplace(name, link_from(location, *info)).second)
+      found.repeated = fmt::format("\"{}\"", name);
     return 0;
   };
-  check(kIterateLinks(group.id, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, record, &links), "list the group");
-  return links;
+  check(kIterateLinks(group.id, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, record, &listing), "list the group");
+  if (!listing.repeated.empty()) fail("a group is damaged: it lists {} twice", listing.repeated);
+  return std::move(listing.links);
 }
 
 std::optional<Link> find_link(const Object& group, const std::string& name) {
