@@ -204,10 +204,6 @@ add_library(assay_objects OBJECT
   store/new_file.cpp
   store/store_file.cpp
   store/transfer.cpp
-  ../bindings/c/check.cpp
-  ../bindings/c/common.cpp
-  ../bindings/c/scope.cpp
-  ../bindings/c/store.cpp
   ../bindings/cpp/check.cpp
   ../bindings/cpp/scope.cpp
 )
@@ -278,23 +274,6 @@ if(assay_has_adios)
   add_subdirectory(formats/adios)
 endif()
 
-function(assay_shared_library target name)
-  add_library(${target} SHARED)
-  add_library(assay::${name} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name}
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    INSTALL_RPATH $ORIGIN
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  # Hidden visibility does not cover the standard library's templates.
-  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
-  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
-  string(REPLACE _ - package ${target})
-  install(TARGETS ${target} EXPORT ${package})
-endfunction()
-
 assay_shared_library(assay assay)
 target_sources(assay PRIVATE process/on_load.cpp)
 target_link_libraries(assay PRIVATE assay_objects)
@@ -306,7 +285,7 @@ target_include_directories(assay INTERFACE
 target_compile_features(assay INTERFACE cxx_std_17)
 
 if(assay_has_mpi)
-  add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp mpi/use_communicator.cpp ../bindings/c/mpi.cpp)
+  add_library(assay_mpi_objects OBJECT mpi/mpi_ranks.cpp mpi/use_communicator.cpp)
   target_link_libraries(assay_mpi_objects PUBLIC assay_internals MPI::MPI_C)
   target_compile_definitions(assay_mpi_objects PUBLIC ASSAY_HAS_MPI)
   assay_compile_by_folder(assay_mpi_objects)

@@ -106,6 +106,7 @@ if(assay_has_mpi)
 endif()
 
 add_subdirectory(device)
+add_subdirectory(languages)
 
 # What the folders include, and what the libraries export.
 add_test(NAME structure COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/structure)

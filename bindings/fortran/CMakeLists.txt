@@ -5,6 +5,7 @@ add_library(assay_descriptors OBJECT descriptors.cpp)
 target_link_libraries(assay_descriptors PRIVATE assay_internals)
 target_compile_definitions(assay_descriptors PRIVATE ASSAY_FORTRAN_BINDING_H="${binding_header}")
 target_compile_options(assay_descriptors PRIVATE -Wno-pedantic)  # That header is C.
+assay_has_stable_abi(assay_descriptors)
 target_sources(assay PRIVATE $<TARGET_OBJECTS:assay_descriptors>)
 
 set(CMAKE_Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
@@ -13,6 +14,7 @@ file(MAKE_DIRECTORY ${CMAKE_Fortran_MODULE_DIRECTORY})
 function(assay_fortran_library name module)
   assay_shared_library(assay_${name} ${name})
   target_sources(assay_${name} PRIVATE ${module}.F90)
+  assay_has_stable_abi(assay_${name})
   target_link_libraries(assay_${name} PUBLIC ${ARGN})
   target_include_directories(assay_${name} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>

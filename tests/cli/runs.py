@@ -28,7 +28,13 @@ class Runs:
         return done
 
     def verify(self, command, *flags, **options):
-        done = self.assay("verify", command, *flags, "--json", "report.json", **options)
+        return self._reported("verify", command, *flags, **options)
+
+    def replay(self, command, *flags, **options):
+        return self._reported("replay", command, *flags, **options)
+
+    def _reported(self, verb, command, *flags, **options):
+        done = self.assay(verb, command, *flags, "--json", "report.json", **options)
         report = json.loads((self.folder / "report.json").read_text())
         assert report["verdict"] == ("same", "different", "error")[done.returncode]
         return Result(done.returncode, done.stdout + done.stderr, report)

@@ -34,7 +34,21 @@ def test_from_fortran(runs, runtime):
     path = probe(f"fortran_probe_{runtime}")
     runs.record([path])
     assert runs.verify([path, 0]).status == SAME
-    assert "at (2,2): reference 7, candidate 8" in runs.verify([path, 1]).text
+    result = runs.verify([path, 1])
+    assert "at (2,2): reference 7, candidate 8" in result.text
+    assert result["/kernel/grid"]["verdict"] == "different"
+    result = runs.verify([path, 1], "--resync")
+    assert result.verdicts == {"/kernel/inputs/before": "different", "/kernel/grid": "same"}
+
+
+def test_only_resync_writes_to_a_device_and_only_what_it_compared(runs, runtime):
+    path = probe(f"probe_{runtime}")
+    runs.record([path, "kernel", 0])
+    untouched = "".join(f"{form} {'.' * 20}\n" for form in ("halo", "view", "listed"))
+    assert untouched in runs.verify([path, "kernel", 0.5]).text
+    result = runs.verify([path, "kernel", 0.5], "--resync")
+    assert set(result.verdicts.values()) == {"different"}
+    assert "halo .###.##########.###.\nview #.#.#.....#.#.#.....\nlisted .#.#................\n" in result.text
 
 
 @pytest.mark.parametrize("runtime", ["cuda", "hip"])

@@ -1,4 +1,5 @@
-! Checks one array from the host, or from a device if there is an argument, which is added to one cell.
+! Gives one array as an input, and then checks it. It is on the host, or on a device if there is an argument,
+! which is added to one cell.
 program device_probe
   use, intrinsic :: iso_c_binding
   use assay
@@ -24,8 +25,11 @@ program device_probe
   grid = reshape([(i, i=1, 12)], [4, 3])
   cells = assay_layout(global=[2, 3], ghosts_low=[1, 0], ghosts_high=[1, 0])
   call get_command_argument(1, argument)
+  call assay_scope_begin("kernel")
   if (argument == "") then
+    call assay_input("before", grid, cells)
     call assay_check("grid", grid, cells, stream=c_null_ptr)
+    call assay_scope_end()
     stop
   end if
   read (argument, *) error
@@ -33,9 +37,12 @@ program device_probe
   call put_on_card(grid, size(grid), memory, queue)
   grid = 0
 #ifdef WITH_OPENCL
+  call assay_input("before", grid, cells, opencl_buffer=memory, opencl_queue=queue)
   call assay_check("grid", grid, cells, opencl_buffer=memory, opencl_queue=queue)
 #else
   call c_f_pointer(memory, on_device, shape(grid))
+  call assay_input("before", on_device, cells, stream=queue)
   call assay_check("grid", on_device, cells, stream=queue)
 #endif
+  call assay_scope_end()
 end program

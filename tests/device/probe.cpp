@@ -1,11 +1,13 @@
 // Checks the same arrays from the host or from a device, in C++ and in C.
 // Usage: probe host|device [ERROR [CALLS]]. ERROR is added to one cell, and the device fails after so many
 // calls.
+// With "kernel ERROR", device arrays with ERROR in every cell are inputs and outputs. It prints their cells.
 
 #include <assay/assay.h>
 
 #include <iostream>
 #include <memory>
+#include <numeric>
 #include <string>
 
 #include "card.hpp"
@@ -72,10 +74,70 @@ void check_with_lists(Card* card) {
   ASSAY_CHECK_BLOCK_WITH(&options, "masses", data, &layout);
 }
 
+constexpr int kCells = 20;
+
+/// Prints "#" for each cell that is right, and "." for each that is not.
+template <class Pointer>
+void print_cells(const char* form, const Pointer& cells) {
+  std::cout << form << ' ';
+  for (int cell = 0; cell < kCells; ++cell) {
+#ifdef WITH_OPENCL
+    const assay::ClBuffer<float> one(cells.handle(), cells.access().opencl_queue, static_cast<std::size_t>(cell));
+#else
+    const float* one = cells + cell;
+#endif
+    const auto right = static_cast<float>(cell);
+    std::cout << (assay::compare({&right, {1}}, {one, {1}}).same() ? '#' : '.');
+  }
+  std::cout << '\n';
+}
+
+void kernel(float error) {
+  Card card;
+  std::vector<float> values(kCells);
+  std::iota(values.begin(), values.end(), error);
+  const assay::Scope scope("kernel");
+
+  const auto halo = card.put(values);
+  assay::input("halo", halo, {.extent = {2, 3}, .ghosts = 1, .halo = 1}, {}, card.stream);
+  print_cells("halo", halo);
+
+  const auto view = card.put(values);
+  assay::output("view", assay::WritableView(view, {3, 2}, {2, 10}), {}, card.stream);
+  print_cells("view", view);
+
+  const auto listed = card.put(values);
+  const std::vector<int> ids{1, 2, 0};
+  const std::vector<char> mask{1, 0, 1};
+  assay_layout layout{.size = sizeof layout,
+                      .rank = 1,
+                      .global = {3},
+                      .extent = {3},
+                      .mask = ASSAY_INTEGERS(mask.data()),
+                      .ids = ASSAY_INTEGERS(ids.data())};
+  assay_check_options options{.size = sizeof options, .stream = card.stream};
+#ifdef WITH_OPENCL
+  float* data = nullptr;
+  options.opencl_buffer = const_cast<float*>(listed.handle());
+  options.opencl_queue = card.queue;
+  options.opencl_offset_bytes = sizeof(float);
+#else
+  float* data = listed + 1;
+  layout.ids.data = card.put(ids);
+  layout.mask.data = card.put(mask);
+#endif
+  ASSAY_OUTPUT_BLOCK_WITH(&options, "listed", data, &layout);
+  print_cells("listed", listed);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const float error = argc > 2 ? std::stof(argv[2]) : 0;
+  if (argc > 1 && argv[1] == std::string("kernel")) {
+    kernel(error);
+    return 0;
+  }
   if (argc < 2 || argv[1] == std::string("host")) {
     std::vector<std::shared_ptr<const void>> kept;
     check_all(

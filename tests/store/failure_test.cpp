@@ -100,7 +100,7 @@ TEST_F(Failure, OfBlocksThatOverlapNamesTheCell) {
 }
 
 TEST_F(Failure, OfRanksThatDisagreeIsNoHang) {
-  if (world().size == 1) GTEST_SKIP();
+  if (world().size == 1) GTEST_SKIP() << "it needs several ranks";
   const Store file = create();
   EXPECT_THAT(error_of([&] { file.create_dataset<int>("x", {is_last_rank() ? 4 : 3}); }),
               HasSubstr("the same calls"));
@@ -182,7 +182,7 @@ TEST_F(Failure, OfAConversionOnOneRankReachesAllUnderEveryStrategy) {
 }
 
 TEST_F(Failure, OfAKilledWriterIsClearedUpByTheNext) {
-  if (world().ranks) GTEST_SKIP();  // MPI does not allow fork.
+  if (world().ranks) GTEST_SKIP() << "MPI does not allow fork";
   if (fork() == 0) {
     const Store file = create();
     file.set_attribute("version", "new");

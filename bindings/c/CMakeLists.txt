@@ -1,0 +1,12 @@
+add_library(assay_c_objects OBJECT check.cpp common.cpp scope.cpp store.cpp)
+target_link_libraries(assay_c_objects PRIVATE assay_internals)
+set_target_properties(assay_c_objects PROPERTIES UNITY_BUILD ${ASSAY_UNITY})
+assay_has_stable_abi(assay_c_objects)
+target_sources(assay PRIVATE $<TARGET_OBJECTS:assay_c_objects>)
+
+if(assay_has_mpi)
+  add_library(assay_c_mpi_objects OBJECT mpi.cpp)
+  target_link_libraries(assay_c_mpi_objects PRIVATE assay_internals MPI::MPI_C)
+  assay_has_stable_abi(assay_c_mpi_objects)
+  target_sources(assay_mpi PRIVATE $<TARGET_OBJECTS:assay_c_mpi_objects>)
+endif()

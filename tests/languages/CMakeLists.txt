@@ -1,0 +1,8 @@
+add_executable(scopes_cpp probe.cpp)
+target_link_libraries(scopes_cpp PRIVATE assay::assay)
+add_executable(scopes_c probe.c)
+target_link_libraries(scopes_c PRIVATE assay::assay)
+if(assay_has_fortran)
+  add_executable(scopes_fortran probe.F90)
+  target_link_libraries(scopes_fortran PRIVATE assay::fortran)
+endif()
