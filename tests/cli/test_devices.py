@@ -48,7 +48,9 @@ def test_only_resync_writes_to_a_device_and_only_what_it_compared(runs, runtime)
     assert untouched in runs.verify([path, "kernel", 0.5]).text
     result = runs.verify([path, "kernel", 0.5], "--resync")
     assert set(result.verdicts.values()) == {"different"}
-    assert "halo .###.##########.###.\nview #.#.#.....#.#.#.....\nlisted .#.#................\n" in result.text
+    assert (
+        "halo .###.##########.###.\nview #.#.#.....#.#.#.....\nlisted .#.#................\n" in result.text
+    )
 
 
 @pytest.mark.parametrize("runtime", ["cuda", "hip"])

@@ -30,9 +30,10 @@ def test_constant_or_temporary_data_is_no_input_in_cpp(tmp_path):
     head = """#include <assay/assay.hpp>
         #include <assay/paged.hpp>
         #include <span>
-        void f(double* p, const double* cp, const float* cf, const short* cs, const char* cc, int n, const int cn,
-               std::vector<int>& v, const std::vector<int>& cv, const int (&ca)[2], assay::PagedArray<int>& paged,
-               const assay::PagedArray<int>& cpaged, assay::ClBuffer<const float> cb, assay::Layout cells) {"""
+        void f(double* p, const double* cp, const float* cf, const short* cs, const char* cc,
+               int n, const int cn, std::vector<int>& v, const std::vector<int>& cv, const int (&ca)[2],
+               assay::PagedArray<int>& paged, const assay::PagedArray<int>& cpaged,
+               assay::ClBuffer<const float> cb, assay::Layout cells) {"""
     # A compiler names only the first use of each type, so these all differ.
     wrong = [
         'assay::input("x", cp, {2});',
@@ -84,7 +85,9 @@ def test_constant_data_is_no_input_in_fortran(tmp_path, flags):
         real, intent(in) :: given(2)
         real, parameter :: pi = 3.14"""
     right = ['call assay_input("x", a)', 'call assay_output("x", a(1))', 'call assay_check("x", given)']
-    wrong = [f'call assay_{role}("x", {data})' for role in ("input", "output") for data in ("given", "pi", "2*a")]
+    wrong = [
+        f'call assay_{role}("x", {data})' for role in ("input", "output") for data in ("given", "pi", "2*a")
+    ]
     assert refused(tmp_path, "FC", "main.f90", head, right + wrong, "end", *flags, MODULE)[0] == wrong
 
 
@@ -98,12 +101,16 @@ def test_constant_data_is_no_input_in_fortran(tmp_path, flags):
     ids=["c++", "c", "fortran"],
 )
 def test_assay_disable_leaves_nothing_of_scopes_to_link(tmp_path, compiler, sources):
-    arguments = [ROOT / "tests/languages" / word if str(word).startswith("probe") else word for word in sources]
+    arguments = [
+        ROOT / "tests/languages" / word if str(word).startswith("probe") else word for word in sources
+    ]
     done = compiled(tmp_path, compiler, "-DASSAY_DISABLE", *arguments, "-o", "output")
     assert done.returncode == 0, done.stderr
     needed = re.findall(r"U (assay[^(\n]*)", launch("nm", "-uC", tmp_path / "output").stdout)
     # Paged arrays and views are containers, which a program may use without checks.
-    assert [name for name in needed if not re.match("assay::(detail::Pages|detail::thread_key|View)", name)] == []
+    assert [
+        name for name in needed if not re.match("assay::(detail::Pages|detail::thread_key|View)", name)
+    ] == []
 
 
 CPP_CALLS = [
@@ -140,7 +147,9 @@ C_CALLS = [
     ids=["c++", "c"],
 )
 def test_a_call_costs_one_branch_when_assay_is_off(tmp_path, compiler, name, head, parameters, calls):
-    functions = [f"FUNCTION f{i}(double* p, int n, {parameters}) {{ {call}; }}" for i, call in enumerate(calls)]
+    functions = [
+        f"FUNCTION f{i}(double* p, int n, {parameters}) {{ {call}; }}" for i, call in enumerate(calls)
+    ]
     (tmp_path / name).write_text("\n".join([head, *functions]))
     done = compiled(tmp_path, compiler, "-O2", "-fno-stack-protector", "-S", "-o", "-", name)
     assert done.returncode == 0, done.stderr

@@ -40,7 +40,12 @@ WRITTEN_IN = {
     },
     "c": {"shorter": ".##", "number": ".#"},
     "fortran": {"component": ".#.#", "dummy": "#.#.#"},
-    "python": {"numpy_mask": "#.##", "both_masks": "#..#", "buffer": "###", "column_major": WRITTEN["ghosts"]},
+    "python": {
+        "numpy_mask": "#.##",
+        "both_masks": "#..#",
+        "buffer": "###",
+        "column_major": WRITTEN["ghosts"],
+    },
 }
 
 
@@ -95,7 +100,9 @@ def test_every_language_records_the_same_golden(runs, forms, language):
     assert done.returncode == SAME, done.stdout
     result = runs.verify(probe("cpp", "forms", 0), "--resync", "--bits")
     assert (result.status, len(result.verdicts)) == (SAME, len(WRITTEN))
-    assert {"/forms/inputs/halo", "/forms/ghosts", "/forms/checked", "/forms/inner/member"} <= {*result.verdicts}
+    assert {"/forms/inputs/halo", "/forms/ghosts", "/forms/checked", "/forms/inner/member"} <= {
+        *result.verdicts
+    }
 
 
 def test_nothing_is_written_without_resync(runs, forms, language):

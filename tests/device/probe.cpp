@@ -82,7 +82,8 @@ void print_cells(const char* form, const Pointer& cells) {
   std::cout << form << ' ';
   for (int cell = 0; cell < kCells; ++cell) {
 #ifdef WITH_OPENCL
-    const assay::ClBuffer<float> one(cells.handle(), cells.access().opencl_queue, static_cast<std::size_t>(cell));
+    const assay::ClBuffer<float> one(cells.handle(), cells.access().opencl_queue,
+                                     static_cast<std::size_t>(cell));
 #else
     const float* one = cells + cell;
 #endif

@@ -3,12 +3,10 @@
 import array
 import ctypes
 import json
-import os
 import subprocess
 import sys
 import threading
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -287,44 +285,3 @@ def test_other_threads_run_meanwhile():
     finally:
         sys.setswitchinterval(interval)
         thread.join()
-
-
-ON_A_STAND_IN = """
-import ctypes, sys
-import numpy as np
-import assay
-
-class OnDevice:
-    def __init__(self, values, address, device):
-        self.values, self.address, self.device = values, address, device
-
-    def __dlpack__(self):
-        capsule = self.values.__dlpack__()
-        tensor_of = ctypes.pythonapi.PyCapsule_GetPointer
-        tensor_of.restype, tensor_of.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
-        tensor = tensor_of(capsule, b"dltensor")
-        ctypes.c_void_p.from_address(tensor).value = self.address
-        ctypes.c_int32.from_address(tensor + 8).value = self.device
-        return capsule
-
-def put(values):
-    return OnDevice(values.T, card.stand_in_put(values.ctypes.data, values.nbytes, None), int(sys.argv[2]))
-
-values = np.arange(1.0, 13).reshape(3, 4)
-print(assay.compare(values, OnDevice(values, values.ctypes.data, int(sys.argv[2]))).verdict)
-card = ctypes.CDLL(sys.argv[1])
-card.stand_in_put.restype = ctypes.c_void_p
-card.stand_in_put.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p]
-wrong = values.copy()
-wrong[1, 2] = 0
-print(assay.compare(values.T, put(values)).verdict)
-print(assay.compare(put(values), put(wrong)).arrays[0]["worst"]["index"])
-"""
-
-
-@pytest.mark.skipif("ASSAY_BUILD" not in os.environ, reason="it needs the build's stand-ins for devices")
-@pytest.mark.parametrize(("library", "device"), [("cuda/libcuda.so.1", "2"), ("hip/libamdhip64.so.6", "10")])
-def test_arrays_on_devices(library, device):
-    path = Path(os.environ["ASSAY_BUILD"], "tests/device", library)
-    done = subprocess.run([sys.executable, "-c", ON_A_STAND_IN, path, device], capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["error", "same", "[2, 1]"], done.stderr

@@ -3,12 +3,12 @@
 import os
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+from programs import python
 
 BUILD = Path(os.environ.get("ASSAY_BUILD", "(no build)"))
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -25,21 +25,6 @@ AS_THE_PROBES = """
     assay.check("masses", np.array([30, 20, 10], "i2")[::-1])
     assay.check("depths", np.ma.masked_array([99.0, 6, 5], [1, 0, 0])[::-1])
 """
-
-
-def python(code, *arguments):
-    return [sys.executable, "-c", "import os, sys, assay, numpy as np\n" + textwrap.dedent(code), *arguments]
-
-
-@pytest.fixture
-def run(tmp_path):
-    def under_assay(verb, command, *flags, status=0):
-        words = [os.environ["ASSAY"], verb, "golden.h5", *flags, "--", *command]
-        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-        assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-    return under_assay
 
 
 def built(name, *arguments):

@@ -1,7 +1,8 @@
-"""Other libraries' arrays. A test needs its library installed: `./dev wheel` has all but PyTorch."""
+"""Other libraries' arrays. A test needs its library, which `./dev libraries` installs."""
 
 import numpy as np
 import pytest
+from programs import outcomes_as_inputs
 
 import assay
 
@@ -70,3 +71,38 @@ def test_pint_units_are_not_dropped(in_xarray):
     wrap = pytest.importorskip("xarray").DataArray if in_xarray else lambda values: values
     with pytest.raises(TypeError, match="unit"):
         assay.assert_close(wrap(pint.Quantity(np.ones(3), "km")), wrap(pint.Quantity(np.ones(3), "m")))
+
+
+def test_resync_overwrites_a_tensor_in_place_unless_its_cells_repeat(tmp_path):
+    pytest.importorskip("torch")
+    code = """
+        import torch
+        kinds = {
+            "plain": torch.tensor,
+            "transposed": lambda values: torch.tensor(values).T,
+            "parameter": lambda values: torch.nn.Parameter(torch.tensor(values)),
+            "in_a_graph": lambda values: torch.tensor(values, requires_grad=True) * 2,
+            "bfloat16": lambda values: torch.tensor(values, dtype=torch.bfloat16),
+            "expanded": lambda values: torch.tensor(values).expand(2, 2, 3),
+        }
+    """
+    in_place = dict.fromkeys(["plain", "transposed", "parameter", "in_a_graph", "bfloat16"], "in place")
+    assert outcomes_as_inputs(tmp_path, code, "--resync") == in_place | {"expanded": "new"}
+
+
+def test_resync_makes_a_new_array_of_each_kind_that_must_not_change(tmp_path):
+    for library in ("jax", "zarr", "dask.array", "xarray"):
+        pytest.importorskip(library)
+    code = """
+        import dask.array, jax, xarray, zarr
+        kinds = {
+            "jax": jax.numpy.asarray,
+            "jax_bfloat16": lambda values: jax.numpy.asarray(values, jax.numpy.bfloat16),
+            "zarr": zarr.array,
+            "dask": dask.array.from_array,
+            "xarray_of_dask": lambda values: xarray.DataArray(values).chunk(),
+            "xarray": xarray.DataArray,
+        }
+    """
+    new = dict.fromkeys(["jax", "jax_bfloat16", "zarr", "dask", "xarray_of_dask"], "new")
+    assert outcomes_as_inputs(tmp_path, code, "--resync") == new | {"xarray": "in place"}
