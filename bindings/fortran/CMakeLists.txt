@@ -14,7 +14,6 @@ file(MAKE_DIRECTORY ${CMAKE_Fortran_MODULE_DIRECTORY})
 function(assay_fortran_library name module)
   assay_shared_library(assay_${name} ${name})
   target_sources(assay_${name} PRIVATE ${module}.F90)
-  assay_has_stable_abi(assay_${name})
   target_link_libraries(assay_${name} PUBLIC ${ARGN})
   target_include_directories(assay_${name} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>

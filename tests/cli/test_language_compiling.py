@@ -159,3 +159,17 @@ def test_a_call_costs_one_branch_when_assay_is_off(tmp_path, compiler, name, hea
         instructions = re.findall(r"^\t([a-z]\w*)", path, re.MULTILINE)
         assert [word for word in instructions if word.startswith(("j", "call"))] == ["jne"], (call, path)
         assert len(instructions) <= 16, (call, path)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "suffix", "flags"),
+    [
+        ("CC", "c", ["-std=c11", "-Wall", "-Werror"]),
+        ("CXX", "cpp", ["-std=c++17", "-Wall", "-Werror"]),
+        pytest.param("FC", "f90", [MODULE], marks=needs_fortran),
+    ],
+)
+def test_released_source_compiles(tmp_path, compiler, suffix, flags):
+    sources = sorted((ROOT / "tests/released").glob(f"*.{suffix}"))
+    done = compiled(tmp_path, compiler, "-fsyntax-only", *flags, *sources)
+    assert (done.returncode, bool(sources)) == (0, True), done.stderr

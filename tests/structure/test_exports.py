@@ -16,8 +16,9 @@ def exports(library):
     if library != "assay" and not path.exists():
         pytest.skip(f"this build has no {path.name}")
     listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--demangle", path], text=True)
-    symbols = {line.split(maxsplit=2)[2] for line in listing.splitlines()}
-    return sorted(re.split(r"[(\[]", symbol)[0] for symbol in symbols)
+    # An absolute symbol is the name of a version.
+    symbols = {line.split(maxsplit=2)[2] for line in listing.splitlines() if line.split()[1] != "A"}
+    return sorted(re.split(r"[(\[@]", symbol)[0] for symbol in symbols)
 
 
 def listed(library):

@@ -13,7 +13,7 @@ from assay import _arrays, _engine
 from assay._checks import engine_check, failing_the_run, source_of
 from assay._layout import Layout
 from assay._limits import Limits
-from assay._writable import Target, target_for
+from assay._writable import target_for
 
 if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
@@ -24,7 +24,7 @@ Values = TypeVar("Values")
 _DTYPES = "bool i1 i2 i4 i8 u1 u2 u4 u8 f2 bfloat16 f4 f8 longdouble c8 c16 clongdouble"
 
 
-def _text(name: object) -> str:
+def checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise TypeError(f"the name of a scope or an array is a str, and this is a {_arrays.type_name(name)}")
     return name
@@ -39,7 +39,7 @@ class scope:
     def __enter__(self) -> None:
         if _engine.checks_are_on():
             with failing_the_run():
-                _engine.scope_begin(_text(self._name), *source_of(sys._getframe().f_back))
+                _engine.scope_begin(checked_name(self._name), *source_of(sys._getframe().f_back))
 
     def __exit__(self, *exception: object) -> None:
         if _engine.checks_are_on():
@@ -56,7 +56,7 @@ def _checked(
     caller: FrameType | None,
 ) -> Values:
     with failing_the_run():
-        target = target_for(values) if _engine.overwrites() else Target(values, lambda: values)
+        target = target_for(values, _engine.overwrites())
         with engine_check(name, target.memory, misplaced, limits, caller, layout, role) as made:
             _engine.check(made)
         result: Values = target.result()
@@ -91,7 +91,7 @@ def replay_next(path: str) -> bool:
     Outside `assay replay` it returns False and fails the run.
     """
     with failing_the_run():
-        return _engine.replay_next(_text(path))
+        return _engine.replay_next(checked_name(path))
 
 
 def _not_described(path: str) -> _engine.Error:
@@ -101,7 +101,7 @@ def _not_described(path: str) -> _engine.Error:
 def recorded_shape(path: str) -> tuple[int, ...]:
     """The global shape of an array of the current call, or of the first call before `replay_next`."""
     with failing_the_run():
-        shape = _engine.recorded_shape(_text(path))
+        shape = _engine.recorded_shape(checked_name(path))
     if shape is None:
         raise _not_described(path)
     return tuple(shape)
@@ -110,7 +110,7 @@ def recorded_shape(path: str) -> tuple[int, ...]:
 def recorded_type(path: str) -> np.dtype[Any]:
     """The dtype of such an array. For bfloat16, the program must have imported ml_dtypes."""
     with failing_the_run():
-        number = _engine.recorded_type(_text(path))
+        number = _engine.recorded_type(checked_name(path))
         if number is not None:
             return np.dtype(_DTYPES.split()[number])
     raise _not_described(path)

@@ -71,7 +71,10 @@ def _dlpack_target(value: Any) -> Target:
     return Target(copy, lambda: value.__array_namespace__().asarray(copy))
 
 
-def target_for(value: Any) -> Target:
+def target_for(value: Any, overwrites: bool = True) -> Target:
+    """Unless the run overwrites, nothing is copied and the result is `value` itself."""
+    if not overwrites:
+        return Target(value, lambda: value)
     array = _arrays.numpy_array(value)
     if array is not None:
         return _numpy_target(value, array)
