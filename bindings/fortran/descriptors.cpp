@@ -15,17 +15,19 @@
 
 namespace assay::fortran {
 
-/// These two mirror the types in assay.F90.
+// These two mirror the types in assay.F90. C arrays keep the standard library out of the recorded ABI.
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 struct AxisList {
   int count;
-  std::array<std::int64_t, Axes::kMaxSize> values;
+  std::int64_t values[Axes::kMaxSize];
 };
 
 struct GivenLayout {
   AxisList global, first, ghosts, ghosts_low, ghosts_high, shared_high;
   AxisList halo, halo_corners, periodic_axes, periodic_flags;
-  std::array<AxisList, 4> reserved;
+  AxisList reserved[4];
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace {
 
