@@ -50,7 +50,7 @@ class Trial {
     const std::array sides{fingerprint_of(reference), fingerprint_of(candidate)};
     const auto judged = [&](double limit) {
       ArrayReport entry{.verdict = Verdict::Same};
-      compare_fingerprints(sides[0], sides[1], {{.rel_l2 = limit}}, entry);
+      judge_fingerprints(sides[0], sides[1], {{.rel_l2 = limit}}, entry);
       return entry;
     };
     const ArrayReport strict = judged(error / 2);

@@ -30,10 +30,11 @@ struct Command {
 [[nodiscard]] Command add_manual(CLI::App& program);
 /// `command` is what follows "--", which the parser never sees.
 [[nodiscard]] Command add_record(CLI::App& program, const std::vector<std::string>& command);
+[[nodiscard]] Command add_replay(CLI::App& program, const std::vector<std::string>& command);
 [[nodiscard]] Command add_verify(CLI::App& program, const std::vector<std::string>& command);
 
 [[nodiscard]] inline bool runs_a_program(std::string_view name) {
-  return name == "record" || name == "verify";
+  return name == "record" || name == "verify" || name == "replay";
 }
 
 }  // namespace assay::cli

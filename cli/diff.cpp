@@ -39,14 +39,14 @@ struct DiffArguments {
 Report compare_with_progress(const DiffArguments& arguments, const RuleTables* tables, const Ranks& ranks,
                              const EntrySink& sink) {
   ProgressBar bar(!arguments.reports.quiet);
-  DiffOptions options = arguments.options;
+  EngineOptions options = arguments.options;
+  options.max_heat_map_cells = max_heat_map_cells(options);
   options.pictures = static_cast<unsigned>(allreduce_max(ranks, pictures_wanted(options, arguments.reports)));
   options.on_progress = [&](const Progress& progress) {
     note_object(progress.name);
     bar.show(progress);
   };
-  return diff_together(ranks, arguments.reference, arguments.candidate, options, tables,
-                       max_pictured(arguments.options), sink);
+  return diff_together(ranks, arguments.reference, arguments.candidate, options, tables, sink);
 }
 
 /// The files that no report may overwrite. The first two are the reference and the candidate.

@@ -57,19 +57,13 @@ int run_main(int argc, char** argv, Launch& launch) {
   char** const dashes =
       argc > 1 && runs_a_program(argv[1]) ? std::find(argv, end, std::string_view("--")) : end;
   const std::vector<std::string> to_run(dashes == end ? end : dashes + 1, end);
-  const std::vector commands{add_record(program, to_run),
-                             add_verify(program, to_run),
-                             add_accept(program),
-                             add_calibrate(program),
-                             add_diff(program),
-                             add_fingerprint(program),
-                             add_ls(program),
-                             add_kernels(program),
-                             add_h5diff(program),
-                             add_devices(program),
-                             add_bench_io(program),
-                             add_completions(program),
-                             add_manual(program)};
+  const std::vector commands{add_record(program, to_run), add_verify(program, to_run),
+                             add_replay(program, to_run), add_accept(program),
+                             add_calibrate(program),      add_diff(program),
+                             add_fingerprint(program),    add_ls(program),
+                             add_kernels(program),        add_h5diff(program),
+                             add_devices(program),        add_bench_io(program),
+                             add_completions(program),    add_manual(program)};
   program.footer(kMainFooter);
   const auto clear_reports = [&] {
     if (launch.ranks()->is_root()) clear_earlier_reports({argv + 1, end});

@@ -29,7 +29,7 @@ int run_record(const RunArguments& arguments, const std::vector<std::string>& co
 Command add_record(CLI::App& program, const std::vector<std::string>& command) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App& app = *program.add_subcommand("record", "Run a program, and keep the arrays that it checks");
-  add_run_arguments(app, *arguments, /*verifying=*/false);
+  add_run_arguments(app, *arguments);
   app.footer(kRecordFooter);
   return {&app, [arguments, command](Launch& /*launch*/) { return run_record(*arguments, command); }};
 }

@@ -7,11 +7,8 @@
 
 #include <filesystem>
 
-#include "capture/fingerprint_verifier.hpp"
 #include "checks/selection.hpp"
 #include "core/fail.hpp"
-#include "fingerprint/file.hpp"
-#include "formats/open.hpp"
 #include "golden/replacing.hpp"
 #include "launch.hpp"
 #include "process/error_socket.hpp"
@@ -19,6 +16,7 @@
 #include "process/settings.hpp"
 #include "store/new_file.hpp"
 #include "terminal.hpp"
+#include "verify/verifier.hpp"
 
 namespace assay::cli {
 namespace {
@@ -26,8 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 using capture::Outcome;
 
-/// Refuses now what the program would find wrong only once it has started.
-void check_request(const RunRequest& request) {
+/// Refuses now what the program would find wrong only once it has started. Returns what a report says
+/// of the golden's making.
+std::string check_request(const RunRequest& request) {
   const RunArguments& arguments = request.arguments;
   const RunFlags& flags = arguments.flags;
   if (request.command.empty())
@@ -39,13 +38,15 @@ void check_request(const RunRequest& request) {
   if (std::error_code ignored; fs::exists(rules, ignored) && !fs::is_regular_file(rules, ignored))
     fail_in(rules, "is not a regular file, which the program could read in its turn");
   static_cast<void>(Rules(flags.options));
-  if (request.mode == "record") return capture::check_replaceable(request.output, flags.fingerprint);
-  if (fingerprint::is_fingerprint(arguments.golden)) {
-    capture::check_fingerprint(arguments.golden, flags.keep, flags.check_copies);
-  } else {
-    static_cast<void>(capture::Provenance::of(*open_path(arguments.golden)));
+  const capture::VerifyOptions options = capture::verify_options(request.mode, flags);
+  if (request.mode == "record") {
+    capture::check_replaceable(request.output, flags.fingerprint);
+    return "";
   }
+  const capture::Golden golden(arguments.golden, *single_process());
+  capture::check_serves(golden, options, flags.keep);
   if (!request.output.empty()) capture::remove_candidate(request.output);
+  return golden.provenance_text();
 }
 
 std::string folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
@@ -100,9 +101,9 @@ std::string flags_for_program(const RunRequest& request) {
   const unsigned pictures = request.mode == "record" ? 0 : pictures_wanted(flags.options, flags.reports);
   return flags_as_text(*request.arguments.app, {"--rules", "--profile", "--json", "--junit", "--html",
                                                 "--quiet", "--verbose", "--run-folder"}) +
-         (pictures > 0
-              ? fmt::format(" --pictures={} --max-pictured={}", pictures, max_pictured(flags.options))
-              : "");
+         (pictures > 0 ? fmt::format(" --pictures={} --max-heat-map-cells={}", pictures,
+                                     max_heat_map_cells(flags.options))
+                       : "");
 }
 
 void run(const RunRequest& request, Outcome& outcome) {
@@ -111,8 +112,7 @@ void run(const RunRequest& request, Outcome& outcome) {
   const bool verifying = request.mode != "record";
   const capture::WatchedFile golden(verifying ? arguments.golden : "");
   const capture::WatchedFile rules(options.rules_file);
-  check_request(request);
-  const std::string provenance = verifying ? capture::provenance_text(arguments.golden) : "";
+  const std::string provenance = check_request(request);
   const std::unique_ptr<capture::RunFolder> folder = new_run_folder(arguments);
   std::optional<PendingOutput> output;
   if (!request.output.empty()) output.emplace(request.output);
@@ -146,10 +146,10 @@ void run(const RunRequest& request, Outcome& outcome) {
 
 }  // namespace
 
-void add_run_arguments(CLI::App& app, RunArguments& arguments, bool verifying) {
+void add_run_arguments(CLI::App& app, RunArguments& arguments) {
   arguments.app = &app;
   app.add_option("GOLDEN", arguments.golden, "The file of trusted arrays")->required()->type_name("");
-  add_run_flags(app, arguments.flags, verifying);
+  add_run_flags(app, arguments.flags, app.get_name());
 }
 
 Outcome supervise(const RunRequest& request) {
@@ -161,6 +161,10 @@ Outcome supervise(const RunRequest& request) {
     report.errors.emplace_back(cause_of(error));
   }
   report.reference = request.arguments.golden;
+  if (request.mode != "record")
+    report.mode = request.mode == "replay"         ? RunMode::Replay
+                  : request.arguments.flags.resync ? RunMode::Resync
+                                                   : RunMode::Verify;
   report.candidate = fmt::format("{}", fmt::join(request.command, " "));
   if (!report.errors.empty()) {
     report.verdict = Verdict::Error;

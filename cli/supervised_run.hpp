@@ -7,7 +7,7 @@
 #include "flags/flags.hpp"
 #include "run_verdict.hpp"
 
-// What `assay record` and `assay verify` share: running a command with checks on, and keeping its arrays.
+// What `assay record`, `verify` and `replay` share: running a command with checks on, and keeping its arrays.
 
 namespace assay::cli {
 
@@ -17,7 +17,7 @@ struct RunArguments {
   const CLI::App* app = nullptr;
 };
 
-void add_run_arguments(CLI::App& app, RunArguments& arguments, bool verifying);
+void add_run_arguments(CLI::App& app, RunArguments& arguments);
 
 /// One run of the user's command.
 struct RunRequest {

@@ -45,7 +45,7 @@ unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports
   return std::max(options.pictures, !silent && wants_maps(options) ? kMapsInText : 0);
 }
 
-std::uint64_t max_pictured(const DiffOptions& options) {
+std::uint64_t max_heat_map_cells(const DiffOptions& options) {
   const bool for_a_page = options.pictures > 0;
   return for_a_page ? UINT64_MAX : kMostElementsForMap;
 }

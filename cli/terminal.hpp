@@ -11,7 +11,7 @@ namespace assay::cli {
 /// How many failures need pictures, for a page or for maps on a terminal.
 [[nodiscard]] unsigned pictures_wanted(const DiffOptions& options, const ReportChoice& reports);
 /// The most elements of an array that is to get them.
-[[nodiscard]] std::uint64_t max_pictured(const DiffOptions& options);
+[[nodiscard]] std::uint64_t max_heat_map_cells(const DiffOptions& options);
 
 /// For text on standard output. A terminal gets maps, and colour unless NO_COLOR is set.
 [[nodiscard]] TerminalStyle terminal_style(const DiffOptions& options);

@@ -4,9 +4,9 @@ add_library(assay_objects OBJECT
   align/aligned.cpp
   align/goldens.cpp
   align/keyed.cpp
-  align/rename_map.cpp
   align/packed_arrays.cpp
   align/paired.cpp
+  align/rename_map.cpp
   align/reshape.cpp
   align/row_sort.cpp
   blocks/plan.cpp
@@ -19,20 +19,16 @@ add_library(assay_objects OBJECT
   calibrate/run_pairs.cpp
   calibrate/schedule.cpp
   calibrate/series.cpp
-  capture/claims.cpp
-  capture/entries.cpp
-  capture/fingerprint_recorder.cpp
-  capture/fingerprint_verifier.cpp
-  capture/illustrator.cpp
-  capture/recorder.cpp
-  capture/rows.cpp
-  capture/stage.cpp
-  capture/step_sums.cpp
-  capture/verification.cpp
-  capture/verifier.cpp
-  capture/witness.cpp
-  checks/call.cpp
+  checks/block_writing.cpp
+  checks/content_hash.cpp
+  checks/halo.cpp
+  checks/local_block.cpp
+  checks/metadata.cpp
+  checks/rows.cpp
+  checks/scopes.cpp
   checks/selection.cpp
+  checks/step_checks.cpp
+  checks/step_list.cpp
   compare/comparer.cpp
   compare/decoder.cpp
   compare/element_results.cpp
@@ -70,22 +66,34 @@ add_library(assay_objects OBJECT
   diff/axis_names.cpp
   diff/diff.cpp
   diff/entry_stream.cpp
-  diff/recorded_run.cpp
-  diff/gallery.cpp
   diff/large_arrays.cpp
   diff/merge.cpp
+  diff/recorded_run.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
   diff/survey.cpp
   diff/version.cpp
   diff/walk.cpp
+  engine/array_comparison.cpp
+  engine/array_reference.cpp
+  engine/array_verdict.cpp
   engine/divided_array.cpp
   engine/entries.cpp
   engine/explanation.cpp
+  engine/fingerprint_reference.cpp
   engine/fingerprint_verdict.cpp
   engine/fitting.cpp
+  engine/ghost_errors.cpp
+  engine/heat_map_quota.cpp
+  engine/heat_maps.cpp
   engine/locations.cpp
+  engine/merge_ranks.cpp
+  engine/piece.cpp
+  engine/piece_findings.cpp
+  engine/piece_store.cpp
+  engine/shared_factors.cpp
+  engine/tally.cpp
   engine/value_comparison.cpp
   engine/weak_passes.cpp
   engine/whole_arrays.cpp
@@ -137,7 +145,10 @@ add_library(assay_objects OBJECT
   formats/raw/records.cpp
   formats/safetensors/safetensors.cpp
   formats/tree.cpp
+  golden/check_key.cpp
   golden/golden.cpp
+  golden/provenance.cpp
+  golden/recorded_step.cpp
   golden/replacing.cpp
   heatmaps/builder.cpp
   heatmaps/element_scorer.cpp
@@ -163,10 +174,14 @@ add_library(assay_objects OBJECT
   process/lifecycle.cpp
   process/outcome.cpp
   process/run_folder.cpp
-  process/scope_hooks.cpp
   process/session.cpp
+  process/session_steps.cpp
   process/settings.cpp
   record/accept.cpp
+  record/fingerprint_recorder.cpp
+  record/golden_copier.cpp
+  record/golden_recorder.cpp
+  record/golden_writer.cpp
   report/entry_list.cpp
   report/entry_text.cpp
   report/error_map.cpp
@@ -204,6 +219,14 @@ add_library(assay_objects OBJECT
   store/new_file.cpp
   store/store_file.cpp
   store/transfer.cpp
+  verify/expected_array.cpp
+  verify/overwriter.cpp
+  verify/paired_checks.cpp
+  verify/perturbation.cpp
+  verify/replay.cpp
+  verify/run_history.cpp
+  verify/step_entries.cpp
+  verify/verifier.cpp
   ../bindings/cpp/check.cpp
   ../bindings/cpp/scope.cpp
 )

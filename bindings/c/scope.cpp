@@ -6,7 +6,6 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "process/hooks.hpp"
-#include "process/scope_hooks.hpp"
 
 namespace assay::c {
 namespace {

@@ -5,7 +5,6 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "process/hooks.hpp"
-#include "process/scope_hooks.hpp"
 #include "recorded.hpp"
 
 namespace assay::bindings {

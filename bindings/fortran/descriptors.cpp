@@ -10,7 +10,6 @@
 #include "core/text.hpp"
 #include "device/resident_array.hpp"
 #include "process/hooks.hpp"
-#include "process/scope_hooks.hpp"
 #include "store/convert.hpp"
 
 namespace assay::fortran {

@@ -132,6 +132,11 @@ class PairedSource : public Source {
 
 }  // namespace
 
+ArrayPtr paired_array(const std::array<ArrayPtr, 2>& parts, const std::array<std::string, 2>& names) {
+  return std::make_shared<PairedArray>(complex_info(parts[0]->info(), parts[1]->info(), names), parts,
+                                       fmt::format("the pair of {} and {}", names[0], names[1]));
+}
+
 std::shared_ptr<Source> paired(Halves halves) { return std::make_shared<PairedSource>(std::move(halves)); }
 
 }  // namespace assay

@@ -134,7 +134,8 @@ Placement resolve_layout(const Layout& layout, std::size_t element_bytes, const 
   placement.bytes = addressing(std::move(strides), low);
   placement.mask = addressing(dense, low);
   placement.cells_with_ghosts = element_count(allocated);
-  placement.ghost_rows = rank > 0 ? low[0] : 0;
+  placement.ghosts_low = low;
+  placement.ghosts_high = high;
   return placement;
 }
 

@@ -39,8 +39,9 @@ struct Placement {
   Addressing bytes;
   /// In entries.
   Addressing mask;
-  /// The ghost layers before the first cell, along the slowest axis.
-  std::uint64_t ghost_rows = 0;
+  /// The layers of ghosts below and above the block, for each axis.
+  Shape ghosts_low;
+  Shape ghosts_high;
   std::uint64_t cells_with_ghosts = 0;
   IndexStyle style;
 };

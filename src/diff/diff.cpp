@@ -109,8 +109,8 @@ void warn_of_walk(const Walked& walked, Report& report) {
 }
 
 /// Fills in `report`, whose entries go to `stream`.
-void compare_inputs(const Ranks& ranks, const DiffOptions& options, const RuleTables* tables,
-                    std::uint64_t max_pictured, EntryStream& stream, Report& report) {
+void compare_inputs(const Ranks& ranks, const EngineOptions& options, const RuleTables* tables,
+                    EntryStream& stream, Report& report) {
   const Pair<InputPath> inputs{InputPath(report.reference), InputPath(report.candidate)};
   Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
   Pair<std::shared_ptr<Source>> opened;
@@ -121,13 +121,12 @@ void compare_inputs(const Ranks& ranks, const DiffOptions& options, const RuleTa
     opened = {open_aligned(inputs[0], rules, 0, path), open_aligned(inputs[1], rules, 1, path)};
     roots = {opened[0].get(), opened[1].get()};
     check_comparable(inputs, roots);
-    walked = walk(roots, PickedPath(inputs[0], path, roots[0]->has_children()), rules, options, max_pictured,
-                  ranks, report, stream);
+    walked = walk(roots, PickedPath(inputs[0], path, roots[0]->has_children()), rules, options, ranks, report,
+                  stream);
     note_linked_files({inputs[0].path, inputs[1].path}, roots, walked.linked_files);
   });
   const bool in_parts = ranks.size() > 1 || !walked.large_arrays.empty();
-  if (in_parts) compare_large_arrays(roots, options, max_pictured, ranks, walked, report);
-  keep_first_pictures(ranks, options.pictures, walked.positions, report);
+  if (in_parts) compare_large_arrays(roots, options, ranks, walked, report);
   if (in_parts) merge_walks(ranks, rules, walked, report);
   stream.pass_on(report.arrays);
 
@@ -143,13 +142,12 @@ void compare_inputs(const Ranks& ranks, const DiffOptions& options, const RuleTa
 }  // namespace
 
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options, const RuleTables* tables, std::uint64_t max_pictured,
-                     const EntrySink& sink) {
+                     const EngineOptions& options, const RuleTables* tables, const EntrySink& sink) {
   std::vector<ArrayReport> kept;
   const EntrySink keep = [&](ArrayReport&& entry) { kept.push_back(std::move(entry)); };
   EntryStream stream(sink ? sink : keep, options.pictures);
   // The walk counts only the entries that it still holds.
-  DiffOptions counting = options;
+  EngineOptions counting = options;
   if (options.on_progress) {
     counting.on_progress = [&](Progress progress) {
       progress.arrays_done += stream.count();
@@ -157,7 +155,7 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
     };
   }
   Report report = reporting(reference, candidate, [&](Report& partial) {
-    compare_inputs(ranks, counting, tables, max_pictured, stream, partial);
+    compare_inputs(ranks, counting, tables, stream, partial);
   });
   stream.pass_on(report.arrays);  // An error may have left some.
   report.verdict = std::max(report.verdict, stream.verdict());
@@ -170,7 +168,7 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
   return diff_together(*single_process(), reference, candidate, options);
 }
 
-Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const DiffOptions& options) {
+Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const EngineOptions& options) {
   return reporting("reference", "candidate", [&](Report& report) {
     validate(options.limits);
     Scheduler scheduler(options, report, available_cores());
@@ -191,7 +189,7 @@ Report compare(const View& reference, const View& candidate, const Limits& limit
     return Pair<ArrayPtr>{device::resident_array(reference, stream),
                           device::resident_array(candidate, stream)};
   };
-  return compare_opened(open, {.limits = limits});
+  return compare_opened(open, DiffOptions{.limits = limits});
 }
 
 }  // namespace assay

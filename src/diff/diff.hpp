@@ -7,6 +7,7 @@
 #include "core/array.hpp"
 #include "core/ranks.hpp"
 #include "diff/entry_stream.hpp"
+#include "engine/options.hpp"
 
 // Comparing two files or folders: the entry point behind `assay diff` and `assay::diff`.
 
@@ -15,13 +16,13 @@ namespace assay {
 struct RuleTables;
 
 /// As `diff`, by ranks that all see the same files. Only rank 0's report means anything.
-/// `tables`, if given, stand in for a rules file. No array of more than `max_pictured` elements gets
-/// pictures. With a `sink`, the entries go there, and the report has neither `arrays` nor `scopes`.
+/// `tables`, if given, stand in for a rules file. With a `sink`, the entries go there, and the report has
+/// neither `arrays` nor `scopes`.
 Report diff_together(const Ranks& ranks, const std::string& reference, const std::string& candidate,
-                     const DiffOptions& options, const RuleTables* tables = nullptr,
-                     std::uint64_t max_pictured = UINT64_MAX, const EntrySink& sink = {});
+                     const EngineOptions& options, const RuleTables* tables = nullptr,
+                     const EntrySink& sink = {});
 
 /// As `compare`, for the reference and the candidate that `open` returns. It may throw.
-Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const DiffOptions& options);
+Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const EngineOptions& options);
 
 }  // namespace assay

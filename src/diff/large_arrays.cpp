@@ -107,7 +107,7 @@ bool shares_a_factor(const LargeArrays& arrays) { return arrays.policy.equivalen
 /// Reads the arrays that share a factor. Every rank gets the contributions of all.
 std::vector<Contribution> contributions_to_fits(const std::vector<LargeArrays>& all,
                                                 const std::vector<Turn>& turns, Reopener& reopener,
-                                                Resources resources, const DiffOptions& options,
+                                                Resources resources, const EngineOptions& options,
                                                 const Ranks& ranks) {
   std::vector<Contribution> own;
   for (const Turn& turn : turns) {
@@ -121,7 +121,7 @@ std::vector<Contribution> contributions_to_fits(const std::vector<LargeArrays>& 
     Contribution contribution{turn.position};
     try {
       const Pair<ArrayPtr> arrays = open_together(reopener, next, *turn.team).first;
-      contribution.overlap = measure_overlap({arrays[0].get(), arrays[1].get()}, resources, *turn.team);
+      contribution.overlap = measure_overlap({arrays[0].get(), arrays[1].get()}, {resources, *turn.team});
     } catch (const std::exception& error) {
       contribution.error = cause_of(error);
     }
@@ -165,14 +165,14 @@ Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks
   return assignment;
 }
 
-void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, std::uint64_t max_pictured,
-                          const Ranks& ranks, Walked& walked, Report& report) {
+void compare_large_arrays(const Pair<Source*>& roots, const EngineOptions& options, const Ranks& ranks,
+                          Walked& walked, Report& report) {
   std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
   const std::vector<Turn> turns = turns_of(ranks, assign_by_size(all, ranks.size()));
   Reopener reopener(roots);
-  Scheduler scheduler(options, report, ranks.cores(), max_pictured);
+  Scheduler scheduler(options, report, ranks.cores());
   if (std::any_of(all.begin(), all.end(), shares_a_factor)) {
-    const std::vector<std::string> warnings = settle_shared_fits(
+    const std::vector<std::string> warnings = fit_shared_factors(
         contributions_to_fits(all, turns, reopener, scheduler.resources(), options, ranks), all);
     if (ranks.is_root()) report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
   }

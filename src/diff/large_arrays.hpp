@@ -16,7 +16,7 @@ struct Assignment {
 [[nodiscard]] Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks);
 
 /// Compares the arrays that the ranks' walks left, and adds this rank's entries and their positions.
-void compare_large_arrays(const Pair<Source*>& roots, const DiffOptions& options, std::uint64_t max_pictured,
-                          const Ranks& ranks, Walked& walked, Report& report);
+void compare_large_arrays(const Pair<Source*>& roots, const EngineOptions& options, const Ranks& ranks,
+                          Walked& walked, Report& report);
 
 }  // namespace assay

@@ -31,19 +31,20 @@ unsigned thread_count(unsigned wanted, unsigned cores) {
 
 }  // namespace
 
-Scheduler::Scheduler(const DiffOptions& options, Report& report, unsigned cores, std::uint64_t max_pictured)
-    : options_(options),
+Scheduler::Scheduler(EngineOptions options, Report& report, unsigned cores)
+    : options_(std::move(options)),
       report_(report),
-      workers_(thread_count(options.threads, cores)),
-      buffer_bytes_(options.memory_bytes - std::min(options.memory_bytes / 4 * 3, kProgramBytes)),
-      gallery_(options, max_pictured) {}
+      workers_(thread_count(options_.threads, cores)),
+      buffer_bytes_(options_.memory_bytes - std::min(options_.memory_bytes / 4 * 3, kProgramBytes)),
+      heat_maps_(options_) {}
 
 void Scheduler::submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry,
-                       const Pair<std::string_view>& files) {
+                       const Pair<std::string_view>& files, ArrayPtr previous) {
   const bool tiny = is_tiny(*arrays[0]) && is_tiny(*arrays[1]);
   const bool small = !tiny && suits_one_thread({arrays[0].get(), arrays[1].get()}, workers_.count(),
                                                buffer_bytes_ / workers_.count());
-  Job job{std::move(arrays), policy, entry, std::exchange(report_.arrays[entry], {})};
+  Job job{std::move(arrays),  policy, entry, std::exchange(report_.arrays[entry], {}), jobs_made_++,
+          std::move(previous)};
   if (tiny) {
     run_on_this_thread(job);
     return put_back(job);
@@ -59,8 +60,10 @@ void Scheduler::submit(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t 
   run_on_all_threads(job, *single_process());
 }
 
-void Scheduler::share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks) {
-  Job job{std::move(arrays), policy, entry, std::exchange(report_.arrays[entry], {})};
+void Scheduler::share(Pair<ArrayPtr> arrays, const Policy& policy, std::size_t entry, const Ranks& ranks,
+                      ArrayPtr previous) {
+  Job job{std::move(arrays),  policy, entry, std::exchange(report_.arrays[entry], {}), jobs_made_++,
+          std::move(previous)};
   run_on_all_threads(job, ranks);
 }
 
@@ -85,8 +88,10 @@ void Scheduler::finish() {
 }
 
 void Scheduler::run(Job& job, const Resources& resources, const Ranks& ranks) const {
-  job.bytes_compared = compare_arrays({job.arrays[0].get(), job.arrays[1].get()}, job.policy, resources,
-                                      job.result, ranks, {options_.explain, {&gallery_, job.entry}});
+  const Context context{resources, ranks, options_.explain, heat_maps_.size() > 0 ? &heat_maps_ : nullptr};
+  job.bytes_compared = compare_arrays(
+      {job.arrays[0].get(), job.arrays[1].get()}, job.policy, context, job.result, {job.number},
+      [&job](findings::FailureContext& failure) { failure.previous = job.previous; });
   if (!options_.explain) job.result.hints.clear();
   // libhdf5 has cached the chunks of variable-length data, and prepared arrays hold a copy of themselves.
   if (job.arrays[0]->info().type.has_pointers() ||

@@ -17,7 +17,7 @@ struct Contribution {
 
 /// Gives each of the arrays that share a factor that factor, or an error. The contributions may come in any
 /// order. Returns warnings.
-[[nodiscard]] std::vector<std::string> settle_shared_fits(std::vector<Contribution> contributions,
+[[nodiscard]] std::vector<std::string> fit_shared_factors(std::vector<Contribution> contributions,
                                                           std::vector<LargeArrays>& arrays);
 
 }  // namespace assay

@@ -85,14 +85,13 @@ bool any_side(const Sides& sides, Test test) {
 
 class Walk {
  public:
-  Walk(Rules& rules, const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
-       Report& report, EntryStream& stream)
+  Walk(Rules& rules, const EngineOptions& options, const Ranks& ranks, Report& report, EntryStream& stream)
       : rules_(rules),
         options_(options),
         report_(report),
         stream_(stream),
         partition_(ranks),
-        scheduler_(options, report, ranks.cores(), max_pictured) {}
+        scheduler_(options, report, ranks.cores()) {}
 
   Walked run(const Sides& roots, const PickedPath& path) {
     Location location{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
@@ -378,7 +377,7 @@ class Walk {
   }
 
   Rules& rules_;
-  const DiffOptions& options_;
+  const EngineOptions& options_;
   Report& report_;
   EntryStream& stream_;
   WalkPartition partition_;
@@ -397,9 +396,9 @@ class Walk {
 
 }  // namespace
 
-Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules, const DiffOptions& options,
-            std::uint64_t max_pictured, const Ranks& ranks, Report& report, EntryStream& stream) {
-  return Walk(rules, options, max_pictured, ranks, report, stream).run(roots, path);
+Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules, const EngineOptions& options,
+            const Ranks& ranks, Report& report, EntryStream& stream) {
+  return Walk(rules, options, ranks, report, stream).run(roots, path);
 }
 
 }  // namespace assay

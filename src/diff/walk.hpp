@@ -1,12 +1,11 @@
 #pragma once
 
-#include <assay/diff.hpp>
-
 #include "align/goldens.hpp"
 #include "core/source.hpp"
 #include "diff/entry_stream.hpp"
 #include "diff/portion.hpp"
 #include "diff/shared_files.hpp"
+#include "engine/options.hpp"
 
 // Walking two trees side by side, and handing each pair of arrays of one name to the comparison.
 
@@ -35,7 +34,7 @@ struct Walked {
 /// moves entries on to `stream` as it goes, so `report` may be left with only the last ones.
 /// `path` leads from the root of a file to `roots`, and gives their name.
 [[nodiscard]] Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules,
-                          const DiffOptions& options, std::uint64_t max_pictured, const Ranks& ranks,
-                          Report& report, EntryStream& stream);
+                          const EngineOptions& options, const Ranks& ranks, Report& report,
+                          EntryStream& stream);
 
 }  // namespace assay

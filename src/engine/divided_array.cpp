@@ -95,10 +95,8 @@ class DividingReader : public Reader {
 
 class Divided : public ForwardingArray {
  public:
-  Divided(const Array& stored, std::complex<double> factor)
-      : ForwardingArray(info_after(stored.info(), factor), ArrayPtr(ArrayPtr(), &stored)),
-        stored_(stored),
-        factor_(factor) {}
+  Divided(const ArrayPtr& stored, std::complex<double> factor)
+      : ForwardingArray(info_after(stored->info(), factor), stored), stored_(*stored), factor_(factor) {}
 
   [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override {
     return std::make_unique<DividingReader>(stored_, info().type, factor_);
@@ -112,7 +110,7 @@ class Divided : public ForwardingArray {
 
 }  // namespace
 
-ArrayPtr divided(const Array& array, std::complex<double> factor) {
+ArrayPtr divided(const ArrayPtr& array, std::complex<double> factor) {
   return std::make_shared<Divided>(array, factor);
 }
 

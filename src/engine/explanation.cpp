@@ -12,8 +12,6 @@ namespace {
 
 /// Each costs a pass of its own.
 constexpr std::size_t kMaxMembers = 3;
-/// Findings are worked out on the host, and a copy from a device costs far more than a comparison there.
-constexpr std::uint64_t kMaxDownloadBytes = 4 << 20;
 
 bool is_complex(const DataType* type) { return type->kind == DataType::Kind::Complex; }
 
@@ -48,6 +46,7 @@ bool set_arrays(findings::FailedArray& subject, const Pair<const Array*>& arrays
 
 void explain_field(findings::FailedArray subject, const Array& reference, const Field& field,
                    const ArrayReport& result, const Resources& resources, const Ranks& ranks,
+                   const std::function<void(findings::FailureContext&)>& describe_failure,
                    ArrayReport& entry) try {
   findings::FailureContext setting = setting_for(field, subject.box.extent, result);
   setting.is_keyed = reference.row_ids() != nullptr;
@@ -57,7 +56,9 @@ void explain_field(findings::FailedArray subject, const Array& reference, const 
   subject.parts = ranks.size();
   findings::Evidence evidence = findings::gather_evidence(std::move(subject), resources, ranks);
   run_and_share_error(ranks, [&] {
-    if (ranks.is_root()) add_findings(std::move(evidence), setting, field.name, entry);
+    if (!ranks.is_root()) return;
+    if (describe_failure) describe_failure(setting);
+    add_findings(std::move(evidence), setting, field.name, entry);
   });
   entry.findings = broadcast(ranks, std::move(entry.findings));
   entry.hints = broadcast(ranks, std::move(entry.hints));
@@ -113,20 +114,16 @@ void add_findings(findings::Evidence evidence, const findings::FailureContext& s
 }
 
 void explain_values(const Pair<const Array*>& arrays, const ValueComparison& values,
-                    const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
-  if (entry.verdict != Verdict::Different) return;
-  if (const ArrayInfo& info = arrays[0]->info();
-      values.ran_on_a_device() && info.count() * info.type.size > kMaxDownloadBytes) {
-    entry.hints.emplace_back(
-        "both arrays stay on their device; for findings, compare with a host copy of the reference");
-    return;
-  }
+                    const Resources& resources, const Ranks& ranks,
+                    const std::function<void(findings::FailureContext&)>& describe_failure,
+                    ArrayReport& entry) {
   for (std::size_t i = 0, explained = 0; i < values.fields().size() && explained < kMaxMembers; ++i) {
     std::optional<findings::FailedArray> subject = failure_in(values, i, /*is_whole=*/true);
     if (!subject || !set_arrays(*subject, arrays, values.fields()[i])) continue;
     ArrayReport result = values.report_field(i);
     result.fit = entry.fit;
-    explain_field(*std::move(subject), *arrays[0], values.fields()[i], result, resources, ranks, entry);
+    explain_field(*std::move(subject), *arrays[0], values.fields()[i], result, resources, ranks,
+                  describe_failure, entry);
     ++explained;
   }
 }
@@ -148,7 +145,7 @@ void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing
   std::optional<findings::FailedArray> subject =
       shapes_in(pairing, policy, arrays[0]->info().shape, arrays[1]->info().shape);
   if (subject && set_arrays(*subject, arrays, pairing.fields()[0]))
-    explain_field(*std::move(subject), *arrays[0], pairing.fields()[0], ArrayReport(), resources, ranks,
+    explain_field(*std::move(subject), *arrays[0], pairing.fields()[0], ArrayReport(), resources, ranks, {},
                   entry);
 }
 

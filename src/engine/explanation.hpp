@@ -13,7 +13,9 @@ namespace assay {
 
 /// Collective. `values` has compared the whole arrays, and reported to `entry`.
 void explain_values(const Pair<const Array*>& arrays, const ValueComparison& values,
-                    const Resources& resources, const Ranks& ranks, ArrayReport& entry);
+                    const Resources& resources, const Ranks& ranks,
+                    const std::function<void(findings::FailureContext&)>& describe_failure,
+                    ArrayReport& entry);
 
 /// Collective. For arrays whose shapes differ.
 void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,

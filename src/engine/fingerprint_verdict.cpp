@@ -7,8 +7,6 @@
 #include "core/text.hpp"
 #include "engine/entries.hpp"
 #include "fingerprint/estimate.hpp"
-#include "fingerprint/gatherer.hpp"
-#include "fingerprint/tree.hpp"
 #include "fingerprint/words.hpp"
 
 namespace assay {
@@ -127,11 +125,6 @@ void judge_members(const Fingerprint& reference, const Fingerprint& candidate, c
   }
 }
 
-Fingerprint outline_of(const Array& array) {
-  const Fingerprint* stored = fingerprint::stored_in(array);
-  return stored != nullptr ? *stored : fingerprint::Gatherer(array.info()).fingerprint();
-}
-
 }  // namespace
 
 bool compare_outlines(const Fingerprint& reference, const Fingerprint& candidate, const Policy& policy,
@@ -163,9 +156,8 @@ bool compare_outlines(const Fingerprint& reference, const Fingerprint& candidate
   return comparable && reference.shape == candidate.shape;
 }
 
-void compare_fingerprints(const Fingerprint& reference, const Fingerprint& candidate, const Policy& policy,
-                          ArrayReport& entry) {
-  if (!compare_outlines(reference, candidate, policy, entry)) return;
+void judge_fingerprints(const Fingerprint& reference, const Fingerprint& candidate, const Policy& policy,
+                        ArrayReport& entry) {
   entry.compared = reference.count();
   entry.is_blank = is_blank(reference) && is_blank(candidate);
   try {
@@ -176,30 +168,6 @@ void compare_fingerprints(const Fingerprint& reference, const Fingerprint& candi
   } catch (const Error& error) {
     add_error(entry, error);
   }
-}
-
-bool has_fingerprint(const Pair<const Array*>& arrays) {
-  return fingerprint::stored_in(*arrays[0]) != nullptr || fingerprint::stored_in(*arrays[1]) != nullptr;
-}
-
-std::uint64_t compare_by_fingerprints(const Pair<const Array*>& arrays, const Policy& policy,
-                                      const Resources& resources, ArrayReport& entry, const Ranks& ranks) {
-  try {
-    if (arrays[0]->row_ids() || arrays[1]->row_ids())
-      fail("a fingerprint has no ids for a key to match rows by");
-    ArrayReport outlines = entry;
-    if (!compare_outlines(outline_of(*arrays[0]), outline_of(*arrays[1]), policy, outlines)) {
-      entry = std::move(outlines);
-      return 0;
-    }
-    const Fingerprint reference = fingerprint::fingerprint_of(*arrays[0], resources, ranks);
-    compare_fingerprints(reference, fingerprint::fingerprint_of(*arrays[1], resources, ranks), policy, entry);
-  } catch (const std::exception& error) {
-    add_error(entry, error);
-    return 0;
-  }
-  const Array& read = *arrays[fingerprint::stored_in(*arrays[0]) != nullptr ? 1 : 0];
-  return fingerprint::stored_in(read) != nullptr ? 0 : read.info().count() * read.info().type.size;
 }
 
 }  // namespace assay

@@ -4,12 +4,8 @@
 
 #include "compare/floats.hpp"
 #include "core/fail.hpp"
-#include "core/wire.hpp"
-#include "engine/divided_array.hpp"
 
 namespace assay {
-
-ASSAY_SEND_BYTES(OverlapSums::Bin)
 
 namespace {
 
@@ -37,7 +33,7 @@ bool takes_a_factor(const DataType& reference, const DataType& candidate, const 
   return true;
 }
 
-Overlap overlap_of(const Pair<const Array*>& arrays, const Resources& resources, const Ranks& ranks) {
+OverlapBins overlap_in(const Pair<const Array*>& arrays, const Box& region, const Resources& resources) {
   const Pair<const DataType*> types{&arrays[0]->info().type, &arrays[1]->info().type};
   const bool complex = types[0]->kind == DataType::Kind::Complex || types[1]->kind == DataType::Kind::Complex;
   std::vector<std::unique_ptr<Adder>> adders(resources.workers.count());
@@ -54,30 +50,31 @@ Overlap overlap_of(const Pair<const Array*>& arrays, const Resources& resources,
   };
   // The adders get the other half.
   const Resources half{resources.workers, resources.memory_bytes / 2, resources.on_progress};
+  sweep(arrays, region, half, add);
   OverlapSums sums;
-  run_and_share_error(ranks, [&] {
-    sweep(arrays, part_to_sweep(arrays, half.memory_bytes, ranks.rank(), ranks.size()), half, add);
-    for (const auto& adder : adders) {
-      if (adder) sums.merge(adder->sums.bins());
-    }
-  });
-  if (ranks.size() == 1) return sums.total();
-  OverlapSums of_all;
-  for (const auto& bins : gather(ranks, sums.bins())) of_all.merge(bins);
-  OverlapSums result;
-  result.merge(broadcast(ranks, of_all.bins()));
-  return result.total();
+  for (const auto& adder : adders) {
+    if (adder) sums.merge(adder->sums.bins());
+  }
+  return sums.bins();
 }
 
-Fitted fit_candidate(const Pair<const Array*>& arrays, const Policy& policy, const Resources& resources,
-                     const Ranks& ranks) {
-  if (!takes_a_factor(arrays[0]->info().type, arrays[1]->info().type, policy)) return {};
-  const Equivalence& equivalence = policy.equivalence;
-  if (equivalence.shared && !equivalence.fit) fail("its group has no factor; this is a bug in Assay");
+OverlapBins merged_bins(const OverlapBins& first, const OverlapBins& second) {
+  if (first.empty() || second.empty()) return first.empty() ? second : first;
+  OverlapSums sums;
+  sums.merge(first);
+  sums.merge(second);
+  return sums.bins();
+}
+
+Overlap total_of(const OverlapBins& bins) {
+  OverlapSums sums;
+  sums.merge(bins);
+  return sums.total();
+}
+
+Fit fit_for(const Equivalence& equivalence, const OverlapBins& bins) {
   const UpTo up_to = equivalence.up_to.value();
-  const Fit fit = equivalence.fit ? *equivalence.fit
-                                  : Fit{up_to, fitted_factor(up_to, overlap_of(arrays, resources, ranks))};
-  return {fit, fit.factor == 1.0 ? nullptr : divided(*arrays[1], fit.factor)};
+  return {up_to, fitted_factor(up_to, total_of(bins))};
 }
 
 void note_fit(const std::optional<Fit>& fit, const Policy& policy, ArrayReport& entry) {

@@ -1,33 +1,27 @@
 #pragma once
 
+// Finding the factor that `up_to` lets a candidate carry. The sums are of integers, so the factor depends on
+// no thread, rank or block.
+
 #include "blocks/sweep.hpp"
 #include "compare/overlap.hpp"
-#include "core/ranks.hpp"
 #include "rules/rules.hpp"
 
-// Finding the factor that `up_to` lets a candidate carry.
 namespace assay {
+
+using OverlapBins = std::vector<OverlapSums::Bin>;
 
 /// Whether the policy allows a factor, and the types take one. Integers and strings do not. Throws for
 /// floating-point values that cannot be fitted.
 [[nodiscard]] bool takes_a_factor(const DataType& reference, const DataType& candidate, const Policy& policy);
 
-/// Reads two prepared arrays of one shape that take a factor. Each of `ranks` reads a part, and all get the
-/// result, which depends on no thread, rank or block.
-[[nodiscard]] Overlap overlap_of(const Pair<const Array*>& arrays, const Resources& resources,
-                                 const Ranks& ranks);
-
-/// A candidate as it is to be judged.
-struct Fitted {
-  /// Unset if it takes no factor.
-  std::optional<Fit> fit;
-  /// The candidate divided by the factor, which points into it. Null if it is judged as it stands.
-  ArrayPtr candidate;
-};
-
-/// Uses the policy's shared factor, or else finds the arrays' own. Every rank must call it.
-[[nodiscard]] Fitted fit_candidate(const Pair<const Array*>& arrays, const Policy& policy,
-                                   const Resources& resources, const Ranks& ranks = *single_process());
+/// Reads a region of two prepared arrays of one shape that take a factor.
+[[nodiscard]] OverlapBins overlap_in(const Pair<const Array*>& arrays, const Box& region,
+                                     const Resources& resources);
+[[nodiscard]] OverlapBins merged_bins(const OverlapBins& first, const OverlapBins& second);
+[[nodiscard]] Overlap total_of(const OverlapBins& bins);
+/// The factor of one array by itself. Throws as `fitted_factor` does.
+[[nodiscard]] Fit fit_for(const Equivalence& equivalence, const OverlapBins& bins);
 
 /// Gives a compared entry its fit, or a hint if `up_to` did not apply to values that failed.
 void note_fit(const std::optional<Fit>& fit, const Policy& policy, ArrayReport& entry);

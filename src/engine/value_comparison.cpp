@@ -35,6 +35,10 @@ std::optional<double> limit_used(const Summary& summary, const Tolerance& tolera
   return std::min(used, 1.0);
 }
 
+bool passes_by_floor(const Summary& summary, const Tolerance& tolerance) {
+  return summary.max_abs == 0 || (summary.max_abs < tolerance.floor && !tolerance.has_several_terms());
+}
+
 void merge_errors(std::optional<Errors>& total, const Errors& part) {
   if (!total) total = part;
   total->max_abs = std::max(total->max_abs, part.max_abs);
@@ -57,7 +61,8 @@ ValueComparison::ValueComparison(const TypePairing& pairing, Shape shape, const 
 }
 
 void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, const Resources& resources,
-                          const std::function<std::uint64_t(std::uint64_t)>& index_in_whole) {
+                          const std::function<std::uint64_t(std::uint64_t)>& index_in_whole,
+                          const PassedBlocks& passed) {
   if (!index_in_whole && region.extent == shape_ && add_in_place(arrays)) return;
   std::vector<std::unique_ptr<Comparer>> comparers(resources.workers.count());
   std::optional<std::pair<Comparer, std::uint64_t>> unwritten;
@@ -67,6 +72,7 @@ void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, c
     Comparer& comparer =
         block.copies == 1 ? *own : unwritten.emplace(Comparer(pairing_, tolerances_), block.copies).first;
     comparer.add(block.box, arrays[0]->info().shape, block.data[0], block.data[1]);
+    if (passed && block.copies == 1 && is_sure_to_pass(comparer.tallies())) passed(block.box, block.data[0]);
   });
   const auto take = [&](std::vector<FieldSummary> tallies, std::uint64_t copies) {
     for (FieldSummary& tally : tallies) {
@@ -78,6 +84,17 @@ void ValueComparison::add(const Pair<const Array*>& arrays, const Box& region, c
     if (comparer) take(comparer->tallies(), 1);
   }
   if (unwritten) take(unwritten->first.tallies(), unwritten->second);
+}
+
+bool ValueComparison::is_sure_to_pass(const std::vector<FieldSummary>& tallies) const {
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const Summary& summary = tallies[i].summary;
+    if (summary.mismatches > 0 || (limits_[i].rel_l2 && summary.max_abs > 0)) return false;
+    if (!has_scales_ && is_positive(limits_[i].scaled) &&
+        !passes_by_floor(summary, tolerance_for(limits_[i], summary.largest_reference)))
+      return false;
+  }
+  return true;
 }
 
 bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
@@ -109,16 +126,17 @@ std::vector<FieldSummary> ValueComparison::take_tallies() {
   return std::exchange(tallies_, std::vector<FieldSummary>(fields().size()));
 }
 
-bool ValueComparison::settle_scales() {
-  bool settled = true;
+bool ValueComparison::apply_scales(std::span<const Quad> scales) {
+  has_scales_ = true;
+  bool first_pass_stands = true;
   for (std::size_t i = 0; i < fields().size(); ++i) {
+    Summary& summary = tallies_[i].summary;
+    if (i < scales.size()) summary.largest_reference = std::max(summary.largest_reference, scales[i]);
     if (!is_positive(limits_[i].scaled)) continue;
-    const Summary& summary = tallies_[i].summary;
-    const Tolerance& tolerance = tolerances_[i] = tolerance_for(limits_[i], summary.largest_reference);
-    settled = settled &&
-              (summary.max_abs == 0 || (summary.max_abs < tolerance.floor && !tolerance.has_several_terms()));
+    tolerances_[i] = tolerance_for(limits_[i], summary.largest_reference);
+    first_pass_stands = first_pass_stands && passes_by_floor(summary, tolerances_[i]);
   }
-  return settled;
+  return first_pass_stands;
 }
 
 ArrayReport ValueComparison::report_field(std::size_t i) const {
@@ -197,6 +215,19 @@ void ValueComparison::report(ArrayReport& entry) const {
   if (entry.reasons == std::vector{Reason::Type} && pairing_.complete()) {
     entry.hints.emplace_back("the values pass; --allow-type-change lets them decide");
   }
+}
+
+bool add_failed_member(std::string name, Reason reason, const ValueComparison& values,
+                       std::optional<unsigned> rank, ArrayReport& entry) {
+  ArrayReport member{
+      .name = std::move(name), .kind = ObjectKind::Member, .verdict = Verdict::Same, .origin = entry.origin};
+  values.report(member);
+  if (member.verdict == Verdict::Same) return false;
+  if (member.origin) member.origin->rank = rank;
+  if (entry.origin && entry.verdict == Verdict::Same) entry.origin->rank = rank;
+  add_reason(entry, reason);
+  entry.members.push_back(std::move(member));
+  return true;
 }
 
 }  // namespace assay

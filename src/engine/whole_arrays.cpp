@@ -4,14 +4,13 @@
 #include <set>
 
 #include "core/fail.hpp"
-#include "core/tiling.hpp"
-#include "engine/explanation.hpp"
+#include "core/reduce.hpp"
 #include "engine/fingerprint_verdict.hpp"
 #include "engine/fitting.hpp"
 #include "engine/locations.hpp"
-#include "engine/report_wire.hpp"
-#include "engine/value_comparison.hpp"
+#include "engine/tally_wire.hpp"
 #include "engine/weak_passes.hpp"
+#include "fingerprint/tree.hpp"
 
 namespace assay {
 namespace {
@@ -57,42 +56,60 @@ bool samples_rule_out_weak_pass(const Array& array, const TypePairing& pairing, 
   return false;
 }
 
-void compare_values(const Pair<const Array*>& arrays, const TypePairing& pairing, const Policy& policy,
-                    const Resources& resources, const Ranks& ranks, const Extras& extras,
-                    ArrayReport& entry) {
-  const ArrayInfo& info = arrays[0]->info();
+/// Collective. Whether equal chunks prove the arrays equal, with no need to decode them.
+bool are_stored_alike(const Pair<const Array*>& arrays, const Box& region, const Policy& policy,
+                      const Context& context) {
+  if (arrays[0]->encoding().empty()) return false;
+  const TypePairing pairing(arrays[0]->info().type, arrays[1]->info().type);
   const auto is_float = [](const Field& field) { return field.reference->number.is_float(); };
   // An array that was never written costs nothing to decode, and may turn out to be blank.
-  const bool needs_values =
-      arrays[0]->stored_elements() == 0 ||
-      (policy.limits.forbid_nan && std::any_of(pairing.fields().begin(), pairing.fields().end(), is_float));
-  Box region;
+  if (arrays[0]->stored_elements() == 0 ||
+      (policy.limits.forbid_nan && std::ranges::any_of(pairing.fields(), is_float)))
+    return false;
   bool equal = false;
-  run_and_share_error(ranks, [&] {
-    region = part_to_sweep(arrays, resources.memory_bytes, ranks.rank(), ranks.size());
-    equal = !needs_values && have_equal_chunks(arrays, region, resources) &&
+  run_and_share_error(context.ranks, [&] {
+    equal = have_equal_chunks(arrays, region, context.resources) &&
             samples_rule_out_weak_pass(*arrays[0], pairing, policy);
   });
+  return allreduce_max(context.ranks, equal ? 0 : 1) == 0;
+}
 
-  ValueComparison values(pairing, info.shape, policy);
-  const auto pass = [&] {
-    values.take_tallies();
-    run_and_share_error(ranks, [&] { values.add(arrays, region, resources); });
-    if (ranks.size() == 1) return;
-    for (const std::vector<FieldSummary>& part : gather(ranks, values.take_tallies())) values.merge(part);
-    values.merge(broadcast(ranks, values.take_tallies()));
-  };
-  if (allreduce_max(ranks, equal ? 0 : 1) == 0) {
-    entry.compared = info.count() * values_in(info.type);
-  } else {
-    pass();
-    if (!values.settle_scales()) pass();
+Box own_region(const Pair<const Array*>& arrays, const Context& context) {
+  Box region;
+  run_and_share_error(context.ranks, [&] {
+    region =
+        part_to_sweep(arrays, context.resources.memory_bytes, context.ranks.rank(), context.ranks.size());
+  });
+  return region;
+}
+
+/// The caller keeps it alive.
+ArrayPtr borrowed(const Array* array) { return {ArrayPtr(), array}; }
+
+/// The side that has values is summed, whichever it is.
+std::uint64_t compare_with_fingerprint(const Pair<const Array*>& arrays, const Policy& policy,
+                                       const Context& context, ArrayReport& entry) {
+  if (arrays[0]->row_ids() || arrays[1]->row_ids())
+    fail("a fingerprint has no ids for a key to match rows by");
+  const Pair<const fingerprint::Fingerprint*> stored{fingerprint::stored_in(*arrays[0]),
+                                                     fingerprint::stored_in(*arrays[1])};
+  if (stored[0] != nullptr && stored[1] != nullptr) {
+    if (compare_outlines(*stored[0], *stored[1], policy, entry))
+      judge_fingerprints(*stored[0], *stored[1], policy, entry);
+    return 0;
   }
-  values.report(entry);
-  if (extras.findings) explain_values(arrays, values, resources, ranks, entry);
-  if (const GalleryPlace& pictures = extras.pictures; pictures.gallery != nullptr)
-    pictures.gallery->paint(arrays, pairing, region, resources, ranks, pictures.place, entry);
-  locate_worst(arrays, entry);
+  const std::size_t side = stored[0] != nullptr ? 0 : 1;
+  const Array* read = arrays[1 - side];
+  const ArrayInfo& info = read->info();
+  ArrayComparison comparison(fingerprint_reference(*stored[side], nullptr, /*is_candidate=*/side == 1),
+                             {info, Distribution::Shared, borrowed(read)}, policy, context);
+  if (comparison.compares_values() && info.count() > 0) {
+    run_and_share_error(context.ranks, [&] { read->prepare(context.resources.memory_bytes / 2); });
+    comparison.add({.box = own_region({read, read}, context), .values = borrowed(read), .is_region = true});
+  }
+  merge_ranks(std::array{&comparison}, context.ranks);
+  comparison.finish(entry);
+  return comparison.cells() * info.type.size;
 }
 
 void prepare_both(const Pair<const Array*>& arrays, const Resources& resources) {
@@ -108,51 +125,57 @@ bool needs_preparing(const Pair<const Array*>& arrays) {
   return arrays[0]->needs_preparing() || arrays[1]->needs_preparing();
 }
 
+bool has_fingerprint(const Pair<const Array*>& arrays) {
+  return fingerprint::stored_in(*arrays[0]) != nullptr || fingerprint::stored_in(*arrays[1]) != nullptr;
+}
+
 bool is_divisible(const Pair<const Array*>& arrays) {
   return arrays[0]->info().count() > 1 && !needs_preparing(arrays);
 }
 
-std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy,
-                             const Resources& resources, ArrayReport& entry, const Ranks& ranks,
-                             const Extras& extras) {
-  if (has_fingerprint(arrays)) return compare_by_fingerprints(arrays, policy, resources, entry, ranks);
-  const ArrayInfo& reference = arrays[0]->info();
-  const ArrayInfo& candidate = arrays[1]->info();
-  const TypePairing pairing(reference.type, candidate.type);
-  const bool comparable = compare_forms(reference, candidate, pairing, policy.limits, entry);
-  if (!comparable && !arrays[0]->row_ids()) {
-    if (extras.findings) explain_shapes(arrays, pairing, policy, resources, ranks, entry);
-    return 0;
+std::uint64_t compare_arrays(const Pair<const Array*>& arrays, const Policy& policy, const Context& context,
+                             ArrayReport& entry, const HeatMapSlot& slot,
+                             const ArrayComparison::DescribeFailure& describe_failure) try {
+  if (has_fingerprint(arrays)) return compare_with_fingerprint(arrays, policy, context, entry);
+  const ArrayInfo& info = arrays[0]->info();
+  ArrayComparison comparison(array_reference(borrowed(arrays[0])),
+                             {arrays[1]->info(), Distribution::Shared, borrowed(arrays[1])}, policy, context);
+  comparison.set_slot(slot);
+  // Should reading fail, the entry still says what the two sides are.
+  const bool is_comparable = comparison.compare_forms(entry);
+  if (is_comparable || arrays[0]->row_ids()) {
+    prepare_both(arrays, context.resources);
+    if (!check_row_ids(arrays, entry) || !is_comparable) return 0;
   }
-  try {
-    prepare_both(arrays, resources);
-    if (!check_row_ids(arrays, entry) || !comparable) return 0;
-    const Fitted fitted = fit_candidate(arrays, policy, resources, ranks);
-    entry.fit = fitted.fit;
-    if (fitted.candidate) {
-      // Dividing takes buffers of its own.
-      compare_values({arrays[0], fitted.candidate.get()},
-                     TypePairing(reference.type, fitted.candidate->info().type), policy,
-                     {resources.workers, resources.memory_bytes / 2, resources.on_progress}, ranks, extras,
-                     entry);
+
+  if (comparison.compares_values()) {
+    const Box region = own_region(arrays, context);
+    if (!comparison.takes_a_factor() && are_stored_alike(arrays, region, policy, context)) {
+      entry.compared = info.count() * values_in(info.type);
     } else {
-      compare_values(arrays, pairing, policy, resources, ranks, extras, entry);
+      comparison.add({.box = region, .values = borrowed(arrays[1]), .is_region = true});
     }
-    note_fit(fitted.fit, policy, entry);
-  } catch (const std::exception& error) {
-    add_error(entry, error);
-    return 0;
   }
-  return reference.count() * reference.type.size;
+  merge_ranks(std::array{&comparison}, context.ranks);
+  comparison.finish(entry, describe_failure);
+  draw_heat_maps(std::array{&comparison}, std::array{&entry}, context);
+  locate_worst(arrays, entry);
+  return comparison.compares_values() ? info.count() * info.type.size : 0;
+} catch (const std::exception& error) {
+  add_error(entry, error);
+  return 0;
 }
 
-std::optional<Overlap> measure_overlap(const Pair<const Array*>& arrays, const Resources& resources,
-                                       const Ranks& ranks) {
+std::optional<Overlap> measure_overlap(const Pair<const Array*>& arrays, const Context& context) {
   if (describe(arrays[0]->info()).shape != describe(arrays[1]->info()).shape) return std::nullopt;
-  prepare_both(arrays, resources);
+  prepare_both(arrays, context.resources);
   ArrayReport unused;
   if (!check_row_ids(arrays, unused)) return std::nullopt;
-  return overlap_of(arrays, resources, ranks);
+  const Box region = own_region(arrays, context);
+  OverlapBins bins;
+  run_and_share_error(context.ranks, [&] { bins = overlap_in(arrays, region, context.resources); });
+  const auto merge = [](OverlapBins& own, const OverlapBins& other) { own = merged_bins(own, other); };
+  return total_of(broadcast(context.ranks, reduce(context.ranks, std::move(bins), merge)));
 }
 
 }  // namespace assay

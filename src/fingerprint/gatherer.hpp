@@ -23,6 +23,7 @@ class Gatherer {
   void merge(std::vector<Sums> sums);
 
   [[nodiscard]] const std::vector<Sums>& sums() const { return sums_; }
+  [[nodiscard]] std::vector<Sums> take_sums() && { return std::move(sums_); }
   [[nodiscard]] Fingerprint fingerprint() const;
 
  private:

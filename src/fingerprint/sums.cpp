@@ -90,6 +90,12 @@ void Sums::merge(Sums other) {
   totals.marks.add(other.totals.marks);
   widen(other.totals.min, other.totals.max);
   if (other.slots.empty()) return;
+  if (slots.empty()) {
+    totals.level = other.totals.level;
+    totals.squares = other.totals.squares;
+    slots = std::move(other.slots);
+    return;
+  }
   reach(other.totals.level);
   other.reach(totals.level);
   totals.squares.add(other.totals.squares.sums);

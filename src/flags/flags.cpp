@@ -83,10 +83,10 @@ void parse_options(const std::string& text, CLI::App& app, RunFlags& flags) {
   std::vector<std::string> words = words_of_options(text);
   std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
   app.set_help_flag();
-  add_run_flags(app, flags, /*verifying=*/true);
+  add_run_flags(app, flags, "verify");
   // From `assay verify`, which writes the reports itself.
   app.add_option("--pictures", flags.options.pictures);
-  app.add_option("--max-pictured", flags.max_pictured);
+  app.add_option("--max-heat-map-cells", flags.options.max_heat_map_cells);
   add_fingerprint_flag(app, flags);
   try {
     app.parse(words);
@@ -161,17 +161,29 @@ void add_raw_flags(CLI::App& app, RawFormat& format) {
             "Fortran records (default: each, if the markers fit)", as_key("records"));
 }
 
-void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying) {
+void add_run_flags(CLI::App& app, RunFlags& flags, std::string_view command) {
   const std::string group = "The run";
   add_value(app, group, "--steps", "LIST", "Only these steps, such as 5,10:20,0:1000:100",
             [&](const std::string& /*flag*/, const std::string& text) { flags.steps = text; });
   add_value(app, group, "--run-folder", "DIR",
             "Where processes report; all must reach it (default: beside the golden)",
             [&](const std::string& /*flag*/, const std::string& text) { flags.run_folder = text; });
-  if (!verifying) {
+  app.add_flag("--compress", flags.compress,
+               command == "record" ? "Store the arrays in gzipped chunks"
+                                   : "With --keep: store the arrays in gzipped chunks")
+      ->group(group);
+  if (command == "record") {
     add_fingerprint_flag(app, flags)->group(group);
     return add_selection_flags(app, flags.options, /*with_attributes=*/false);
   }
+  if (command == "verify") {
+    app.add_flag("--resync", flags.resync, "Overwrite inputs and outputs with the golden's, once compared")
+        ->group(group);
+  }
+  add_value(app, group, "--perturb", "SEED", "Move each value that is written by up to one ULP",
+            [&](const std::string& flag, const std::string& text) {
+              flags.perturb = parse_count(flag, text, 0, INT64_MAX);
+            });
   app.add_flag("--fail-fast", flags.fail_fast, "End the program after the first step that fails")
       ->group(group);
   app.add_flag("--check-copies", flags.check_copies, "Also compare the copies of cells that blocks share")
@@ -223,7 +235,7 @@ std::string flags_that_decide(const std::string& text) {
   CLI::App app;
   parse_options(text, app, flags);
   return flags_as_text(app, {"--json", "--junit", "--html", "--quiet", "--verbose", "--threads", "--memory",
-                             "--no-explain", "--run-folder", "--pictures", "--max-pictured"});
+                             "--no-explain", "--run-folder", "--pictures", "--max-heat-map-cells"});
 }
 
 RunFlags run_flags_from(const std::string& text) {

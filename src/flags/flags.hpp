@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/options.hpp"
 #include "flags/report_files.hpp"
 
 namespace CLI {
@@ -31,22 +32,25 @@ void add_resource_flags(CLI::App& app, DiffOptions& options);
 /// For files that do not describe themselves.
 void add_raw_flags(CLI::App& app, RawFormat& format);
 
-/// Of `assay record` and `assay verify`.
+/// Of `assay record`, `assay verify` and `assay replay`.
 struct RunFlags {
-  DiffOptions options;
+  EngineOptions options;
   ReportChoice reports;
   std::string steps;
   bool fail_fast = false;
   bool check_copies = false;
   bool keep = false;
   bool fingerprint = false;
+  bool compress = false;
+  bool resync = false;
+  /// The seed.
+  std::optional<std::uint64_t> perturb;
   /// Where the `assay` command makes its run folder. Empty for the default.
   std::string run_folder;
-  /// The most elements of an array that gets pictures.
-  std::uint64_t max_pictured = UINT64_MAX;
 };
 
-void add_run_flags(CLI::App& app, RunFlags& flags, bool verifying);
+/// `command` is "record", "verify" or "replay".
+void add_run_flags(CLI::App& app, RunFlags& flags, std::string_view command);
 
 /// The flags that `app` was given, as the text that `run_flags_from` reads.
 [[nodiscard]] std::string flags_as_text(const CLI::App& app, const std::vector<std::string>& left_out);

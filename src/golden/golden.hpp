@@ -1,77 +1,60 @@
 #pragma once
 
+// A golden, or the fingerprint of one, as a run reads it. It is indexed a few steps at a time, so that a long
+// run takes no more memory than a short one. Between calls libhdf5 holds nothing open, and the program may
+// shut it down or fork. Reading an uncompressed array makes no call to libhdf5 at all.
+
 #include <functional>
 #include <map>
-#include <optional>
-#include <string>
 
-#include "core/derived_array.hpp"
 #include "core/file.hpp"
 #include "core/ranks.hpp"
-#include "core/source.hpp"
-#include "formats/hdf5/editor.hpp"
+#include "golden/provenance.hpp"
+#include "golden/recorded_step.hpp"
 
 namespace assay::capture {
 
-/// Unset before the first step.
-using StepNumber = std::optional<std::int64_t>;
-
-/// "/step_40/rho", or "/rho" before any step.
-[[nodiscard]] std::string path_of(StepNumber step, const std::string& field);
-/// The reverse.
-[[nodiscard]] std::pair<StepNumber, std::string> step_and_field(const std::string& path);
-
-[[nodiscard]] std::string mask_path(const std::string& path);
-
-/// What made a golden.
-struct Provenance {
-  std::string command;
-  std::string date;
-  std::int64_t ranks = 1;
-  /// Whether checks were selected away, or the run was stopped.
-  bool partial = false;
-
-  /// This process, now.
-  [[nodiscard]] static Provenance here(unsigned ranks, bool partial);
-  /// Throws unless `root` is that of a finished golden, in a format that this release reads.
-  [[nodiscard]] static Provenance of(Source& root);
-  /// Marks the file as finished.
-  void write(hdf5::Editor& editor) const;
-  [[nodiscard]] std::string text() const;
-};
-
-/// What a report says of the making of the golden or fingerprint at `path`.
-[[nodiscard]] std::string provenance_text(const std::string& path);
-
-/// The arrays of a golden. Rank 0 lists them once and closes the file, so that libhdf5 holds nothing open
-/// inside the program, and reading a contiguous array makes no call to it.
 class Golden {
  public:
-  struct Entry {
-    std::uint32_t type;
-    Shape shape;
-    /// Set if the values lie end to end in the file.
-    std::optional<std::uint64_t> offset;
-  };
-
-  /// Collective.
+  /// Collective. The ranks must outlive it.
   Golden(const std::string& path, const Ranks& ranks);
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_fingerprint() const { return fingerprint_ != nullptr; }
+  /// A fingerprint has none.
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
-  /// By path. A mask is an entry of its own.
-  [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
-  [[nodiscard]] bool is_mask(const std::string& path) const;
-  [[nodiscard]] std::optional<ArrayInfo> info(const std::string& path) const;
-  /// Null if there is none.
-  [[nodiscard]] ArrayPtr open(const std::string& path) const;
+  /// What a report says of its making.
+  [[nodiscard]] std::string provenance_text() const;
+  /// As `steps_in`.
+  [[nodiscard]] const std::vector<StepNumber>& steps() const { return steps_; }
+
+  /// Collective. A step that was not recorded is empty.
+  [[nodiscard]] std::shared_ptr<const RecordedStep> load(StepNumber number);
+  /// Visits the steps from `first` on, until `visit` returns false or `end` is reached. It involves no other
+  /// rank.
+  void for_each_step(StepNumber first, std::optional<StepNumber> end,
+                     const std::function<bool(const RecordedStep&)>& visit) const;
+
+  /// `path` is that of `array`. The result must not outlive this.
+  [[nodiscard]] ArrayPtr open(const std::string& path, const RecordedArray& array) const;
+  /// Closes what libhdf5 has opened to read compressed arrays. They open it again when they are next read.
+  void release() const;
 
  private:
-  void list(Source& group, const std::string& path, int depth);
+  class CompressedArray;
+  struct OpenArrays;
 
+  [[nodiscard]] std::shared_ptr<Source> open_root() const;
+  [[nodiscard]] std::vector<RecordedStep> list_ahead(StepNumber first) const;
+
+  std::string path_;
+  const Ranks& ranks_;
   std::shared_ptr<const File> file_;
+  std::shared_ptr<Source> fingerprint_;
   Provenance provenance_;
-  std::vector<DataType> types_;
-  std::map<std::string, Entry> entries_;
+  std::vector<StepNumber> steps_;
+  std::map<StepNumber, std::shared_ptr<const RecordedStep>> loaded_;
+  std::shared_ptr<OpenArrays> open_arrays_;
 };
 
 }  // namespace assay::capture

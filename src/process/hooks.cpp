@@ -17,18 +17,18 @@ constexpr int kError = static_cast<int>(Verdict::Error);
 /// A signal handler may call exit, or even a check, while its thread is inside Assay.
 thread_local bool inside = false;
 
-struct Guest {
+struct ProcessState {
   std::mutex mutex;
   Lifecycle lifecycle;
 };
 
 /// Never destroyed, since exit handlers use it.
-Guest& guest() {
-  static auto* const guest = new Guest();
-  return *guest;
+ProcessState& process_state() {
+  static auto* const state = new ProcessState();
+  return *state;
 }
 
-Lifecycle& lifecycle() { return guest().lifecycle; }
+Lifecycle& lifecycle() { return process_state().lifecycle; }
 
 /// Runs `work` alone, with plain arithmetic, and leaves the caller's errno as it was.
 /// It gets null in a forked child or a signal handler, where the session is out of reach.
@@ -38,7 +38,7 @@ void enter(Work work) noexcept {
   const DefaultFloatEnvironment environment;
   Lifecycle& run = lifecycle();
   const bool in_reach = !inside && !run.is_forked();
-  std::unique_lock lock(guest().mutex, std::defer_lock);
+  std::unique_lock lock(process_state().mutex, std::defer_lock);
   if (in_reach) lock.lock();
   const bool was_inside = std::exchange(inside, true);
   try {
@@ -65,6 +65,44 @@ int step(std::int64_t number) noexcept {
     if (run != nullptr && run->step(number)) stop_with = run->status();
   });
   return stop_with;
+}
+
+void scope_begin(const CheckName& name) noexcept {
+  enter([&](Lifecycle* run) {
+    if (Session* session = run != nullptr ? run->session() : nullptr) session->scope_begin(name);
+  });
+}
+
+void scope_end() noexcept {
+  enter([](Lifecycle* run) {
+    if (Session* session = run != nullptr ? run->session() : nullptr) session->scope_end();
+  });
+}
+
+bool overwrites() noexcept {
+  bool writes = false;
+  enter([&](Lifecycle* run) {
+    if (const Session* session = run != nullptr ? run->session() : nullptr) writes = session->overwrites();
+  });
+  return writes;
+}
+
+bool replay_next(std::string_view path) noexcept {
+  bool has_call = false;
+  enter([&](Lifecycle* run) {
+    if (run == nullptr) fail("a forked process or a signal handler cannot replay");
+    has_call = run->replay_next(path);
+  });
+  return has_call;
+}
+
+std::optional<ArrayInfo> recorded_info(std::string_view path) noexcept {
+  std::optional<ArrayInfo> info;
+  enter([&](Lifecycle* run) {
+    if (run == nullptr) fail("a forked process or a signal handler cannot replay");
+    info = run->recorded_info(path);
+  });
+  return info;
 }
 
 void fail_run(const std::string& cause) noexcept {

@@ -5,7 +5,8 @@
 
 #include "checks/call.hpp"
 
-// Assay as a guest in someone's process: the one session, and how it starts and ends. Nothing here throws.
+// Where a program's calls enter the library, from any language. They reach the process's one session one at a
+// time, and nothing here throws.
 namespace assay::capture {
 
 /// `make_call` runs only if checks are on, and may throw.
@@ -13,6 +14,15 @@ void check(const CheckName& name, const std::function<Call()>& make_call) noexce
 
 /// Returns the status that the program must now exit with, or 0 if it may go on.
 [[nodiscard]] int step(std::int64_t number) noexcept;
+
+void scope_begin(const CheckName& name) noexcept;
+void scope_end() noexcept;
+/// Whether inputs and outputs may be written in this run.
+[[nodiscard]] bool overwrites() noexcept;
+/// Bindings call this even when checks are off, since the program must then fail with a message.
+[[nodiscard]] bool replay_next(std::string_view path) noexcept;
+/// A recorded array, with its axes as files have them. Unset if the run has been failed with a message.
+[[nodiscard]] std::optional<ArrayInfo> recorded_info(std::string_view path) noexcept;
 
 /// For a binding that could not make a call: the run fails, whatever the program does next.
 void fail_run(const std::string& cause) noexcept;

@@ -84,6 +84,24 @@ bool Lifecycle::step(std::int64_t number) {
   return stopped;
 }
 
+bool Lifecycle::replay_next(std::string_view scope) {
+  Session* running = session();
+  if (state_ == State::Off) fail_by_itself(outside_replay_text("replay_next"));
+  if (state_ == State::Finished) fail_by_itself("replay_next was called after the run was finished");
+  if (running == nullptr) return false;
+  const bool has_call = running->replay_next(scope);
+  if (running->failed()) finish(/*told_program=*/false, "");
+  return has_call;
+}
+
+std::optional<ArrayInfo> Lifecycle::recorded_info(std::string_view path) {
+  if (const Session* running = session()) return running->recorded_info(path);
+  if (state_ == State::Off) fail_by_itself(outside_replay_text("recorded_shape or recorded_type"));
+  if (state_ == State::Finished)
+    fail_by_itself("a recorded shape or type was asked for after the run was finished");
+  return std::nullopt;
+}
+
 int Lifecycle::finish(bool told_program, const std::string& failure) {
   if (Session* running = session()) {
     Outcome outcome = running->finish(failure);

@@ -1,5 +1,7 @@
 #pragma once
 
+// When a process's one session starts and ends, and what the process should exit with.
+
 #include <unistd.h>
 
 #include <atomic>
@@ -9,8 +11,7 @@
 
 namespace assay::capture {
 
-/// When a process's one session starts and ends, and what the process should exit with. One thread uses it at
-/// a time, except where noted.
+/// One thread uses it at a time, except where noted.
 class Lifecycle {
  public:
   Lifecycle();
@@ -28,6 +29,11 @@ class Lifecycle {
   void check(const CheckName& name, const std::function<Call()>& make_call);
   /// Unset if checks are off.
   std::optional<Report> last_check();
+  /// Starts it if that is due. Null unless it is running.
+  Session* session();
+  /// These two fail the run, with a message, unless it is a replay.
+  bool replay_next(std::string_view scope);
+  std::optional<ArrayInfo> recorded_info(std::string_view path);
   /// Returns whether the program must stop.
   bool step(std::int64_t number);
   /// `failure` says how the program has failed, if it has. Returns the status.
@@ -43,8 +49,6 @@ class Lifecycle {
   /// `Failed` is finished by an error, after which checks need no further complaint.
   enum class State { Unknown, Off, Running, Finished, Failed };
 
-  /// Starts it if that is due. Null unless it is running.
-  Session* session();
   void turn_off();
   /// `own` is this rank's environment, and `agreed` that of the ranks together.
   void start(const Environment& own, const Environment& agreed, Communicator ranks);

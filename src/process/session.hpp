@@ -1,33 +1,44 @@
 #pragma once
 
-#include <chrono>
-#include <unordered_map>
+// One run's checks, step by step. A session names each check, hands its pieces to the verifier and the
+// recorder, and brings the ranks together when a step ends. One thread uses it at a time.
 
-#include "capture/recording.hpp"
-#include "capture/verification.hpp"
-#include "engine/weak_passes.hpp"
+#include <chrono>
+
+#include "engine/heat_map_quota.hpp"
 #include "golden/replacing.hpp"
 #include "process/outcome.hpp"
 #include "process/settings.hpp"
+#include "record/recorder.hpp"
+#include "verify/replay.hpp"
+#include "verify/verifier.hpp"
 
 namespace assay::capture {
 
-/// One run's checks, step by step. One thread uses it at a time.
 class Session {
  public:
-  /// Collective, and throws on all ranks. Arrays are written to `output_path`, if the settings have an
-  /// output.
+  /// Collective, and throws on all ranks.
   Session(Settings settings, Communicator ranks, RunListener& listener);
 
-  /// Involves no other rank. What goes wrong, in `make_call` too, is kept for the end of the step.
+  /// These involve no other rank. What goes wrong, in `make_call` too, is kept for the end of the step.
   void check(const CheckName& name, const std::function<Call()>& make_call);
+  void scope_begin(const CheckName& name) { scopes_.begin(name); }
+  void scope_end() { scopes_.end(); }
   /// What this rank knows so far of the array that the calling thread checked last.
   [[nodiscard]] Report last_check();
+  /// Whether inputs and outputs may be written.
+  [[nodiscard]] bool overwrites() const { return settings_.verify.mode != RunMode::Verify; }
+  /// Throws outside a replay, or if the golden has no such array.
+  [[nodiscard]] ArrayInfo recorded_info(std::string_view path) const;
 
   /// Collective. False if the run has failed, and nothing is left but to `finish`.
   [[nodiscard]] bool step(std::int64_t number);
   /// Whether that was because it was asked to stop at the first failure.
   [[nodiscard]] bool stopped() const { return stopped_; }
+  /// Collective. False if there is no further call, or the run has failed.
+  [[nodiscard]] bool replay_next(std::string_view scope);
+  /// Whether an error has ended the run.
+  [[nodiscard]] bool failed() const { return failed_; }
 
   /// Collective. Only rank 0's outcome means anything. `failure` says how the program has failed, if it has.
   [[nodiscard]] Outcome finish(const std::string& failure);
@@ -35,45 +46,72 @@ class Session {
   [[nodiscard]] std::unique_ptr<NewFile> take_output() { return std::move(output_); }
 
  private:
-  struct Repeats {
-    std::uint64_t count = 0;
-    std::uint64_t thread = 0;
+  /// Adds the time until the end of its scope to a total.
+  class Stopwatch {
+   public:
+    explicit Stopwatch(std::chrono::steady_clock::duration& total) : total_(total) {}
+    Stopwatch(const Stopwatch&) = delete;
+    Stopwatch& operator=(const Stopwatch&) = delete;
+    ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
+
+   private:
+    std::chrono::steady_clock::duration& total_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   };
 
-  [[nodiscard]] std::string field_for(const std::string& name, bool is_whole, std::string& error);
-  void take_pieces(const LocalBlock& block, const Policy& policy, Claim& claim);
-  void end_step(const std::string& request);
-  void settle(std::vector<Claim>& claims);
-  void note_problems(const std::vector<Claim>& claims);
+  // These are in session.cpp.
+  void take_pieces(Metadata& array, const LocalBlock& block, const Policy& policy);
+  void tell_if_first_failure(const Metadata& array);
+  /// Whether the recorder or the check of ids needs the ids themselves, and not only their hash.
+  [[nodiscard]] bool keeps_ids() const;
+  // These are in session_steps.cpp.
+  void begin_step(StepNumber step);
+  /// `request` says what the program does now. `may_be_in_scope` is for the end of the run.
+  void end_step(const std::string& request, bool may_be_in_scope = false);
+  void count_checks(const StepChecks& checks);
+  void refuse_unrecordable(const StepChecks& checks);
+  /// For rank 0: the recorded checks that were not made, from the current step up to `end`.
+  void report_missing(std::optional<StepNumber> end);
+  void report_untaken_calls();
+  void emit(ArrayReport entry);
+  void after_step();
+  void finish_checks(const std::string& failure);
   /// Runs collective work, unless an error has ended the run. Its own error does.
   void attempt(const std::function<void()>& work);
 
   Settings settings_;
   Communicator ranks_;
   RunListener& listener_;
-  WatchedFile golden_;
-  std::size_t delivered_ = 0;
+  WatchedFile watched_golden_;
   Selection selection_;
-  Stage stage_;
-  bool by_fingerprint_ = false;
-  std::unique_ptr<Verification> verifier_;
-  std::unique_ptr<Recording> recorder_;
+  ThreadPool workers_;
+  PieceStore store_;
+  HeatMapQuota heat_maps_;
+  Context context_;
+  std::optional<Golden> golden_;
+  std::optional<Verifier> verifier_;
+  std::optional<Replay> replay_;
+  std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<NewFile> output_;
-  /// On rank 0.
+
+  StepNumber step_;
+  Scopes scopes_;
+  LocalChecks checks_;
+
+  /// These are for rank 0. The report has no entries, which go to the listener.
   Report report_;
+  Verdict worst_entry_ = Verdict::Same;
+  WeakPasses weak_passes_;
   WarnedArrays wholly_masked_;
+  WarnedArrays unloaded_inputs_;
+
   std::chrono::steady_clock::duration time_used_{};
   std::uint64_t arrays_ = 0;
+  std::uint64_t replayed_arrays_ = 0;
+  bool has_told_of_failure_ = false;
   bool failed_ = false;
   bool stopped_ = false;
   bool output_is_partial_ = false;
-
-  StepNumber step_;
-  /// These four are of this rank's checks in this step, by field or by name.
-  std::vector<Claim> claims_;
-  std::unordered_map<std::string, std::size_t> positions_;
-  std::unordered_map<std::string, Repeats> repeats_;
-  std::unordered_map<std::string, StagedRows> rows_;
 };
 
 }  // namespace assay::capture

@@ -71,10 +71,29 @@ std::string Environment::bytes() const { return serialized(*this); }
 
 Environment Environment::from_bytes(std::string bytes) { return deserialized<Environment>(std::move(bytes)); }
 
+VerifyOptions verify_options(std::string_view mode, const RunFlags& flags) {
+  if (flags.compress && flags.fingerprint) fail("--compress is for arrays, and --fingerprint stores none");
+  if (mode == "record") return {};
+  if (flags.compress && !flags.keep) fail("--compress needs --keep, since nothing else is written");
+  const RunMode run_mode = mode == "replay" ? RunMode::Replay
+                           : flags.resync   ? RunMode::Resync
+                                            : RunMode::Verify;
+  if (flags.perturb && run_mode == RunMode::Verify)
+    fail("--perturb needs --resync, since only then are values written");
+  return {run_mode, flags.check_copies, flags.perturb};
+}
+
+std::string outside_replay_text(std::string_view function) {
+  return fmt::format(
+      "the program calls {}, so it is a replay driver; run it as `assay replay GOLDEN -- DRIVER`", function);
+}
+
 Settings::Settings(const Environment& environment)
-    : verifying(environment.mode == "verify"), flags(run_flags_from(environment.options)) {
+    : verifying(environment.mode == "verify" || environment.mode == "replay"),
+      flags(run_flags_from(environment.options)),
+      verify(verify_options(environment.mode, flags)) {
   if (!verifying && environment.mode != "record")
-    fail(R"(ASSAY_MODE must be "record" or "verify", not "{}")", environment.mode);
+    fail(R"(ASSAY_MODE must be "record", "verify" or "replay", not "{}")", environment.mode);
   if (environment.golden.empty()) fail("ASSAY_MODE is set, so ASSAY_GOLDEN must name the golden");
   const auto resolved = [&](const std::string& path) {
     return (std::filesystem::path(environment.start_folder) / path).string();

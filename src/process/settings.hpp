@@ -1,9 +1,12 @@
 #pragma once
 
+// What the ASSAY_ variables, or the `assay` command, ask of a run.
+
 #include <string>
 
 #include "core/ranks.hpp"
 #include "flags/flags.hpp"
+#include "verify/verify_options.hpp"
 
 namespace assay::capture {
 
@@ -42,10 +45,17 @@ struct Settings {
   bool verifying;
   std::string golden;
   RunFlags flags;
+  VerifyOptions verify;
   /// The golden that is recorded or the candidate that is kept, if any.
   std::string output;
   /// Where that is written: there too, unless the `assay` command gives it its name.
   std::string written_to;
 };
+
+/// Throws if the flags do not go together, or with the mode, which is as ASSAY_MODE.
+[[nodiscard]] VerifyOptions verify_options(std::string_view mode, const RunFlags& flags);
+
+/// What is said to a driver that calls `function` outside `assay replay`.
+[[nodiscard]] std::string outside_replay_text(std::string_view function);
 
 }  // namespace assay::capture

@@ -7,7 +7,7 @@
 #include "fingerprint/file.hpp"
 #include "formats/open.hpp"
 #include "golden/replacing.hpp"
-#include "store/store_file.hpp"
+#include "record/golden_copier.hpp"
 
 namespace assay::capture {
 namespace {
@@ -34,45 +34,100 @@ void refuse_if_stale(const Golden& candidate, const std::string& path, const std
     fail_in(path, "is older than {}, which was recorded {}", golden, recorded);
 }
 
-/// Lines to follow a message, with one for each field. Empty if there are none.
-std::string dropped_text(const std::vector<std::string>& paths) {
-  std::map<std::string, std::vector<std::string>> by_field;
-  for (const std::string& path : paths) by_field[step_and_field(path).second].push_back(path);
-  std::string text = paths.empty() ? "" : fmt::format("\nit dropped {}:", counted(paths.size(), "array"));
-  for (const auto& [field, of_field] : by_field) {
-    text += "\n  " + (of_field.size() == 1
-                          ? printable(of_field[0])
-                          : fmt::format("{} in {}", printable(field), counted(of_field.size(), "step")));
+/// The arrays that the new golden will lack, field by field.
+class DroppedArrays {
+ public:
+  void add(const CheckKey& key) {
+    ++count_;
+    auto& [path, steps] = by_field_[key.field()];
+    if (steps++ == 0) path = key.path();
   }
-  return text;
+
+  /// Lines to follow a message. Empty if there are none.
+  [[nodiscard]] std::string text() const {
+    std::string text = count_ == 0 ? "" : fmt::format("\nit dropped {}:", counted(count_, "array"));
+    for (const auto& [field, dropped] : by_field_) {
+      const auto& [path, steps] = dropped;
+      text += "\n  " + (steps == 1 ? printable(path)
+                                   : fmt::format("{} in {}", printable(field), counted(steps, "step")));
+    }
+    return text;
+  }
+
+ private:
+  std::uint64_t count_ = 0;
+  /// The first path, and the number of steps.
+  std::map<std::string, std::pair<std::string, std::uint64_t>> by_field_;
+};
+
+DroppedArrays arrays_lacking(Golden& candidate, const std::string& golden) {
+  DroppedArrays dropped;
+  if (identity_of(golden).empty() || File::open(golden)->size() == 0) return dropped;
+  Golden(golden, *single_process()).for_each_step(std::nullopt, std::nullopt, [&](const RecordedStep& old) {
+    const std::shared_ptr<const RecordedStep> kept = candidate.load(old.number);
+    for (const CheckKey& key : old.checks) {
+      if (kept->find(key.path()) == nullptr) dropped.add(key);
+    }
+    return true;
+  });
+  return dropped;
 }
 
-std::vector<std::string> arrays_lacking(const Golden& candidate, const std::string& golden) {
-  std::vector<std::string> paths;
-  if (identity_of(golden).empty() || File::open(golden)->size() == 0) return paths;
-  const Golden old(golden, *single_process());
-  for (const auto& [name, entry] : old.entries()) {
-    if (!old.is_mask(name) && !candidate.entries().contains(name)) paths.push_back(name);
-  }
-  return paths;
-}
+/// Makes a new golden of the chosen arrays of a candidate, and the other arrays of the old golden.
+class Merger {
+ public:
+  Merger(Golden& old, Golden& candidate, const std::vector<std::string>& globs)
+      : old_(old), candidate_(candidate), selection_(Rules({.only = globs}), StepList("")) {}
 
-void write_golden(const std::string& path, const std::map<std::string, const Golden*>& sources,
-                  const Provenance& provenance) {
-  StoreFile file(path, StoreFile::Mode::Create, {.sync = true});
-  for (const auto& source : sources) {
-    const std::string& name = source.first;
-    const ArrayPtr array = source.second->open(name);
-    const ArrayInfo info{array->info().type, array->info().shape};
-    if (info.type.big_endian) fail("{} is big-endian, which no check records", name);
-    file.edit(name, [&](hdf5::Editor& editor) { editor.create_dataset(name, info); });
-    file.write(name, [&](const ArrayInfo& /*stored*/) {
-      return std::vector<Outgoing>(info.count() > 0 ? 1 : 0, {whole(info.shape), array});
-    });
+  void write(GoldenWriter& writer) {
+    std::set<StepNumber> steps(old_.steps().begin(), old_.steps().end());
+    steps.insert(candidate_.steps().begin(), candidate_.steps().end());
+    for (const StepNumber step : steps) {
+      const std::shared_ptr<const RecordedStep> of_old = old_.load(step);
+      const std::shared_ptr<const RecordedStep> of_candidate = candidate_.load(step);
+      copy_checks(checks_of(*of_old, *of_candidate), writer);
+    }
+    Report unused;
+    selection_.report_unused(unused);
+    if (!unused.errors.empty()) fail_in(candidate_.path(), "{}", unused.errors[0]);
   }
-  file.edit("finish", [&](hdf5::Editor& editor) { provenance.write(editor); });
-  file.close();
-}
+
+  [[nodiscard]] std::uint64_t taken() const { return taken_; }
+  [[nodiscard]] const DroppedArrays& dropped() const { return dropped_; }
+
+ private:
+  /// They keep the candidate's order, unless that is of only a part of a run.
+  std::vector<CheckToCopy> checks_of(const RecordedStep& old, const RecordedStep& candidate) {
+    const bool is_partial = candidate_.provenance().partial;
+    std::map<std::string, CheckToCopy> by_field;
+    for (const CheckKey& key : candidate.checks) {
+      if (selection_.policy(key)) by_field[key.field()] = {&candidate_, &candidate, &key};
+    }
+    taken_ += by_field.size();
+    for (const CheckKey& key : old.checks) {
+      if (by_field.contains(key.field())) continue;
+      if (!is_partial && selection_.policy(key)) {
+        dropped_.add(key);
+      } else {
+        by_field[key.field()] = {&old_, &old, &key};
+      }
+    }
+    std::vector<CheckToCopy> checks;
+    for (const RecordedStep* step :
+         is_partial ? std::array{&old, &candidate} : std::array{&candidate, &old}) {
+      for (const CheckKey& key : step->checks) {
+        if (const auto node = by_field.extract(key.field())) checks.push_back(node.mapped());
+      }
+    }
+    return checks;
+  }
+
+  Golden& old_;
+  Golden& candidate_;
+  Selection selection_;
+  std::uint64_t taken_ = 0;
+  DroppedArrays dropped_;
+};
 
 }  // namespace
 
@@ -81,14 +136,20 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
     fail_in(golden, "is a fingerprint, which has no candidate; `assay record --fingerprint` renews it");
   const std::string path = candidate_path(golden);
   if (identity_of(path).empty()) fail("there is no candidate {}; `assay verify --keep` saves one", path);
-  const Golden candidate(path, *single_process());
+  if (fingerprint::is_fingerprint(path)) fail_in(path, "is a fingerprint, and no candidate");
+  Golden candidate(path, *single_process());
+  if (const RunMode mode = candidate.provenance().mode; mode != RunMode::Verify) {
+    fail_in(path,
+            "was kept under {}, so its arrays are not those of one free run; it serves `assay calibrate`",
+            mode == RunMode::Resync ? "--resync" : "`assay replay`");
+  }
   const bool partial = candidate.provenance().partial;
   check_replaceable(golden);
   refuse_if_stale(candidate, path, golden);
   // Once the golden is replaced, a candidate that cannot be removed is no failure.
   std::error_code ignored;
   if (globs.empty() && !partial) {
-    const std::string dropped = dropped_text(arrays_lacking(candidate, golden));
+    const std::string dropped = arrays_lacking(candidate, golden).text();
     if (move_into_place(path, golden)) {
       fs::remove(path, ignored);
       return fmt::format("{} now has the arrays {}{}", printable(golden), candidate.provenance().text(),
@@ -96,42 +157,16 @@ std::string accept(const std::string& golden, const std::vector<std::string>& gl
     }
   }
 
-  const Golden old(golden, *single_process());
-  Selection selection(Rules({.only = globs}), StepList(""));
-  const auto is_chosen = [&](const std::string& name) {
-    const auto [step, field] = step_and_field(name);
-    return selection.policy(step, field).has_value();
-  };
-  std::map<std::string, const Golden*> sources;
-  std::uint64_t taken = 0;
-  std::vector<std::string> dropped;
-  const auto take_with_mask = [&](const Golden& from, const std::string& name) {
-    sources[name] = &from;
-    if (const std::string mask = mask_path(name); from.entries().contains(mask)) sources[mask] = &from;
-  };
-  for (const auto& [name, entry] : candidate.entries()) {
-    if (candidate.is_mask(name) || !is_chosen(name)) continue;
-    take_with_mask(candidate, name);
-    ++taken;
-  }
-  for (const auto& [name, entry] : old.entries()) {
-    if (old.is_mask(name) || sources.contains(name)) continue;
-    if (!partial && is_chosen(name)) {
-      dropped.push_back(name);
-    } else {
-      take_with_mask(old, name);
-    }
-  }
-  Report unused;
-  selection.report_unused(unused);
-  if (!unused.errors.empty()) fail_in(path, "{}", unused.errors[0]);
-
+  Golden old(golden, *single_process());
+  GoldenWriter writer(golden, golden, single_process());
+  Merger merger(old, candidate, globs);
+  merger.write(writer);
   Provenance provenance = globs.empty() ? candidate.provenance() : old.provenance();
   provenance.partial = old.provenance().partial;
-  write_golden(golden, sources, provenance);
+  writer.finish(provenance)->publish(/*sync=*/true);
   if (globs.empty()) fs::remove(path, ignored);
-  return fmt::format("{} took {} from the run {}{}", printable(golden), counted(taken, "array"),
-                     candidate.provenance().text(), dropped_text(dropped));
+  return fmt::format("{} took {} from the run {}{}", printable(golden), counted(merger.taken(), "array"),
+                     candidate.provenance().text(), merger.dropped().text());
 }
 
 }  // namespace assay::capture

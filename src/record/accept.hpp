@@ -1,5 +1,7 @@
 #pragma once
 
+// `assay accept`: a candidate that has been found right takes the place of its golden.
+
 #include <string>
 #include <vector>
 

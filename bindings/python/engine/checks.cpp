@@ -12,7 +12,6 @@
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
 #include "process/hooks.hpp"
-#include "process/scope_hooks.hpp"
 #include "process/session.hpp"
 #include "python_array.hpp"
 

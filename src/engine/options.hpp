@@ -1,0 +1,18 @@
+#pragma once
+
+// The public options of a comparison, and beside them those that only Assay's own commands set.
+
+#include <assay/diff.hpp>
+#include <cstdint>
+
+namespace assay {
+
+struct EngineOptions : DiffOptions {
+  EngineOptions() = default;
+  EngineOptions(DiffOptions options) : DiffOptions(std::move(options)) {}
+
+  /// A larger array gets no heat map. A terminal's small map is not worth another pass over a large array.
+  std::uint64_t max_heat_map_cells = UINT64_MAX;
+};
+
+}  // namespace assay
