@@ -95,11 +95,26 @@ module assay
     end function
   end interface
 
-  abstract interface
-    !> The arguments of `assay_check`, with an array that Assay may overwrite.
-    subroutine writable_check(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
-                              bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue) &
-      bind(C)
+  !> These two have the arguments of `assay_check`, with an array that Assay may overwrite. They cannot share an
+  !> abstract interface, since gfortran 12 then passes their names without descriptors.
+  interface
+    subroutine assay_input(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
+                           bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue) &
+      bind(C, name="assay_fortran_input")
+      import :: assay_layout, c_char, c_int, c_ptr
+      character(kind=c_char, len=*), intent(in) :: name
+      type(*), intent(inout) :: array(..)
+      type(assay_layout), intent(in), optional :: layout
+      type(*), dimension(..), intent(in), optional :: mask, ids, owned, atol, rtol, scaled, ulp, rel_l2
+      type(*), dimension(..), intent(in), optional :: bits, forbid_nan, allow_type_change
+      type(c_ptr), intent(in), optional :: stream, opencl_buffer, opencl_queue
+      character(kind=c_char, len=*), intent(in), optional :: file
+      integer(c_int), intent(in), optional :: line
+    end subroutine
+
+    subroutine assay_output(name, array, layout, mask, ids, owned, atol, rtol, scaled, ulp, rel_l2, &
+                            bits, forbid_nan, allow_type_change, file, line, stream, opencl_buffer, opencl_queue) &
+      bind(C, name="assay_fortran_output")
       import :: assay_layout, c_char, c_int, c_ptr
       character(kind=c_char, len=*), intent(in) :: name
       type(*), intent(inout) :: array(..)
@@ -111,8 +126,6 @@ module assay
       integer(c_int), intent(in), optional :: line
     end subroutine
   end interface
-  procedure(writable_check), bind(C, name="assay_fortran_input") :: assay_input
-  procedure(writable_check), bind(C, name="assay_fortran_output") :: assay_output
 #else
   interface assay_input
     module procedure writable_check

@@ -144,7 +144,8 @@ def test_a_wrong_ghost_has_its_cause(forms, language, cell, causes):
 
 
 def test_a_corner_counts_only_if_the_layout_says_so(forms, language):
-    verdicts = forms.verify(probe(language, "forms", 0.5, 19)).verdicts
+    # A corner that wraps round is a copy of a boundary ghost.
+    verdicts = forms.verify(probe(language, "forms", 0.5, 19), "--check-copies").verdicts
     failed = {name for name, verdict in verdicts.items() if verdict != "same"}
     assert failed == {"/forms/inputs/corners", "/forms/inputs/wrapped"}
 
