@@ -52,6 +52,45 @@ def test_record_then_verify(suite, flags, suffix):
     assert list(suite.goldens()) == ["test_solver" + suffix]
 
 
+KERNELS = """
+    import assay
+
+    def test_kernels(golden):
+        x = np.arange(1.0, 7)
+        for step in (1, 2):
+            golden.step(step)
+            for name, factor in {"first": 2 * VALUE, "second": 3, "third": 5 * VALUE}.items():
+                with golden.scope(name):
+                    golden.input("x", x, layout=assay.Layout(ghosts=1))
+                    x *= golden.input("factor", 1.0) * factor
+                    golden.output("x", x, layout=assay.Layout(ghosts=1))
+        assert golden.output("sum", x[1:-1].sum() * VALUE) == 14 * 30**2
+"""
+
+
+def test_resync_names_every_faulty_kernel_and_no_other(suite):
+    suite.write(KERNELS)
+    suite.run("--assay-record")
+    suite.run()
+    suite.run("--assay-resync")
+    text = suite.run(value=2, status=1)
+    assert ("/step_1/first/x" in text, "/step_1/third/x" in text) == (True, False)
+    text = suite.run("--assay-resync", value=2, status=1)
+    assert [f"/step_1/{name}/" in text for name in ("first", "second", "third")] == [True, False, True]
+    assert "test_it.py:11" in text
+
+
+def test_resync_is_refused_where_there_are_no_values_to_write(suite):
+    suite.write(SOLVER.replace("rtol", "rel_l2"))
+    suite.write(KERNELS, "test_kernels.py")
+    suite.run("--assay-record", "--assay-resync", status=pytest.ExitCode.USAGE_ERROR)
+    suite.run("--assay-record", "--assay-fingerprint")
+    suite.run()
+    text = suite.run("--assay-resync", status=1)
+    assert ("a fingerprint cannot resync" in text, "1 failed, 1 passed" in text) == (True, True)
+    assert "FAIL /step_1/rho" in suite.run("--assay-resync", "test_it.py", value=2, status=1)
+
+
 def test_a_golden_is_not_traded_for_a_fingerprint_unasked(suite):
     suite.write(SOLVER)
     suite.run("--assay-record")

@@ -57,11 +57,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="with --assay-record, keep about 2 KiB for each array, and not its values",
     )
+    group.addoption(
+        "--assay-resync",
+        action="store_true",
+        help="overwrite inputs and outputs with the golden's values, to test each kernel on its own",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("assay_fingerprint") and not config.getoption("assay_record"):
         raise pytest.UsageError("--assay-fingerprint needs --assay-record")
+    if config.getoption("assay_resync") and config.getoption("assay_record"):
+        raise pytest.UsageError("--assay-resync verifies, so it cannot go with --assay-record")
     config.stash[_SUITE] = _Suite()
 
 
@@ -92,6 +99,7 @@ def golden(request: pytest.FixtureRequest) -> Golden:
         *golden_files.paths_of(stem),
         config.getoption("assay_record"),
         config.getoption("assay_fingerprint"),
+        config.getoption("assay_resync"),
     )
     request.node.stash[_TEST] = _Test(made)
     return made

@@ -7,15 +7,19 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING
 
 from assay import _engine
-from assay._checks import IN_WORKER, engine_check, step_number
+from assay._checks import IN_WORKER, engine_check, source_of, step_number
+from assay._layout import Layout
 from assay._limits import Limits
 from assay._report import raise_unless_same
+from assay._scopes import Values, checked_name
+from assay._writable import target_for
 
 if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
@@ -24,10 +28,13 @@ if TYPE_CHECKING:
 class Golden:
     """The type of pytest's `golden` fixture."""
 
-    def __init__(self, golden: Path, fingerprint: Path, recording: bool, as_fingerprint: bool, /) -> None:
+    def __init__(
+        self, golden: Path, fingerprint: Path, recording: bool, as_fingerprint: bool, resync: bool = False, /
+    ) -> None:
         self._paths = golden, fingerprint
         self._recording = recording
         self._as_fingerprint = as_fingerprint
+        self._resync = resync
         self._lock = threading.Lock()
         self._process = os.getpid()
         # Forked processes share this byte, since nobody may see what they raise.
@@ -38,14 +45,56 @@ class Golden:
         self._is_used_late = False
         self._has_passed = False
 
-    def check(self, name: str, values: object, *misplaced: Never, **limits: Unpack[Limits]) -> None:
-        """Raises AssertionError if they differ from the golden's. Catching it does not save the test."""
+    def check(
+        self,
+        name: str,
+        values: object,
+        *misplaced: Never,
+        layout: Layout | None = None,
+        **limits: Unpack[Limits],
+    ) -> None:
+        """Raises AssertionError if they differ from the golden's. Catching it does not save the test.
+
+        Under `--assay-resync`, a difference is raised only when the test ends.
+        """
         __tracebackhide__ = True
         with (
             self._locked_run() as run,
-            engine_check(name, values, misplaced, limits, sys._getframe().f_back) as made,
+            engine_check(name, values, misplaced, limits, sys._getframe().f_back, layout) as made,
         ):
-            raise_unless_same(run.check(made))
+            self._judge(run.check(made))
+
+    def scope(self, name: str) -> AbstractContextManager[None]:
+        """As `assay.scope`."""
+        return self._scope(name, source_of(sys._getframe().f_back))
+
+    def input(
+        self,
+        name: str,
+        values: Values,
+        *misplaced: Never,
+        layout: Layout | None = None,
+        **limits: Unpack[Limits],
+    ) -> Values:
+        """As `check`. Under `--assay-resync` it returns the golden's values, as `assay.input` does."""
+        __tracebackhide__ = True
+        return self._checked(
+            _engine.Role.INPUT, name, values, misplaced, layout, limits, sys._getframe().f_back
+        )
+
+    def output(
+        self,
+        name: str,
+        values: Values,
+        *misplaced: Never,
+        layout: Layout | None = None,
+        **limits: Unpack[Limits],
+    ) -> Values:
+        """As `input`, for what a kernel has written."""
+        __tracebackhide__ = True
+        return self._checked(
+            _engine.Role.OUTPUT, name, values, misplaced, layout, limits, sys._getframe().f_back
+        )
 
     def step(self, number: int) -> None:
         """Ends the previous step and starts this one. Numbers must increase."""
@@ -53,6 +102,45 @@ class Golden:
         with self._locked_run() as run:
             if not run.step(step_number(number)):
                 raise_unless_same(run.finish())
+
+    @contextmanager
+    def _scope(self, name: str, source: tuple[str, int]) -> Iterator[None]:
+        __tracebackhide__ = True
+        with self._locked_run() as run:
+            run.scope_begin(checked_name(name), *source)
+        try:
+            yield
+        finally:
+            with self._locked_run() as run:
+                run.scope_end()
+
+    def _checked(
+        self,
+        role: _engine.Role,
+        name: str,
+        values: Values,
+        misplaced: tuple[object, ...],
+        layout: Layout | None,
+        limits: Mapping[str, object],
+        caller: FrameType | None,
+    ) -> Values:
+        __tracebackhide__ = True
+        with self._locked_run() as run:
+            if self._resync and not run.overwrites():
+                raise _engine.Error(
+                    f"a fingerprint cannot resync, since it holds no values: {self._paths[1]}"
+                )
+            target = target_for(values, self._resync)
+            with engine_check(name, target.memory, misplaced, limits, caller, layout, role) as made:
+                self._judge(run.check(made))
+            result: Values = target.result()
+            return result
+
+    def _judge(self, report: _engine.Report) -> None:
+        __tracebackhide__ = True
+        # Going on after a difference lets one run name every faulty kernel.
+        if not (self._resync and report.verdict == "different"):
+            raise_unless_same(report)
 
     @contextmanager
     def _locked_run(self) -> Iterator[_engine.Run]:
@@ -80,9 +168,12 @@ class Golden:
         path = fingerprint if as_fingerprint else golden
         if self._recording:
             path.parent.mkdir(parents=True, exist_ok=True)
-        elif not path.exists():
+            return _engine.Run(os.fsencode(path), "record", "--fingerprint" if as_fingerprint else "")
+        if not path.exists():
             raise _engine.Error(f"there is no golden {path}; `pytest --assay-record` writes it")
-        return _engine.Run(os.fsencode(path), self._recording, as_fingerprint)
+        # With a fingerprint, the flag fails only a test that has something to overwrite.
+        options = "--resync" if self._resync and not as_fingerprint else ""
+        return _engine.Run(os.fsencode(path), "verify", options)
 
     def _conclude(self) -> None:
         """For a test whose own code has raised nothing."""

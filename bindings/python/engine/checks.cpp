@@ -81,7 +81,7 @@ struct Check {
 
   [[nodiscard]] CheckName site() const { return {name, source_file.c_str(), source_line}; }
 
-  [[nodiscard]] capture::Call call(bool overwrites = false) const {
+  [[nodiscard]] capture::Call call(bool overwrites) const {
     const ArrayPtr array = values.open();
     const DataType& type = array->info().type;
     using Kind = DataType::Kind;
@@ -114,10 +114,8 @@ struct Check {
 /// A run with a golden of its own, beside the process's. Its methods are called without the GIL.
 class TestRun : private capture::RunListener {
  public:
-  TestRun(const nb::bytes& golden, bool recording, bool as_fingerprint) {
-    const capture::Settings settings({.mode = recording ? "record" : "verify",
-                                      .golden = text_of(golden),
-                                      .options = recording && as_fingerprint ? "--fingerprint" : ""});
+  TestRun(const nb::bytes& golden, const std::string& mode, const std::string& options) {
+    const capture::Settings settings({.mode = mode, .golden = text_of(golden), .options = options});
     const nb::gil_scoped_release without_gil;
     session_ =
         std::make_unique<capture::Session>(settings, single_process(), static_cast<RunListener&>(*this));
@@ -125,8 +123,23 @@ class TestRun : private capture::RunListener {
 
   Report check(const Check& given) {
     const Exclusive exclusive(*this);
-    session().check(given.site(), [&] { return given.call(); });
+    session().check(given.site(), [&] { return given.call(session().overwrites()); });
     return session().last_check();
+  }
+
+  void scope_begin(const std::string& name, const std::string& file, int line) {
+    const Exclusive exclusive(*this);
+    session().scope_begin({name, file.c_str(), line});
+  }
+
+  void scope_end() {
+    const Exclusive exclusive(*this);
+    session().scope_end();
+  }
+
+  bool overwrites() {
+    const Exclusive exclusive(*this);
+    return session().overwrites();
   }
 
   bool step(std::int64_t number) {
@@ -232,7 +245,10 @@ void bind_checks(nb::module_& module) {
   module.def("finish", detail::finish, without_gil);
   bind_scopes(module);
   nb::class_<TestRun>(module, "Run")
-      .def(nb::init<const nb::bytes&, bool, bool>())
+      .def(nb::init<const nb::bytes&, const std::string&, const std::string&>())
+      .def("scope_begin", &TestRun::scope_begin, without_gil)
+      .def("scope_end", &TestRun::scope_end, without_gil)
+      .def("overwrites", &TestRun::overwrites, without_gil)
       .def("check", &TestRun::check, without_gil)
       .def("step", &TestRun::step, without_gil)
       .def("finish", &TestRun::finish, without_gil)
