@@ -99,22 +99,31 @@ add_library(assay_objects OBJECT
   engine/whole_arrays.cpp
   findings/bands.cpp
   findings/batch.cpp
+  findings/causes.cpp
+  findings/cell_reader.cpp
+  findings/cell_sample.cpp
   findings/classifier.cpp
+  findings/confinement.cpp
   findings/diagnose.cpp
   findings/evidence.cpp
   findings/gather_evidence.cpp
   findings/lanes.cpp
   findings/limit_advice.cpp
+  findings/observations.cpp
   findings/pattern_phrases.cpp
   findings/patterns.cpp
   findings/periods.cpp
   findings/phrases.cpp
+  findings/place_causes.cpp
   findings/positions.cpp
   findings/probes.cpp
   findings/rearrangements.cpp
   findings/relations.cpp
   findings/rolled.cpp
+  findings/rounding.cpp
   findings/sample.cpp
+  findings/symptoms.cpp
+  findings/value_causes.cpp
   fingerprint/accumulator.cpp
   fingerprint/elements.cpp
   fingerprint/estimate.cpp

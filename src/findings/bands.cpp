@@ -9,21 +9,9 @@ namespace assay::findings {
 namespace {
 
 constexpr std::uint64_t kMaxDepth = 32;
-/// A band that is deeper than a stencil must run along nearly all of its plane, or it is just a region.
-constexpr std::uint64_t kStencilDepth = 4;
 
-Stripes stripes_of(std::size_t axis, const Shape& planes, Depths depths, std::uint64_t length) {
-  Stripes stripes{axis, {}};
-  for (const std::uint64_t plane : planes) {
-    const std::uint64_t start = std::max(plane - std::min(plane, depths.below),
-                                         stripes.spans.empty() ? 0 : stripes.spans.back().end());
-    const std::uint64_t end = std::min(plane + depths.above, length);
-    if (end > start) stripes.spans.push_back({start, end - start});
-  }
-  return stripes;
-}
-
-/// Whether the cells are spread along the other axes, as those of a spot that touches a plane are not.
+/// Whether the cells are spread along the other axes, as those of a spot that touches a plane are not. A band
+/// that is deeper than a stencil must run along nearly all of its plane.
 bool runs_along(const MismatchPositions& band, std::size_t axis, std::uint64_t depth) {
   const Box bounding_box = band.bounding_box();
   std::size_t long_axes = 0;
@@ -77,17 +65,6 @@ std::uint64_t depth_on_side(const MismatchPositions& positions, const Profile& p
              : 0;
 }
 
-/// The share of the array that a pattern of any one of its stripes covers.
-double share_covered(const CellSet& pattern, const Shape& shape) {
-  double outside = 1;
-  for (const Stripes& stripes : pattern.stripes) {
-    std::uint64_t covered = 0;
-    for (const Interval span : stripes.spans) covered += span.length;
-    outside *= 1 - ratio(covered, shape[stripes.axis]);
-  }
-  return 1 - outside;
-}
-
 std::optional<Bands> find_bands(const MismatchPositions& positions, std::vector<Shape> planes,
                                 const Shape& deepest) {
   const Shape& shape = positions.shape();
@@ -130,6 +107,37 @@ std::optional<Bands> find_crossings(const MismatchPositions& positions, const st
 
 }  // namespace
 
+Stripes stripes_of(std::size_t axis, const Shape& planes, Depths depths, std::uint64_t length) {
+  Stripes stripes{axis, {}};
+  for (const std::uint64_t plane : planes) {
+    const std::uint64_t start = std::max(plane - std::min(plane, depths.below),
+                                         stripes.spans.empty() ? 0 : stripes.spans.back().end());
+    const std::uint64_t end = std::min(plane + depths.above, length);
+    if (end > start) stripes.spans.push_back({start, end - start});
+  }
+  return stripes;
+}
+
+double share_covered(const CellSet& pattern, const Shape& shape) {
+  double outside = 1;
+  for (const Stripes& stripes : pattern.stripes) {
+    std::uint64_t covered = 0;
+    for (const Interval span : stripes.spans) covered += span.length;
+    outside *= 1 - ratio(covered, shape[stripes.axis]);
+  }
+  return 1 - outside;
+}
+
+Shape seams_across(std::size_t axis, const std::vector<Box>& blocks) {
+  Shape planes;
+  for (const Box& block : blocks) {
+    if (block.start[axis] > 0) planes.push_back(block.start[axis]);
+  }
+  std::sort(planes.begin(), planes.end());
+  planes.erase(std::unique(planes.begin(), planes.end()), planes.end());
+  return planes;
+}
+
 std::optional<Bands> find_edges(const MismatchPositions& positions) {
   std::vector<Shape> planes;
   Shape deepest;
@@ -146,13 +154,8 @@ std::optional<Bands> find_seams(const MismatchPositions& positions, const std::v
   std::vector<Shape> planes(shape.size());
   Shape deepest(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    Shape& own = planes[axis];
-    for (const Box& block : blocks) {
-      if (block.start[axis] > 0) own.push_back(block.start[axis]);
-    }
-    std::sort(own.begin(), own.end());
-    own.erase(std::unique(own.begin(), own.end()), own.end());
-    deepest[axis] = std::min(shape[axis] / (own.size() + 1) / 3, kMaxDepth);
+    planes[axis] = seams_across(axis, blocks);
+    deepest[axis] = std::min(shape[axis] / (planes[axis].size() + 1) / 3, kMaxDepth);
   }
   std::optional<Bands> crossings = find_crossings(positions, planes, deepest);
   return crossings ? std::move(crossings) : find_bands(positions, std::move(planes), deepest);

@@ -8,6 +8,9 @@
 // decomposition.
 namespace assay::findings {
 
+/// No usual stencil reaches further than this.
+inline constexpr std::uint64_t kStencilDepth = 4;
+
 /// How deep the mismatches reach from some planes across one axis. 0 if there are none on that side.
 struct Depths {
   std::uint64_t below = 0;
@@ -20,6 +23,16 @@ struct Bands {
   std::vector<Depths> depths;
   CellSet cells;
 };
+
+/// The layers that lie so deep on each side of some planes, which are in order, across an axis of this
+/// length.
+[[nodiscard]] Stripes stripes_of(std::size_t axis, const Shape& planes, Depths depths, std::uint64_t length);
+
+/// The share of an array that lies in any one of the stripes.
+[[nodiscard]] double share_covered(const CellSet& pattern, const Shape& shape);
+
+/// The planes at which blocks meet, in order.
+[[nodiscard]] Shape seams_across(std::size_t axis, const std::vector<Box>& blocks);
 
 /// The low face's depth is `above`, and the high face's is `below`.
 [[nodiscard]] std::optional<Bands> find_edges(const MismatchPositions& positions);

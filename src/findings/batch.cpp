@@ -8,6 +8,10 @@
 
 namespace assay::findings {
 
+double accumulated_rounding(double epsilon) {
+  return std::max(std::pow(epsilon, 0.75), kRoundingUlps * epsilon);
+}
+
 double epsilon_of(const Pair<const DataType*>& types) {
   if (!types[0]->number.is_float() && !types[1]->number.is_float()) return 0;
   const FloatGrid grid = ulp_grid_of({.format = types[0]->number},

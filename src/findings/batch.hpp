@@ -13,6 +13,13 @@ namespace assay::findings {
 /// Errors of up to so many ULP, of their own values or of the array's largest, may be rounding.
 inline constexpr double kRoundingUlps = 16;
 
+/// Whether a type has so few bits, as f16 and bf16 do, that `kRoundingUlps` is a large error in it.
+[[nodiscard]] inline bool is_narrow(double epsilon) { return epsilon > 1e-4; }
+
+/// The share of an array's largest value that rounding errors may add up to over many operations: the last
+/// quarter of the digits, which is 2e-12 in f64 and 6e-6 in f32, and no less than `kRoundingUlps`.
+[[nodiscard]] double accumulated_rounding(double epsilon);
+
 /// One ULP of 1 in the narrower of two types, or 0 if both are integers.
 [[nodiscard]] double epsilon_of(const Pair<const DataType*>& types);
 

@@ -35,6 +35,7 @@ class MismatchClassifier {
         types_{&arrays[0]->info().type, &arrays[1]->info().type},
         batch_(types_, failed.tolerance),
         rounding_error_(kRoundingUlps * epsilon_of(types_) * failed.scale),
+        accumulated_error_(accumulated_rounding(epsilon_of(types_)) * failed.scale),
         skips_equal_batches_(*types_[0] == *types_[1] && !failed.tolerance.forbid_nan) {
     for (const Relation& relation : hypotheses.relations) evidence_.relations.push_back({relation});
     for (std::size_t axis = 0; axis < whole_shape_.size(); ++axis) {
@@ -48,6 +49,7 @@ class MismatchClassifier {
     block_start_ = flat_index(block.box.start, shape_);
     stretch_ = run_length(block.box.extent, shape_);
     block_key_ = in_whole(block_start_);
+    has_seen_a_mismatch_ = false;
     evidence_.cells += count * block.copies;
     if (hypotheses_.is_permuted) evidence_.hashed_cells += count * block.copies;
     for (first_ = 0; first_ < count; first_ += kBatchCells) {
@@ -63,7 +65,7 @@ class MismatchClassifier {
     }
   }
 
-  /// Moves what it has seen into the pool, and goes on sampling as sparsely as that does.
+  /// Moves what it has seen into the shared evidence, and goes on sampling as sparsely as that does.
   void flush() {
     const std::scoped_lock lock(shared_.mutex);
     Evidence& total = shared_.evidence;
@@ -106,6 +108,7 @@ class MismatchClassifier {
       evidence_.hash_difference +=
           (lanes::hash(batch_.side(1), padded) - lanes::hash(batch_.side(0), padded)) * block_->copies;
     }
+    if (batch_.mismatches().any()) sample_mismatches();
     CellFlags left = batch_.mismatches() - batch_.nonfinite();
     too_high_ = left.any() && batch_.side(0).imaginary == nullptr
                     ? lanes::above(batch_.side(1).real, {0, 1}, batch_.side(0).real, padded)
@@ -127,6 +130,34 @@ class MismatchClassifier {
     note(evidence_[MismatchClass::SmallZero], zeros - large);
     note(evidence_[MismatchClass::Rounding], left - zeros - large);
     note(evidence_[MismatchClass::Other], large - zeros);
+  }
+
+  void sample_mismatches() {
+    // Indices rise within a block, so only its first mismatch can be the array's.
+    if (!std::exchange(has_seen_a_mismatch_, true))
+      evidence_.first_index =
+          std::min(evidence_.first_index, index_of(first_ + batch_.mismatches().first_set()));
+    const CellFlags large = batch_.errors_above(accumulated_error_, batch_.mismatches());
+    sample(large, evidence_.large_cells, large_seen_);
+    sample(batch_.mismatches() - large, evidence_.small_cells, small_seen_);
+  }
+
+  /// `seen` counts what this thread has offered to the sample, whose level can only be higher than that calls
+  /// for.
+  void sample(const CellFlags& cells, CellSample& sample, std::uint64_t& seen) {
+    if (!cells.any()) return;
+    const std::uint64_t count = count_of(cells);
+    sample.count += count;
+    seen += count;
+    const int level = sample_level_for(seen);
+    for (std::size_t word = 0; word < cells.words.size(); ++word) {
+      const SampleLevels levels(mix_bits(~(block_key_ + first_ + 64 * word)));
+      for (std::uint64_t left = cells.words[word] & levels.at_least(level); left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        const std::size_t i = 64 * word + static_cast<std::size_t>(bit);
+        sample.cells.push_back({index_of(first_ + i), batch_.side(0)[i], batch_.side(1)[i], levels.of(bit)});
+      }
+    }
   }
 
   void classify_nonfinite() {
@@ -152,7 +183,12 @@ class MismatchClassifier {
       relation.is_universal = relation.is_universal && !(passes - coarse).any();
     } else {
       double* residuals = batch_.scratch();
-      lanes::residuals(batch_.side(0), batch_.side(1), relation.factor, relation.offset, padded, residuals);
+      if (relation.is_conjugate) {
+        for (std::size_t i = 0; i < padded; ++i)
+          residuals[i] = std::max(0.0, size_of(batch_.side(1)[i] - std::conj(batch_.side(0)[i])));
+      } else {
+        lanes::residuals(batch_.side(0), batch_.side(1), relation.factor, relation.offset, padded, residuals);
+      }
       const CellFlags misfits = lanes::above(residuals, relation.slack, batch_.magnitudes(), padded);
       taken = left - misfits;
       related.residual = std::max(related.residual, lanes::largest(residuals, taken));
@@ -218,15 +254,19 @@ class MismatchClassifier {
   Pair<const DataType*> types_;
   Batch batch_;
   double rounding_error_;
+  double accumulated_error_;
   bool skips_equal_batches_;
   /// The last axis that is longer than 1. Unset if no two cells are neighbours along it.
   std::optional<std::size_t> row_axis_;
   Evidence evidence_;
   std::size_t new_runs_ = 0;
+  std::uint64_t large_seen_ = 0;
+  std::uint64_t small_seen_ = 0;
 
   const BlockPair* block_ = nullptr;
   std::uint64_t block_start_ = 0;
   std::uint64_t stretch_ = 0;
+  bool has_seen_a_mismatch_ = false;
   /// Makes the sample level of a run depend on where it lies, and not on who finds it.
   std::uint64_t block_key_ = 0;
   /// The batch's position in the block.

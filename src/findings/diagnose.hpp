@@ -8,14 +8,14 @@
 namespace assay::findings {
 
 struct Diagnosis {
-  std::vector<Finding> findings;
-  /// For small errors that show no pattern: the limit that passes them. May be empty.
-  std::string hint;
+  std::vector<Finding> findings = {};
+  /// A next step that belongs to no finding, such as the limit that passes small errors. May be empty.
+  std::string hint = {};
   /// The index of the first mismatch in C order, for `ArrayReport::first_mismatch`.
   std::optional<Shape> first_mismatch = std::nullopt;
 };
 
-/// The claims that the evidence bears out.
+/// The claims that the evidence bears out, and the cause if it proves one.
 [[nodiscard]] Diagnosis diagnose(Evidence evidence, const FailureContext& context);
 
 }  // namespace assay::findings

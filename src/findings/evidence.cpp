@@ -12,7 +12,8 @@ constexpr std::size_t kMaxRelations = 8;
 bool are_alike(const Relation& first, const Relation& second) {
   constexpr double kAlike = 1e-3;
   const double apart = std::abs(first.factor - second.factor);
-  return first.digits == second.digits && first.is_computed == second.is_computed &&
+  return first.digits == second.digits && first.is_conjugate == second.is_conjugate &&
+         first.is_computed == second.is_computed &&
          first.reference_is_rounded == second.reference_is_rounded &&
          apart <= kAlike * std::min(std::abs(first.factor - 1.0), std::abs(first.factor)) &&
          std::abs(first.offset - second.offset) <= kAlike * std::abs(first.offset);
@@ -50,15 +51,14 @@ void RelatedMismatches::merge(const RelatedMismatches& other, std::size_t max_ru
 
 std::uint64_t Evidence::mismatches() const {
   std::uint64_t count = 0;
-  for (const MismatchGroup& group : classes) count += group.count;
-  for (const RelatedMismatches& related : relations) count += related.group.count;
+  for_each_group([&](const MismatchGroup& group) { count += group.count; });
   return count;
 }
 
 std::size_t Evidence::runs() const {
-  std::size_t count = 0;
-  for (const MismatchGroup& group : classes) count += group.runs.size();
-  for (const RelatedMismatches& related : relations) count += related.group.runs.size();
+  std::size_t count =
+      (large_cells.cells.size() + small_cells.cells.size()) * sizeof(SampledCell) / sizeof(MismatchRun);
+  for_each_group([&](const MismatchGroup& group) { count += group.runs.size(); });
   return count;
 }
 
@@ -69,6 +69,8 @@ void Evidence::forget_runs() {
   };
   for (MismatchGroup& group : classes) forget(group);
   for (RelatedMismatches& related : relations) forget(related.group);
+  large_cells.cells = std::vector<SampledCell>();
+  small_cells.cells = std::vector<SampledCell>();
 }
 
 void Evidence::merge(const Evidence& other, std::size_t max_runs) {
@@ -93,10 +95,17 @@ void Evidence::merge(const Evidence& other, std::size_t max_runs) {
     const auto same = std::find_if(
         rearrangements.begin(), rearrangements.end(),
         [&](const RearrangedMismatches& own) { return own.rearrangement == part.rearrangement; });
-    (same != rearrangements.end() ? *same
-                                  : rearrangements.emplace_back(RearrangedMismatches{part.rearrangement}))
-        .count += part.count;
+    RearrangedMismatches& total = same != rearrangements.end()
+                                      ? *same
+                                      : rearrangements.emplace_back(RearrangedMismatches{part.rearrangement});
+    total.count += part.count;
+    total.distinct_values = std::max(total.distinct_values, part.distinct_values);
   }
+  large_cells.merge(other.large_cells);
+  small_cells.merge(other.small_cells);
+  first_index = std::min(first_index, other.first_index);
+  if (other.typical_magnitude > 0 && (typical_magnitude == 0 || other.typical_magnitude < typical_magnitude))
+    typical_magnitude = other.typical_magnitude;
   if (other.cells > 0)
     reordering = cells == 0 || reordering == other.reordering ? other.reordering : Reordering();
   cells += other.cells;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "core/shape.hpp"
+#include "findings/cell_sample.hpp"
 #include "findings/lanes.hpp"
 
 // What one pass over a failed array has seen: its mismatches, counted by class, with a sample of their
@@ -48,6 +50,8 @@ struct Relation {
   /// Unless `digits` is set: candidate = factor * reference + offset.
   Number factor = 1;
   Number offset = 0;
+  /// Whether the candidate is the complex conjugate. The factor and the offset are then unused.
+  bool is_conjugate = false;
   /// Above 0: one side has been rounded to so many significant bits.
   int digits = 0;
   bool reference_is_rounded = false;
@@ -84,6 +88,8 @@ struct RearrangedMismatches {
   Rearrangement rearrangement;
   /// The mismatches that undoing it removes, or reduces to a small part of what they were.
   std::uint64_t count = 0;
+  /// How many different values the sampled mismatches have.
+  std::size_t distinct_values = 0;
 };
 
 /// How a permutation moved the few cells that were probed.
@@ -116,15 +122,28 @@ struct Evidence {
   std::uint64_t hash_difference = 0;
   std::uint64_t hashed_cells = 0;
   Reordering reordering;
+  /// The mismatches whose errors are beyond `accumulated_rounding` or not finite, and the others.
+  CellSample large_cells;
+  CellSample small_cells;
+  /// The flat index of the first mismatch.
+  std::uint64_t first_index = std::numeric_limits<std::uint64_t>::max();
+  /// The median magnitude of some of the reference's values, in the piece where that is least. 0 if unknown.
+  double typical_magnitude = 0;
 
+  template <class Visit>
+  void for_each_group(Visit visit) const {
+    for (const MismatchGroup& group : classes) visit(group);
+    for (const RelatedMismatches& related : relations) visit(related.group);
+  }
   [[nodiscard]] MismatchGroup& operator[](MismatchClass which) {
     return classes.at(static_cast<std::size_t>(which));
   }
   [[nodiscard]] std::uint64_t mismatches() const;
   void merge(const Evidence& other, std::size_t max_runs);
 
+  /// What it holds, in units of one `MismatchRun`'s memory.
   [[nodiscard]] std::size_t runs() const;
-  /// Keeps the counts alone.
+  /// Keeps the counts alone, so that neither places nor causes can be found.
   void forget_runs();
 };
 

@@ -28,6 +28,9 @@ struct Guesses {
   std::optional<RearrangementGuess> rearrangement = std::nullopt;
   /// To probe a permutation with, if most cells differ.
   std::vector<ProbedCell> cells = {};
+  double typical_magnitude = 0;
+  /// Of the sampled mismatches, if there is a rearrangement.
+  std::size_t distinct_values = 0;
 };
 
 Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
@@ -48,12 +51,18 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
       std::any_of(sample.mismatches.begin(), sample.mismatches.end(),
                   [](const Sample::Cell& cell) { return cell.candidate == cell.reference; });
   Guesses guesses{{.is_permuted = !is_explained && !is_noise && !is_hidden}};
+  guesses.typical_magnitude = sample.typical_magnitude;
   if (sample.mismatch_share > 0.25 && !failed.index_in_whole)
     guesses.cells = cells_to_probe(sample, failed.box);
   for (const RelationGuess& related : relations) guesses.hypotheses.relations.push_back(related.relation);
   const std::unique_ptr<Reader> other = arrays[0] == failed.reference ? nullptr : failed.reference->reader(0);
   guesses.rearrangement = guess_rearrangement(failed, other ? *other : *readers[0], sample,
                                               is_related ? &relations[0].relation : nullptr);
+  if (guesses.rearrangement) {
+    std::vector<double> values;
+    for (const Sample::Cell& cell : sample.mismatches) values.push_back(cell.candidate.real());
+    guesses.distinct_values = count_distinct(std::move(values));
+  }
   return guesses;
 }
 
@@ -99,12 +108,13 @@ Evidence gather_evidence(FailedArray failed, const Resources& resources, const R
     const std::uint64_t before = failed.mismatches > 0 ? failed.mismatches : cells;
     if (broadcast(ranks, evidence.large_errors <= before / 2)) {
       evidence.rearrangements.push_back(
-          {guesses.rearrangement->rearrangement, before - evidence.large_errors});
+          {guesses.rearrangement->rearrangement, before - evidence.large_errors, guesses.distinct_values});
       return evidence;
     }
   }
   if (is_reshaped) return {};
   Evidence evidence = pass(failed, arrays, guesses.hypotheses, resources, ranks);
+  evidence.typical_magnitude = guesses.typical_magnitude;
   run_and_share_error(ranks, [&] {
     if (guesses.cells.empty() || evidence.hashed_cells == 0 || (is_whole && evidence.hash_difference != 0))
       return;

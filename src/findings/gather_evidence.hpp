@@ -10,7 +10,7 @@
 // comparison.
 namespace assay::findings {
 
-/// Guesses at causes from a sample, and tests the guesses on every cell in one pass, which `ranks` share.
+/// Guesses hypotheses from a sample, and tests the guesses on every cell in one pass, which `ranks` share.
 /// The result is on rank 0. It covers no cells if the shapes differ and no order of the axes explains that.
 [[nodiscard]] Evidence gather_evidence(FailedArray failed, const Resources& resources, const Ranks& ranks);
 

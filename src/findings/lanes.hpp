@@ -34,6 +34,12 @@ struct CellFlags {
   void set(std::size_t i) { words[i / 64] |= std::uint64_t{1} << i % 64; }
   [[nodiscard]] bool any() const { return words != CellFlags().words; }
   [[nodiscard]] std::uint64_t count() const;
+  /// There must be one.
+  [[nodiscard]] std::size_t first_set() const {
+    std::size_t word = 0;
+    while (words[word] == 0) ++word;
+    return 64 * word + static_cast<std::size_t>(std::countr_zero(words[word]));
+  }
 
   friend CellFlags operator&(CellFlags first, const CellFlags& second) {
     for (std::size_t i = 0; i < first.words.size(); ++i) first.words[i] &= second.words[i];

@@ -22,24 +22,13 @@ std::string smallest_limit(const FailureContext& context) {
   if (context.by_norm) return "rel_l2 = " + rounded_up(static_cast<double>(errors.rel_l2));
   if (context.epsilon == 0 || errors.max_reference == 0) return "atol = " + rounded_up(largest);
   if (static_cast<double>(errors.max_ulp) <= kRoundingUlps) return fmt::format("ulp = {}", errors.max_ulp);
+  // In a narrow type, a share of the largest value would pass errors as large as most of the others.
+  if (is_narrow(context.epsilon)) return "rel_l2 = " + rounded_up(static_cast<double>(errors.rel_l2));
   const auto of_scale = static_cast<double>(errors.max_abs / errors.max_reference);
   // An error at a reference of 0, which no rtol accepts, would show as a vast number of ULP.
   const bool is_relative = static_cast<double>(errors.max_ulp) * context.epsilon <= 8 * relative;
   return is_relative && relative <= 30 * of_scale ? "rtol = " + rounded_up(relative)
                                                   : "scaled = " + rounded_up(of_scale);
-}
-
-std::string limits_that_allow(double error, const FailureContext& context) {
-  const std::optional<Errors>& errors = context.result.errors;
-  if (!errors || error == 0 || context.by_norm || context.is_member ||
-      error > 0.1 * static_cast<double>(errors->max_reference))
-    return "";
-  const Limits& limits = context.result.limits;
-  std::string rule = "atol = " + rounded_up(error);
-  if (limits.rtol) rule += fmt::format("\nrtol = {}", *limits.rtol);
-  if (limits.scaled) rule += fmt::format("\nscaled = {}", *limits.scaled);
-  if (limits.ulp) rule += fmt::format("\nulp = {}", *limits.ulp);
-  return rule;
 }
 
 std::string in_one_line(const std::string& rule) {

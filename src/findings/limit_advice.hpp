@@ -13,10 +13,6 @@ namespace assay::findings {
 /// The tightest limit, of the kind that suits them, under which all of an array's finite errors pass.
 [[nodiscard]] std::string smallest_limit(const FailureContext& context);
 
-/// The array's limits, loosened so that errors of up to `error` pass too. Empty if that would pass errors as
-/// large as the values, or if it is not finite errors that fail.
-[[nodiscard]] std::string limits_that_allow(double error, const FailureContext& context);
-
 /// Such as "rtol = 1e-06 and atol = 0.25".
 [[nodiscard]] std::string in_one_line(const std::string& rule);
 

@@ -2,9 +2,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/text.hpp"
-#include "findings/limit_advice.hpp"
 #include "findings/phrases.hpp"
 
 namespace assay::findings {
@@ -47,20 +47,65 @@ void describe_edges(const Bands& bands, const FailureContext& context, Finding& 
   }
   const bool all_round = sides == 2 * long_axes(context.shape) && sides > 2;
   finding.text = within(deepest) + " " + (all_round ? "the edges, all round" : listed(faces));
-  finding.next_step = "check the boundary conditions and the bounds of loops";
   if (context.is_captured) {
-    finding.next_step += "; if these are ghost cells, declare them in the layout";
+    finding.next_step =
+        context.run.halo == RunFacts::Outcome::NotChecked
+            ? "set halo in the layouts of the kernel's inputs, to tell whether their ghost cells are "
+              "wrong; if these cells are ghosts themselves, declare them in the layout"
+            : "see what the kernel does differently in these cells";
   } else {
     finding.rule = fmt::format("crop = [{}]", fmt::join(crops, ", "));
-    finding.next_step += "; if these are ghost cells, a rule with " + finding.rule + " leaves them out";
+    finding.next_step = "if these are ghost cells, a rule with " + finding.rule + " leaves them out";
   }
 }
 
-void describe_seams(const Bands& bands, const FailureContext& context, Finding& finding) {
+/// Whether two ranks meet anywhere on a plane, or only the tiles of one rank do.
+bool ranks_meet_at(std::size_t axis, std::uint64_t plane, const FailureContext& context) {
+  std::map<Shape, unsigned> below;
+  const auto rank_of = [&](const Box& block) {
+    return context.block_ranks.at(static_cast<std::size_t>(&block - context.blocks.data()));
+  };
+  for (const Box& block : context.blocks) {
+    if (end_of(block, axis) != plane) continue;
+    Shape next = block.start;
+    next[axis] = plane;
+    below[next] = rank_of(block);
+  }
+  return std::any_of(context.blocks.begin(), context.blocks.end(), [&](const Box& block) {
+    if (block.start[axis] != plane) return false;
+    const auto facing = below.find(block.start);
+    return facing != below.end() ? facing->second != rank_of(block)
+                                 : std::none_of(below.begin(), below.end(), [&](const auto& other) {
+                                     return other.second == rank_of(block);
+                                   });
+  });
+}
+
+/// Those of the planes across an axis that have mismatches beside them.
+Shape planes_hit(const SpatialPattern& pattern, std::size_t axis) {
+  const Profile profile = pattern.cells.profile(axis);
+  const Depths depths = pattern.bands.depths[axis];
+  Shape planes = pattern.bands.planes[axis];
+  std::erase_if(planes, [&](std::uint64_t plane) {
+    for (std::uint64_t layer = plane - std::min(plane, depths.below); layer < plane + depths.above; ++layer) {
+      if (profile.at(layer) > 0) return false;
+    }
+    return true;
+  });
+  return planes;
+}
+
+void describe_seams(const SpatialPattern& pattern, const FailureContext& context, Finding& finding) {
+  const Bands& bands = pattern.bands;
   Words seams;
+  bool between_ranks = false;
+  bool between_tiles = false;
   std::uint64_t deepest = 0;
   for (const Stripes& stripes : bands.cells.stripes) {
-    const Shape& planes = bands.planes[stripes.axis];
+    const Shape planes = planes_hit(pattern, stripes.axis);
+    if (planes.empty()) continue;
+    for (const std::uint64_t plane : planes)
+      (ranks_meet_at(stripes.axis, plane, context) ? between_ranks : between_tiles) = true;
     const auto [below, above] = bands.depths[stripes.axis];
     deepest = std::max({deepest, below, above});
     add(finding, "axes", stripes.axis);
@@ -75,12 +120,20 @@ void describe_seams(const Bands& bands, const FailureContext& context, Finding& 
                                 : above == 0 ? " (the low side only)"
                                              : ""));
   }
-  const bool by_rank = context.block_ranks.front() != context.block_ranks.back();
-  const bool crossing = bands.cells.needed > 1;
-  finding.text = fmt::format("{} the {} between {}, {}", within(deepest), crossing ? "corners" : "seams",
-                             by_rank ? "ranks" : "blocks", listed(seams));
+  add(finding, "between_ranks", between_ranks ? 1 : 0);
+  add(finding, "between_tiles", between_tiles ? 1 : 0);
+  finding.text =
+      fmt::format("{} the {} between {}, {}", within(deepest), bands.cells.needed > 1 ? "corners" : "seams",
+                  !between_tiles  ? "ranks"
+                  : between_ranks ? "ranks and tiles"
+                                  : "the tiles of a rank",
+                  listed(seams));
   finding.next_step =
-      crossing ? "check that the corners of halos are exchanged" : "check the exchange of halos";
+      fmt::format("run with another number of {}, to see whether the errors move with the seams{}",
+                  between_ranks ? "ranks" : "tiles",
+                  context.run.halo == RunFacts::Outcome::NotChecked
+                      ? "; or set halo in the layouts of the kernel's inputs"
+                      : "");
 }
 
 /// How far a period's window reaches from the multiples of the period, if it touches them.
@@ -108,7 +161,7 @@ void describe_grid(const SpatialPattern& pattern, const FailureContext& context,
   std::vector<Stripes> all = pattern.grid.stripes;
   if (all.empty()) {
     finding.text = "on one colour of a checkerboard";
-    finding.next_step = "check the red and black sweeps";
+    finding.next_step = "see which code treats the two colours apart";
     return add(finding, "period", 2);
   }
   for (const Stripes& stripes : all) {
@@ -144,8 +197,7 @@ void describe_grid(const SpatialPattern& pattern, const FailureContext& context,
   } else {
     finding.text = fmt::format("{}", fmt::join(windows, needed == all.size() ? " and " : " or "));
   }
-  finding.next_step =
-      "check the code that works in tiles, warps or vectors of that size: its halos, bounds and barriers";
+  finding.next_step = "see which code works in tiles, warps or vectors of that size";
 }
 
 void describe_region(const SpatialPattern& pattern, const FailureContext& context, Finding& finding) {
@@ -158,12 +210,12 @@ void describe_region(const SpatialPattern& pattern, const FailureContext& contex
   }
   finding.text =
       fmt::format("in the box from {} to {}", index_text(box.start, context), index_text(last, context));
-  finding.next_step = "check the code that owns or writes that box";
   const auto block = std::find(context.blocks.begin(), context.blocks.end(), box);
   if (block == context.blocks.end()) return;
   const unsigned rank = context.block_ranks.at(static_cast<std::size_t>(block - context.blocks.begin()));
   finding.text += fmt::format(", which is a block of rank {}", rank);
   add(finding, "rank", rank);
+  finding.next_step = "run with another number of ranks, to see whether the errors stay with that block";
 }
 
 void describe_isolated(const SpatialPattern& pattern, const FailureContext& context, Finding& finding) {
@@ -172,8 +224,24 @@ void describe_isolated(const SpatialPattern& pattern, const FailureContext& cont
   for (std::size_t i = 0; i < std::min(runs.size(), kListed); ++i)
     cells.push_back(index_text(coordinates_of(runs[i].index, context.shape), context));
   if (runs.size() > kListed) cells.push_back(with_commas(runs.size() - kListed) + " more");
-  finding.text = fmt::format("isolated, at {}", listed(cells));
-  finding.next_step = "look for a race, an uninitialised value, or a branch that rounding can flip";
+  finding.text = fmt::format("with no failing neighbour, at {}", listed(cells));
+  if (runs.size() > 1) finding.next_step = "run the candidate again, to see whether the same cells fail";
+}
+
+/// For an array's only mismatch, whose index the report has shown.
+std::string lone_cell_text(const SpatialPattern& pattern, const FailureContext& context) {
+  const Shape at = coordinates_of(pattern.cells.runs()[0].index, context.shape);
+  for (std::size_t axis = 0; axis < at.size() && !context.is_keyed; ++axis) {
+    if (context.shape[axis] < 8) continue;
+    if (at[axis] == 0 || at[axis] + 1 == context.shape[axis])
+      return fmt::format("one cell, at the {} end of {}", at[axis] == 0 ? "low" : "high",
+                         axis_text(axis, context));
+    for (const std::uint64_t plane : seams_across(axis, context.blocks)) {
+      if (at[axis] == plane || at[axis] + 1 == plane)
+        return "one cell, beside a seam across " + axis_text(axis, context);
+    }
+  }
+  return "one cell";
 }
 
 }  // namespace
@@ -183,18 +251,16 @@ Finding describe_pattern(const SpatialPattern& pattern, const MismatchShare& sha
   Finding finding{.kind = pattern.kind};
   switch (pattern.kind) {
     case FindingKind::Edges: describe_edges(pattern.bands, context, finding); break;
-    case FindingKind::Seams: describe_seams(pattern.bands, context, finding); break;
+    case FindingKind::Seams: describe_seams(pattern, context, finding); break;
     case FindingKind::Grid: describe_grid(pattern, context, finding); break;
     case FindingKind::Region: describe_region(pattern, context, finding); break;
     default: describe_isolated(pattern, context, finding);
   }
-  // The report has shown where its only mismatch is.
-  if (pattern.kind == FindingKind::Isolated && share.count == 1 && share.of == MismatchShare::Of::All)
-    finding.text = "isolated";
-  finding.text = count_text(share) + " " + finding.text;
+  const bool is_lone =
+      pattern.kind == FindingKind::Isolated && share.count == 1 && share.of != MismatchShare::Of::Some;
+  finding.text = is_lone ? lone_cell_text(pattern, context) : count_text(share) + " " + finding.text;
   if (share.sign != 0 && share.of != MismatchShare::Of::Those)
     finding.text += fmt::format("; {}too {}", share.count > 1 ? "all " : "", share.sign > 0 ? "high" : "low");
-  if (finding.rule.empty()) offer_limit(finding, share, context);
   return finding;
 }
 

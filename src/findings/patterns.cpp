@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "findings/confinement.hpp"
 #include "findings/periods.hpp"
 
 namespace assay::findings {
@@ -57,12 +58,12 @@ std::optional<Box> find_region(const MismatchPositions& positions, std::uint64_t
 
 /// Whether it could be a face, a seam or a line of a grid.
 bool is_slab(const Box& box, const Shape& shape) {
-  std::size_t downsample = 0;
+  std::size_t thin_axes = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] < 8 || 5 * box.extent[axis] >= 2 * shape[axis]) continue;
-    downsample += 4 * box.extent[axis] <= shape[axis] ? 1U : 2U;
+    thin_axes += 4 * box.extent[axis] <= shape[axis] ? 1U : 2U;
   }
-  return downsample == 1;
+  return thin_axes == 1;
 }
 
 /// A period in storage order, which no axis has by itself.
@@ -95,7 +96,7 @@ bool is_trace_of_flat_grid(const CellSet& grid, const MismatchPositions& positio
          ratio(positions.flattened().count_in(*flat), positions.count_in(grid)) >= 0.9;
 }
 
-/// Takes patterns out of a scatter.
+/// Takes patterns out of the mismatches that are left.
 class PatternSearch {
  public:
   PatternSearch(MismatchPositions positions, const std::vector<Box>& blocks)
@@ -106,6 +107,7 @@ class PatternSearch {
     if (all_.cells() > 1) {
       take_large_region();
       take_bands_and_grid();
+      if (rest().cells() > 0 && take_confined()) return std::move(patterns_);
       for (int again = 0; again < 2 && take_regions(); ++again) take_bands_and_grid();
     }
     if (patterns_.found.empty() &&
@@ -122,6 +124,28 @@ class PatternSearch {
     auto [inside, outside] = rest().split(pattern);
     patterns_.rest = std::move(outside);
     return patterns_.found.emplace_back(SpatialPattern{kind, std::move(inside)});
+  }
+
+  /// Mismatches that touch a wall or a seam only where the flow does are too few and too patchy to stand out
+  /// as bands. They are one pattern all the same if every one of them lies there, and chance would not put it
+  /// there.
+  bool take_confined() {
+    constexpr std::uint64_t kMaxDepth = 2;
+    const std::optional<Confinement> place =
+        all_.cells() >= 3 ? find_confinement(all_, blocks_) : std::nullopt;
+    if (!place) return false;
+    double covered = 0;
+    for (const Bands* bands : {&place->walls, &place->seams}) {
+      for (const Depths depths : bands->depths) {
+        if (std::max(depths.below, depths.above) > kMaxDepth) return false;
+      }
+      covered += share_covered(bands->cells, all_.shape());
+    }
+    if (std::pow(covered, static_cast<double>(all_.cells())) > 1e-4) return false;
+    patterns_ = {{}, all_};
+    if (place->has_seams()) take(FindingKind::Seams, place->seams.cells).bands = place->seams;
+    if (place->has_walls()) take(FindingKind::Edges, place->walls.cells).bands = place->walls;
+    return true;
   }
 
   /// First, so that no pattern that crosses it cuts it up.

@@ -12,15 +12,6 @@
 namespace assay::findings {
 namespace {
 
-std::string number_text(Number value) {
-  if (value.imag() == 0) return fmt::format("{:.12g}", value.real());
-  return fmt::format("({:.9g}{:+.9g}i)", value.real(), value.imag());
-}
-
-std::vector<double> parts_of(Number value) {
-  return value.imag() == 0 ? std::vector{value.real()} : std::vector{value.real(), value.imag()};
-}
-
 /// What a claim about values ends with.
 std::string in_text(const MismatchShare& share) {
   return share.of == MismatchShare::Of::All
@@ -28,23 +19,17 @@ std::string in_text(const MismatchShare& share) {
              : ", in " + count_text(share) + (share.of == MismatchShare::Of::Those ? "" : " of them");
 }
 
+/// Such as "all are" or "120 cells are".
+std::string subject_text(const MismatchShare& share) {
+  if (share.count == 1) return "one cell is";
+  return count_text(share) + (share.of == MismatchShare::Of::Some ? " cells are" : " are");
+}
+
 std::string residual_text(double residual) {
-  return residual == 0 ? "" : fmt::format("; that leaves errors up to {:.1e}", residual);
+  return residual == 0 ? "" : fmt::format(", to within {:.1e}", residual);
 }
 
-void offer_smallest_limit(Finding& finding, const MismatchShare& share, const FailureContext& context,
-                          std::string_view lead) {
-  const bool is_all = share.of == MismatchShare::Of::All;
-  finding.rule = is_all ? smallest_limit(context) : limits_that_allow(share.error, context);
-  finding.next_step = lead;
-  if (finding.rule.empty()) return;
-  finding.next_step +=
-      fmt::format("{}the smallest limit that passes{} is {}", lead.empty() ? "" : "; otherwise ",
-                  is_all ? "" : " these", in_one_line(finding.rule));
-}
-
-Finding describe_precision(const Relation& relation, const MismatchShare& share,
-                           const FailureContext& context) {
+Finding describe_precision(const Relation& relation, const MismatchShare& share) {
   const char* type = relation.digits == kF32.grid().digits   ? "f32"
                      : relation.digits == kF16.grid().digits ? "f16"
                                                              : "bf16";
@@ -58,8 +43,7 @@ Finding describe_precision(const Relation& relation, const MismatchShare& share,
            ? fmt::format("the {} is the {} rounded to {}", rounded, other, type)
            : fmt::format("the {} holds {} values, and errors of that type's size", rounded, type)) +
       in_text(share);
-  offer_smallest_limit(finding, share, context,
-                       fmt::format("look for a variable, constant or file of type {}", type));
+  finding.next_step = fmt::format("look for a variable, constant or file of type {}", type);
   return finding;
 }
 
@@ -86,9 +70,9 @@ Finding describe_factor(const RelatedMismatches& related, bool is_universal, con
     finding.text = divides
                        ? fmt::format("the candidate is the reference divided by {:.12g}", std::round(divisor))
                        : "the candidate is the reference times " + number_text(factor);
-    finding.next_step = "check the units and the normalisation";
+    finding.next_step = "look for a wrong coefficient, unit or normalisation";
   }
-  finding.text += (has_offset ? ", but for an offset" : "") + in_text(share) +
+  finding.text += (has_offset ? " and an offset added" : "") + in_text(share) +
                   (has_offset ? "" : residual_text(related.residual));
   if (!is_universal || has_offset || context.epsilon == 0 || context.result.fit || context.is_member)
     return finding;
@@ -103,8 +87,7 @@ Finding describe_factor(const RelatedMismatches& related, bool is_universal, con
   return finding;
 }
 
-Finding describe_offset(const RelatedMismatches& related, const MismatchShare& share,
-                        const FailureContext& context) {
+Finding describe_offset(const RelatedMismatches& related, const MismatchShare& share) {
   const Number offset = related.relation.offset;
   const bool is_negative = offset.imag() == 0 && offset.real() < 0;
   const std::string term = (is_negative ? "minus " : "plus ") + number_text(is_negative ? -offset : offset);
@@ -115,7 +98,6 @@ Finding describe_offset(const RelatedMismatches& related, const MismatchShare& s
                              : "the candidate is the reference " + term + in_text(share)) +
                  residual_text(related.residual);
   finding.next_step = "check the zero point, or a term that is added twice or not at all";
-  if (!has_factor) offer_limit(finding, share, context);
   return finding;
 }
 
@@ -161,7 +143,7 @@ Finding describe_axes(const std::vector<std::size_t>& axes, const FailureContext
   }
   finding.text =
       reverses ? "the candidate is the reference transposed"
-               : "the candidate is the reference transposed: its axes are that one's " + listed(sources);
+               : "the candidate is the reference transposed, with the axes in the order " + listed(sources);
   finding.next_step = "check row-major against column-major order";
   if (!context.is_captured) {
     finding.rule = reverses ? "transpose = true" : fmt::format("transpose = [{}]", fmt::join(back, ", "));
@@ -172,10 +154,19 @@ Finding describe_axes(const std::vector<std::size_t>& axes, const FailureContext
 
 }  // namespace
 
+std::string number_text(Number value) {
+  if (value.imag() == 0) return fmt::format("{:.12g}", value.real());
+  return fmt::format("({:.9g}{:+.9g}i)", value.real(), value.imag());
+}
+
+std::vector<double> parts_of(Number value) {
+  return value.imag() == 0 ? std::vector{value.real()} : std::vector{value.real(), value.imag()};
+}
+
 std::string count_text(const MismatchShare& share) {
   if (share.of == MismatchShare::Of::Some)
     return (share.is_estimate ? "about " : "") + with_commas(share.count);
-  return share.count == 1 ? "it is" : share.of == MismatchShare::Of::All ? "all" : "those";
+  return share.count == 1 ? "one cell" : share.of == MismatchShare::Of::All ? "all" : "those";
 }
 
 std::string axis_text(std::size_t axis, const FailureContext& context) {
@@ -188,19 +179,21 @@ std::string listed(const std::vector<std::string>& words) {
   return fmt::format("{} and {}", fmt::join(words.begin(), words.end() - 1, ", "), words.back());
 }
 
-void offer_limit(Finding& finding, const MismatchShare& share, const FailureContext& context) {
-  finding.rule = limits_that_allow(share.error, context);
-  if (!finding.rule.empty())
-    finding.next_step += "; if it is harmless, " + in_one_line(finding.rule) + " accepts it";
-}
-
 std::vector<Finding> describe_relation(const RelatedMismatches& related, bool is_universal,
                                        const MismatchShare& share, const FailureContext& context) {
-  if (related.relation.digits > 0) return {describe_precision(related.relation, share, context)};
+  if (related.relation.digits > 0) return {describe_precision(related.relation, share)};
+  if (related.relation.is_conjugate) {
+    return {{.kind = FindingKind::Conjugate,
+             .text = "the candidate is the complex conjugate of the reference" + in_text(share) +
+                     residual_text(related.residual),
+             .next_step =
+                 "check the sign of an exponent or a transform, and which operand of a product is conjugated",
+             .details = {{"residual", {related.residual}}}}};
+  }
   std::vector<Finding> findings;
   if (related.relation.factor != 1.0)
     findings.push_back(describe_factor(related, is_universal, share, context));
-  if (related.relation.offset != 0.0) findings.push_back(describe_offset(related, share, context));
+  if (related.relation.offset != 0.0) findings.push_back(describe_offset(related, share));
   return findings;
 }
 
@@ -221,15 +214,16 @@ Finding describe_permutation(const Reordering& reordering, const FailureContext&
   if (reordering.kind == Reordering::Kind::ColumnMajor) {
     return {.kind = FindingKind::Transposed,
             .text =
-                "the candidate holds the reference's values, transposed under the same shape wherever that "
-                "was probed",
+                "the candidate holds the reference's values in column-major order under the same shape, in "
+                "the cells that were probed",
             .next_step =
                 "one side was written in column-major order and is read in row-major order, or the reverse"};
   }
   Finding finding{.kind = FindingKind::Permuted,
                   .text = "the candidate holds the reference's values in another order"};
   if (reordering.kind == Reordering::Kind::Mirrored) {
-    finding.text += ": backwards along " + axis_text(reordering.axis, context) + ", wherever that was probed";
+    finding.text +=
+        ": backwards along " + axis_text(reordering.axis, context) + ", in the cells that were probed";
     finding.details["mirrored_axis"] = {static_cast<double>(reordering.axis)};
     finding.next_step = "check the direction of that axis";
   } else if (context.is_captured) {
@@ -248,7 +242,7 @@ Finding describe_nonfinite(std::uint64_t in_reference, const MismatchShare& shar
                                                    : "one side or the other";
   return {
       .kind = FindingKind::Nonfinite,
-      .text = fmt::format("{} NaN or infinite in {}", count_text(share), side),
+      .text = fmt::format("{} NaN or infinite in {}", subject_text(share), side),
       .next_step = std::string(context.result.limits.forbid_nan ? "find" : "no limit accepts these; find") +
                    " the first division by 0, overflow or uninitialised value",
       .details = {{"in_reference", {static_cast<double>(in_reference)}}}};
@@ -256,9 +250,8 @@ Finding describe_nonfinite(std::uint64_t in_reference, const MismatchShare& shar
 
 Finding describe_zeros(bool as_fill_values, const MismatchShare& share) {
   return {.kind = FindingKind::Zeros,
-          .text = fmt::format("{} {} in the candidate, as if never written", count_text(share),
-                              as_fill_values ? "without data" : "0"),
-          .next_step = "look for a loop, launch, copy or write that stops early or is left out"};
+          .text = fmt::format("{} {} in the candidate", subject_text(share),
+                              as_fill_values ? "without data" : "0")};
 }
 
 Finding describe_rounding(const MismatchShare& share, const FailureContext& context) {
@@ -267,12 +260,10 @@ Finding describe_rounding(const MismatchShare& share, const FailureContext& cont
   const bool by_ulp =
       share.of == MismatchShare::Of::All && static_cast<double>(errors.max_ulp) <= kRoundingUlps;
   Finding finding{.kind = FindingKind::Rounding, .details = {{"largest_error", {share.error}}}};
-  finding.text = (by_ulp ? fmt::format("rounding: within {} ULP", errors.max_ulp)
-                         : fmt::format("rounding: within {:.1e} of the largest value, {:.3g}",
+  finding.text = (by_ulp ? fmt::format("the errors are within {} ULP", errors.max_ulp)
+                         : fmt::format("the errors are within {:.1e} times the largest value, {:.3g}",
                                        share.error / scale, scale)) +
                  in_text(share);
-  offer_smallest_limit(finding, share, context, "");
-  if (finding.next_step.empty()) finding.next_step = "set a limit that allows for rounding";
   return finding;
 }
 

@@ -4,7 +4,7 @@
 #include "findings/patterns.hpp"
 
 // Puts findings into words. These functions set the kind, text, details, next step and rule, and leave the
-// counts to the caller.
+// counts to the caller. They offer no limit, and a place's next step names no cause.
 namespace assay::findings {
 
 /// How many of the mismatches a finding is about.
@@ -24,8 +24,9 @@ struct MismatchShare {
 [[nodiscard]] std::string axis_text(std::size_t axis, const FailureContext& context);
 /// "a, b and c"
 [[nodiscard]] std::string listed(const std::vector<std::string>& words);
-/// Makes the finding's rule the limits that would pass its errors, if there are any that make sense.
-void offer_limit(Finding& finding, const MismatchShare& share, const FailureContext& context);
+[[nodiscard]] std::string number_text(Number value);
+/// For `Finding::details`: one number if it is real, and else two.
+[[nodiscard]] std::vector<double> parts_of(Number value);
 
 [[nodiscard]] Finding describe_pattern(const SpatialPattern& pattern, const MismatchShare& share,
                                        const FailureContext& context);

@@ -35,15 +35,20 @@ std::vector<Order> orders_between(const Shape& from, const Shape& to) {
 
 }  // namespace
 
-Number Probe::operator()(const Shape& index) {
-  const Box box{index, Shape(index.size(), 1)};
+std::vector<Number> Probe::read(const Box& box) {
+  const std::size_t count = element_count(box.extent);
   reader_.expect(box);
-  decoder_.decode(type_, reader_.read(box), type_.size, 1, /*keep_nan=*/false);
-  if (decoder_.is_gap(0)) return std::numeric_limits<double>::quiet_NaN();
+  decoder_.decode(type_, reader_.read(box), type_.size, count, /*keep_nan=*/false);
   const Numbers& numbers = decoder_.numbers();
-  std::array<double, 2> parts{};
-  simd::widen(numbers.format, numbers.data, 1, numbers.complex ? 2 : 1, parts.data());
-  return {parts[0], parts[1]};
+  std::vector<double> parts(numbers.complex ? 2 * count : count);
+  simd::widen(numbers.format, numbers.data, 1, parts.size(), parts.data());
+  std::vector<Number> values(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    values[i] = decoder_.is_gap(i) ? std::numeric_limits<double>::quiet_NaN()
+                : numbers.complex  ? Number(parts[2 * i], parts[2 * i + 1])
+                                   : parts[i];
+  }
+  return values;
 }
 
 bool are_within(Number first, Number second, double allowed) {

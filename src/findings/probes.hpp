@@ -8,14 +8,16 @@
 // Looks for a few of the candidate's values elsewhere in the reference, reading one cell at a time.
 namespace assay::findings {
 
-/// Reads single values of an array.
+/// Reads a few values of an array.
 class Probe {
  public:
   /// The reader is the array's. Both must outlive it.
   Probe(const Array& array, Reader& reader) : type_(array.info().type), reader_(reader) {}
 
   /// NaN for a fill value.
-  Number operator()(const Shape& index);
+  Number operator()(const Shape& index) { return read({index, Shape(index.size(), 1)})[0]; }
+  /// The same for each cell of a box, in C order.
+  std::vector<Number> read(const Box& box);
 
  private:
   const DataType& type_;

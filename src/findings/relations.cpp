@@ -26,6 +26,7 @@ Number over(Number first, Number second) {
 }
 
 double residual(const Relation& relation, Number reference, Number candidate) {
+  if (relation.is_conjugate) return size_of(candidate - std::conj(reference));
   return size_of(candidate - (times(relation.factor, reference) + relation.offset));
 }
 
@@ -144,7 +145,8 @@ std::optional<RelationTrial> fit_line(Form form, const Cells& cells, double epsi
   const double noise = std::max(noise_of(line, near), rounding);
   // Noise lets cells near a line by chance, so a line for only some of them must be all but exact.
   const bool is_exact = noise <= 1e-4 * quantile(each(near, error_of), 0.5) || noise <= 4 * rounding;
-  const std::size_t needed = most == cells.size() && is_exact ? (form == Form::Both ? 4 : 3) : kManyValues;
+  const std::size_t fewest = form == Form::Both ? 4 : form == Form::Factor ? 2 : 3;
+  const std::size_t needed = most == cells.size() && is_exact ? fewest : kManyValues;
   if (distinct_values(near) < needed || noise > kLeftByLine * gain * spread_of(references) ||
       (!is_exact && most < cells.size() * 3 / 4))
     return std::nullopt;
@@ -164,7 +166,36 @@ std::optional<RelationTrial> fit_line(Form form, const Cells& cells, double epsi
   return RelationTrial{line, most, noise};
 }
 
+/// A single value lies on any line, so its factor is taken only if that has few digits.
+std::optional<RelationTrial> fit_one_value(const Cells& cells, double epsilon) {
+  constexpr std::size_t kFewestCells = 8;
+  const Sample::Cell& cell = cells[0];
+  const double rounding = 4 * epsilon * size_of(cell.candidate);
+  Relation line{.factor = over(cell.candidate, cell.reference), .slack = {rounding, 0}};
+  if (cells.size() < kFewestCells || !is_finite(line.factor) || line.factor == 0.0 || is_narrow(epsilon))
+    return std::nullopt;
+  const double unit = std::pow(10.0, 3 - std::floor(std::log10(size_of(line.factor))));
+  line.factor = std::round(line.factor.real() * unit) / unit;
+  const auto fits = [&](const Sample::Cell& one) { return holds(line, one.reference, one.candidate); };
+  if (!is_finite(line.factor) || !std::all_of(cells.begin(), cells.end(), fits)) return std::nullopt;
+  return RelationTrial{line, cells.size(), rounding};
+}
+
+/// On the imaginary axis a conjugate is a flipped sign, so most of the values must lie off it.
+std::optional<RelationTrial> fit_conjugate(const Cells& cells, double epsilon) {
+  const Relation conjugate{.is_conjugate = true, .slack = {0, std::sqrt(epsilon) / 8}};
+  const auto fitted =
+      static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), [&](const Sample::Cell& cell) {
+        return cell.reference.imag() != 0 && cell.reference.real() != 0 &&
+               holds(conjugate, cell.reference, cell.candidate) &&
+               residual(conjugate, cell.reference, cell.candidate) <= kLeftByLine * error_of(cell);
+      }));
+  return 2 * fitted > cells.size() ? std::optional(RelationTrial{conjugate, fitted}) : std::nullopt;
+}
+
 std::optional<RelationTrial> best_line(const Cells& cells, double epsilon) {
+  if (std::optional<RelationTrial> conjugate = fit_conjugate(cells, epsilon)) return conjugate;
+  if (distinct_values(cells) == 1) return fit_one_value(cells, epsilon);
   std::optional<RelationTrial> factor = fit_line(Form::Factor, cells, epsilon);
   std::optional<RelationTrial> offset = fit_line(Form::Offset, cells, epsilon);
   const auto beats = [](const RelationTrial& first, const RelationTrial& second, double by) {

@@ -4,8 +4,8 @@
 #include "findings/failed_array.hpp"
 #include "findings/sample.hpp"
 
-// Guesses how the candidate's values follow from the reference's: by a factor, an offset, or rounding to a
-// narrower type.
+// Guesses how the candidate's values follow from the reference's: by a factor, an offset, conjugation, or
+// rounding to a narrower type.
 namespace assay::findings {
 
 struct RelationGuess {

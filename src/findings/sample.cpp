@@ -143,6 +143,11 @@ Sample take_sample(const Pair<const Array*>& arrays, const Pair<Reader*>& reader
     }
   }
   sample.spread = references.empty() ? 0 : spread_of(references);
+  std::vector<double> magnitudes;
+  for (const Number value : references) {
+    if (value != 0.0) magnitudes.push_back(size_of(value));
+  }
+  sample.typical_magnitude = magnitudes.empty() ? 0 : quantile(std::move(magnitudes), 0.5);
   return sample;
 }
 
@@ -161,6 +166,19 @@ Number median(const std::vector<Number>& values) {
     imaginary.push_back(value.imag());
   }
   return {quantile(std::move(real), 0.5), quantile(std::move(imaginary), 0.5)};
+}
+
+std::size_t count_distinct(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::sort(values.begin(), values.end());
+  std::size_t count = 0;
+  double last = 0;
+  for (const double value : values) {
+    if (count > 0 && value - last <= 1e-3 * std::abs(last)) continue;
+    last = value;
+    ++count;
+  }
+  return count;
 }
 
 double spread_of(const std::vector<Number>& values) {

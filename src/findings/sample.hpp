@@ -10,7 +10,7 @@
 // statistics for that.
 namespace assay::findings {
 
-/// A few small boxes of two arrays. They suggest causes, which the whole arrays must then bear out.
+/// A few small boxes of two arrays. They suggest hypotheses, which the whole arrays must then bear out.
 struct Sample {
   struct Window {
     Box box;
@@ -33,6 +33,8 @@ struct Sample {
   double mismatch_share = 0;
   /// How far the reference's finite values typically lie from their middle.
   double spread = 0;
+  /// The median magnitude of those that are not 0.
+  double typical_magnitude = 0;
   /// Mismatches of the first window, with the bytes of the candidate reversed. Empty for single bytes.
   std::vector<Cell> swapped;
 };
@@ -51,6 +53,10 @@ struct Sample {
 [[nodiscard]] Number median(const std::vector<Number>& values);
 /// The median distance from the median, among the values that differ from it.
 [[nodiscard]] double spread_of(const std::vector<Number>& values);
+
+/// How many of the finite values differ by more than a thousandth. Mirror images and the rows of a planar
+/// flow repeat one value, and each repeat is no further evidence.
+[[nodiscard]] std::size_t count_distinct(std::vector<double> values);
 
 /// A hash, for choices that look random and can be repeated.
 [[nodiscard]] constexpr std::uint64_t mix_bits(std::uint64_t number) {
