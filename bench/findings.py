@@ -1,4 +1,4 @@
-"""What findings cost on a failure, against the same comparison without them, and how often they are wrong."""
+"""What findings cost on a failure, against the same comparison without them."""
 
 import statistics
 import subprocess
@@ -7,15 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import faults
 import h5py
 import numpy as np
 from faults import Array
 
 SIDE = 8192
 WANTED = 3
-# Other seeds than those of the tests.
-SEEDS = range(1_000_000, 1_008_000)
 
 
 def noise(values: Array) -> Array:
@@ -80,9 +77,3 @@ def race_findings(build: Path, folder: Path, rounds: int) -> None:
     for path in files:
         path.unlink()
     race("10,000 small arrays", assay, (folder / "many.h5", folder / "many_noise.h5"), rounds)
-
-    score = faults.score(assay, folder, SEEDS)
-    print(
-        f"findings on {len(SEEDS):,} random faults: {len(score.false_claims)} with a false claim; "
-        f"{len(score.missed)} of the {score.nameable:,} that have a kind were not named"
-    )

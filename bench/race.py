@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import causes
 import checks
 import findings
 import paging
@@ -105,7 +106,19 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    choices = [*RACES, "trials", "ranks", "io", "checks", "findings", "paged", "python", "kernels", "devices"]
+    choices = [
+        *RACES,
+        "trials",
+        "ranks",
+        "io",
+        "checks",
+        "findings",
+        "causes",
+        "paged",
+        "python",
+        "kernels",
+        "devices",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
@@ -121,6 +134,9 @@ def main() -> None:
             continue
         if name == "trials":
             subprocess.run([build / "bench/fingerprint_trials"], check=True)
+            continue
+        if name == "causes":
+            causes.score_causes(build)
             continue
         if name == "paged":
             paging.race_paged(build, options.rounds)

@@ -40,6 +40,11 @@ target_link_libraries(unit_tests PRIVATE assay_objects GTest::gtest_main hwy::hw
 gtest_discover_tests(unit_tests TEST_FILTER "-Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(unit_tests TEST_FILTER "Sweep.*:ThreadPool.*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS threads)
 
+add_executable(findings_tests findings/causes_test.cpp)
+target_include_directories(findings_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(findings_tests PRIVATE assay_objects GTest::gmock GTest::gtest_main)
+add_test(NAME findings COMMAND findings_tests --gtest_brief=1)
+
 add_executable(report_tests report/scopes_test.cpp report/streaming_test.cpp)
 target_link_libraries(report_tests PRIVATE assay_objects GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 add_test(NAME report COMMAND report_tests --gtest_brief=1)

@@ -1,5 +1,6 @@
 """What `assay diff` says of where and how arrays differ, and that the rules it offers do pass."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def test_a_place_is_named_with_its_count_and_sign(diff, name):
     result = diff(FIELD, raised(where))
     finding = only_finding(result)
     assert (finding["kind"], finding["count"], finding["sign"]) == (kind, where.sum(), 1)
-    assert (finding["remaining"], finding["estimated"]) == (0, name == "checkerboard")
+    assert (finding["remaining"], finding["estimated"], finding["cause"]) == (0, name == "checkerboard", None)
     assert details.items() <= finding["details"].items()
     assert f"where: {finding['text']}" in result.text
     assert only_finding(diff(raised(where), FIELD))["sign"] == -1
@@ -65,6 +66,11 @@ RELATIONS = {
     "sign": (FIELD, -FIELD, "scaled", {"factor": [-1]}),
     "offset": (FIELD, FIELD + 273.15, "offset", {"offset": [273.15]}),
     "phase": (WAVE, WAVE * np.exp(0.7j), "phase", {"angle": [0.7]}),
+    "conjugate": (WAVE, WAVE.conj(), "conjugate", {}),
+    "two values": (1.0 + (ROWS > 40), 1.25 * (1.0 + (ROWS > 40)), "scaled", {"factor": [1.25]}),
+    "one value": (0.3 * (ROWS > 40), 1.6 * 0.3 * (ROWS > 40), "scaled", {"factor": [1.6]}),
+    "latitudes": (np.linspace(-90, 90, 73), np.linspace(90, -90, 73), "permuted", {"mirrored_axis": [0]}),
+    "levels": (0.1 * COLUMNS, 0.1 * (199 - COLUMNS), "permuted", {"mirrored_axis": [1]}),
     "wrapped": (FIELD, np.roll(FIELD, (1, -2), (0, 1)), "shifted", {"shift": [1, -2], "wraps": [1]}),
     "slid": (FIELD, np.pad(FIELD, ((0, 0), (3, 0)))[:, :200], "shifted", {"shift": [0, 3], "wraps": [0]}),
     "square": (FIELD[:, :120], FIELD[:, :120].T, "transposed", {"axes": [1, 0]}),
@@ -82,6 +88,13 @@ RELATIONS = {
 }
 
 
+CAUSES = (
+    dict.fromkeys(["scaled", "offset", "phase", "conjugate"], "constant")
+    | dict.fromkeys(["shifted", "transposed", "permuted", "byteswapped"], "layout")
+    | {"precision": "single_precision", "rounding": "rounding"}
+)
+
+
 @pytest.mark.parametrize("name", RELATIONS)
 def test_a_relation_is_named_with_its_numbers(diff, name):
     reference, candidate, kind, details = RELATIONS[name]
@@ -92,12 +105,14 @@ def test_a_relation_is_named_with_its_numbers(diff, name):
         assert finding["details"][key] == pytest.approx(numbers, rel=1e-9)
     assert f"what: {finding['text']}" in result.text
     assert f"next: {finding['next_step']}" in result.text
+    assert finding["cause"] == CAUSES[kind]
 
 
-WITH_RULES = {name: (FIELD, raised(PLACES[name][0])) for name in ("two faces", "warps", "box")} | {
+WITH_RULES = {name: (FIELD, raised(PLACES[name][0])) for name in ["two faces"]} | {
     name: pair
     for name, (*pair, kind, _) in RELATIONS.items()
-    if kind not in ("permuted", "byteswapped") and name not in ("offset", "column-major")
+    if kind not in ("permuted", "byteswapped", "conjugate", "precision")
+    and name not in ("offset", "column-major")
 }
 
 
@@ -108,14 +123,55 @@ def test_the_rule_that_is_offered_passes(diff, name):
 
 
 def test_the_limit_that_is_offered_is_nearly_the_smallest(diff):
-    pair = RELATIONS["f32"][:2]
+    pair = RELATIONS["ulps of the scale"][:2]
     key, _, limit = only_finding(diff(*pair))["rule"].split()
     assert diff(*pair, f"--{key}", 0.9 * float(limit)).status == DIFFERENT
 
 
-def test_no_limit_is_offered_for_errors_as_large_as_the_values(diff):
-    assert only_finding(diff(FIELD, changed(FIELD, (50, 60), 50)))["rule"] is None
-    assert only_finding(diff(FIELD, FIELD + 273.15))["rule"] is None
+NOT_ROUNDING = {
+    "one cell": changed(FIELD, (50, 60), FIELD[50, 60] + 1e-9),
+    "a box": raised(PLACES["box"][0]),
+    "an offset": FIELD + 1e-3,
+    "a float array": FIELD.astype("f4").astype("f8"),
+    "a float literal": FIELD * float(np.float32(1.4)) / 1.4,
+    "errors of the size of f32": FIELD + 1e-7 * SIGNS * NOISE,
+    "errors with no pattern": FIELD + 1e-5 * SIGNS * NOISE,
+}
+
+
+@pytest.mark.parametrize("name", NOT_ROUNDING)
+def test_no_limit_is_offered_for_what_may_be_a_bug(diff, name):
+    result = diff(FIELD, NOT_ROUNDING[name])
+    assert result.status == DIFFERENT
+    assert not re.search(r"(atol|rtol|scaled|ulp|rel_l2) = ", result.text)
+
+
+def test_files_prove_a_float_literal_but_not_errors_of_its_size(diff):
+    assert only_finding(diff(FIELD, NOT_ROUNDING["a float literal"]))["cause"] == "single_precision"
+    finding = only_finding(diff(FIELD, NOT_ROUNDING["errors of the size of f32"]))
+    assert (finding["kind"], finding["cause"]) == ("precision", None)
+
+
+def test_a_declared_narrower_type_is_rounding(diff):
+    assert only_finding(diff(FIELD, FIELD.astype("f4"), "--allow-type-change"))["cause"] == "rounding"
+
+
+@pytest.mark.parametrize("outlier", [300, 30_000])
+def test_an_outlier_does_not_make_rounding_of_a_wrong_layer_in_f16(diff, outlier):
+    values = changed(SIGNS * NOISE, (3, 3), outlier)
+    wrong = diff(values.astype("f2"), changed(values * NOISE[::-1] ** 3, (3, 3), outlier).astype("f2"))
+    assert (wrong.status, "rounding" in wrong.text, "limit that" in wrong.text) == (DIFFERENT, False, False)
+
+    pair = values.astype("f2"), (values + 2e-3 * SIGNS[::-1] * (NOISE - 0.5)).astype("f2")
+    noise = only_finding(diff(*pair))
+    assert noise["cause"] == "rounding"
+    assert diff(*pair, rules=f"[default]\n{noise['rule']}\n").status == SAME
+
+
+def test_the_first_wrong_cell_is_given_beside_the_worst(diff):
+    result = diff(FIELD, changed(changed(FIELD, (90, 7), 50), (4, 150), 6.5))
+    assert (result.x["worst"]["index"], result.x["first_mismatch"]) == ([90, 7], [4, 150])
+    assert "[4,150]" in result.text.split("where:")[0]
 
 
 @pytest.mark.parametrize(("value", "kind"), [(np.nan, "nonfinite"), (-np.inf, "nonfinite"), (0, "zeros")])
@@ -143,7 +199,7 @@ def test_fill_values_count_as_never_written(diff, tmp_path):
     assert (first["kind"], first["count"], "without data" in first["text"]) == ("zeros", 12_000, True)
 
 
-def test_two_causes_are_two_findings(diff):
+def test_two_places_are_two_findings(diff):
     edges, corners = (COLUMNS < 2) | (COLUMNS >= 198), (ROWS % 24 == 7) & (COLUMNS % 32 == 9)
     first, second = diff(FIELD, raised(edges) - 1e-4 * corners).x["findings"]
     assert (first["kind"], first["count"], first["sign"]) == ("edges", edges.sum(), 1)
@@ -176,7 +232,7 @@ def test_what_has_no_pattern_stays_unexplained(diff):
 
 
 def test_noise_gets_a_limit_and_no_claim(diff):
-    candidate = FIELD + 1e-7 * SIGNS * NOISE
+    candidate = FIELD + 1e-10 * SIGNS * NOISE
     entry = diff(FIELD, candidate).x
     key, _, limit = entry["hints"][0].split()[-3:]
     assert entry["findings"] == []
@@ -214,7 +270,7 @@ def test_findings_change_nothing_else(diff):
     pair = FIELD, raised(PLACES["warps"][0])
     explained, plain = diff(*pair), diff(*pair, "--no-explain")
     assert (plain.x["findings"], "where:" in plain.text) == ([], False)
-    assert explained.x | {"findings": []} == plain.x
+    assert {key: explained.x[key] for key in plain.x} | {"findings": []} == plain.x
     assert diff(*pair, "--atol", 1).x["findings"] == []
 
 
