@@ -147,9 +147,9 @@ def score_causes(build: Path) -> None:
             ]
             for each in failures:
                 if each.is_false or (each.trial.bug.causes and not each.is_named):
-                    trial = each.trial
+                    trial, label = each.trial, "FALSE" if each.is_false else "silent"
                     print(
-                        f"  {'FALSE' if each.is_false else 'silent':7}{trial.bug.name or 'no bug':18} {trial.deck:9}"
+                        f"  {label:7}{trial.bug.name or 'no bug':18} {trial.deck:9}"
                         f"{trial.grid} from step {trial.first_step}: {', '.join(sorted(each.causes))}"
                     )
             nameable = [each for each in failures if each.trial.bug.causes]

@@ -10,6 +10,8 @@ namespace assay::findings {
 
 /// No usual stencil reaches further than this.
 inline constexpr std::uint64_t kStencilDepth = 4;
+/// Most halos and boundary conditions reach no further than this.
+inline constexpr std::uint64_t kThinBand = 2;
 
 /// How deep the mismatches reach from some planes across one axis. 0 if there are none on that side.
 struct Depths {

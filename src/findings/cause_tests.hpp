@@ -34,6 +34,9 @@ struct Proof {
 [[nodiscard]] std::optional<Proof> prove_halo_or_boundary(const Observations& seen);
 [[nodiscard]] std::optional<Proof> prove_race(const Observations& seen);
 
+/// Whether the mismatches keep to walls or seams because little else changed since the previous check.
+[[nodiscard]] bool only_the_bands_changed(const Observations& seen);
+
 /// Such as "the last 6 cells of each block along axis 1". Empty unless the mismatches lie so.
 [[nodiscard]] std::string block_ends_text(const Observations& seen);
 

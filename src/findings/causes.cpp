@@ -89,7 +89,8 @@ class CauseSearch {
     Proof proof{Cause::Unwritten, *finding};
     proof.finding.next_step = "look for a loop, launch, copy or write that stops early or is left out";
     if (10 * context_.result.fill_mismatches >= 9 * finding->count) return proof;
-    if (seen_.confinement() || seen_.count() < 8) return std::nullopt;
+    if ((seen_.confinement() && seen_.confinement()->depth() <= kThinBand) || seen_.count() < 8)
+      return std::nullopt;
     if (const std::string ends = block_ends_text(seen_); !ends.empty()) {
       proof.cause = Cause::Bounds;
       proof.evidence = "they lie in " + ends;
@@ -158,7 +159,12 @@ Finding& find_or_add(Symptoms& symptoms, const Finding& wanted) {
   const auto same = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
     return finding.kind == wanted.kind && 2 * finding.count >= wanted.count;
   });
-  if (same != findings.end()) return *same;
+  if (same != findings.end() && (wanted.kind != FindingKind::Scaled || 10 * same->count >= 9 * wanted.count))
+    return *same;
+  // A block with a single value shows no factor by itself, and would otherwise seem to have a fault of its
+  // own.
+  if (same != findings.end())
+    std::erase_if(findings, [](const Finding& finding) { return finding.kind != FindingKind::Rounding; });
   const std::uint64_t before = findings.empty() ? symptoms.mismatches : findings.back().remaining;
   std::uint64_t explained = wanted.count;
   for (const Finding& finding : findings)
@@ -174,6 +180,14 @@ std::vector<Finding> with_cause(Symptoms symptoms, const Observations& seen, Rou
   const std::optional<Proof> proof = CauseSearch(symptoms, seen, rounding).run();
   if (!proof && seen.context().run.follows_a_failure) {
     for (Finding& finding : symptoms.findings) mark_as_inherited(finding);
+  }
+  if (!proof && !seen.context().run.follows_a_failure && seen.context().is_captured && !seen.confinement()) {
+    // Wherever a wide fault crosses a wall or a seam, some of its mismatches lie there.
+    for (Finding& finding : symptoms.findings) {
+      if ((finding.kind == FindingKind::Edges || finding.kind == FindingKind::Seams) &&
+          10 * finding.count < 9 * seen.count())
+        finding.next_step.clear();
+    }
   }
   if (!proof) return std::move(symptoms.findings);
   Finding& shown = find_or_add(symptoms, proof->finding);

@@ -5,6 +5,8 @@
 namespace assay::findings {
 namespace {
 
+constexpr std::uint64_t kMargin = 2;
+
 /// One wall, or all the seams across one axis.
 struct Planes {
   std::size_t axis;
@@ -24,7 +26,7 @@ std::vector<Planes> all_planes(const Shape& shape, const std::vector<Box>& block
     const Shape seams = seams_across(axis, blocks);
     if (shape[axis] < 8) continue;
     const std::uint64_t reach =
-        std::clamp<std::uint64_t>(shape[axis] / (seams.size() + 1) / 6, 1, kStencilDepth);
+        std::clamp<std::uint64_t>(shape[axis] / (seams.size() + 1) / 4, 1, kStencilDepth);
     all.push_back({axis, false, {0}, {0, reach}});
     all.push_back({axis, false, {shape[axis]}, {reach, 0}});
     if (!seams.empty() && 4 * seams.size() < shape[axis]) all.push_back({axis, true, seams, {reach, reach}});
@@ -75,16 +77,15 @@ void join(const std::vector<Planes>& chosen, bool are_seams, const Shape& shape,
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     Shape& planes = bands.planes[axis];
     Depths& depths = bands.depths[axis];
-    std::uint64_t reach = 0;
     for (const Planes& band : chosen) {
       if (band.axis != axis || band.are_seams != are_seams) continue;
       planes.insert(planes.end(), band.planes.begin(), band.planes.end());
       depths = {std::max(depths.below, band.depths.below), std::max(depths.above, band.depths.above)};
-      reach = std::max(band.reach.below, band.reach.above);
     }
     if (planes.empty()) continue;
     std::sort(planes.begin(), planes.end());
     bands.cells.stripes.push_back(stripes_of(axis, planes, depths, shape[axis]));
+    const std::uint64_t reach = std::max(depths.below, depths.above) + kMargin;
     near.stripes.push_back(stripes_of(axis, planes, {reach, reach}, shape[axis]));
   }
 }
@@ -106,6 +107,18 @@ std::optional<std::uint64_t> depth_from_ends(const Profile& profile, const Shape
 }
 
 }  // namespace
+
+std::uint64_t Confinement::depth() const {
+  std::uint64_t deepest = 0;
+  for (const Bands* bands : {&walls, &seams}) {
+    for (const Depths depths : bands->depths) deepest = std::max({deepest, depths.below, depths.above});
+  }
+  return deepest;
+}
+
+double Confinement::share_of(const Shape& shape) const {
+  return share_covered(walls.cells, shape) + share_covered(seams.cells, shape);
+}
 
 std::optional<Confinement> find_confinement(const MismatchPositions& positions,
                                             const std::vector<Box>& blocks) {

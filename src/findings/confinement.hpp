@@ -12,12 +12,16 @@ namespace assay::findings {
 struct Confinement {
   Bands walls;
   Bands seams;
-  /// The same planes, with all the layers that a stencil could reach on both sides.
+  /// The same planes, with a margin beyond the bands on both sides.
   CellSet near_walls;
   CellSet near_seams;
 
   [[nodiscard]] bool has_walls() const { return !walls.cells.stripes.empty(); }
   [[nodiscard]] bool has_seams() const { return !seams.cells.stripes.empty(); }
+  /// Of the deepest band.
+  [[nodiscard]] std::uint64_t depth() const;
+  /// At least the share of an array that the bands cover.
+  [[nodiscard]] double share_of(const Shape& shape) const;
 };
 
 /// Each band is no deeper than its mismatches need. Short axes have no bands, since they are all edge.

@@ -62,6 +62,10 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
     std::vector<double> values;
     for (const Sample::Cell& cell : sample.mismatches) values.push_back(cell.candidate.real());
     guesses.distinct_values = count_distinct(std::move(values));
+    // A piece may hold only a corner of a front, which any delay seems to shift.
+    const bool is_piece = failed.box.extent != failed.reference->info().shape;
+    if (is_piece && !guesses.rearrangement->rearrangement.shift.empty() && guesses.distinct_values < 8)
+      guesses.rearrangement.reset();
   }
   return guesses;
 }

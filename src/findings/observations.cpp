@@ -75,6 +75,8 @@ Observations::Observations(const Evidence& evidence, const FailureContext& conte
   take_positions(evidence, only_large);
   if (positions_.cells() > 0 && !context.is_keyed)
     confinement_ = find_confinement(positions_, context.blocks);
+  // Bands that cover much of the array would hold the mismatches of any fault.
+  if (confinement_ && confinement_->share_of(context.shape) > 0.6) confinement_.reset();
   if (can_be_previous(context) && !context.run.follows_a_failure && !cells_.empty()) read_previous();
 }
 
@@ -145,9 +147,19 @@ bool Observations::are_scattered() const {
 bool Observations::fill_a_box() const {
   if (positions_.cells() == 0) return false;
   const Box box = positions_.bounding_box();
+  std::size_t cut_axes = 0;
+  bool reaches_an_end = false;
   for (std::size_t axis = 0; axis < box.extent.size(); ++axis) {
-    if (box.extent[axis] <= kStencilDepth && box.extent[axis] < context_.shape[axis]) return false;
+    if (box.extent[axis] == context_.shape[axis]) continue;
+    if (box.extent[axis] <= kThinBand) return false;
+    ++cut_axes;
+    Shape ends = seams_across(axis, context_.blocks);
+    ends.insert(ends.end(), {0, context_.shape[axis]});
+    for (const std::uint64_t end : ends)
+      reaches_an_end = reaches_an_end || end == box.start[axis] || end == end_of(box, axis);
   }
+  // Along a single axis, any stretch of cells is a box.
+  if (cut_axes == 1 && !reaches_an_end) return false;
   return ratio(count_, element_count(box.extent)) >= 0.95;
 }
 

@@ -107,7 +107,7 @@ class PatternSearch {
     if (all_.cells() > 1) {
       take_large_region();
       take_bands_and_grid();
-      if (rest().cells() > 0 && take_confined()) return std::move(patterns_);
+      if ((rest().cells() > 0 || has_wide_corners()) && take_confined()) return std::move(patterns_);
       for (int again = 0; again < 2 && take_regions(); ++again) take_bands_and_grid();
     }
     if (patterns_.found.empty() &&
@@ -126,22 +126,22 @@ class PatternSearch {
     return patterns_.found.emplace_back(SpatialPattern{kind, std::move(inside)});
   }
 
+  [[nodiscard]] bool has_wide_corners() const {
+    return std::any_of(patterns_.found.begin(), patterns_.found.end(), [](const SpatialPattern& pattern) {
+      const CellSet& cells = pattern.bands.cells;
+      return cells.needed > 1 && pattern.bands.depths[cells.stripes[0].axis].above > kThinBand;
+    });
+  }
+
   /// Mismatches that touch a wall or a seam only where the flow does are too few and too patchy to stand out
   /// as bands. They are one pattern all the same if every one of them lies there, and chance would not put it
   /// there.
   bool take_confined() {
-    constexpr std::uint64_t kMaxDepth = 2;
     const std::optional<Confinement> place =
         all_.cells() >= 3 ? find_confinement(all_, blocks_) : std::nullopt;
-    if (!place) return false;
-    double covered = 0;
-    for (const Bands* bands : {&place->walls, &place->seams}) {
-      for (const Depths depths : bands->depths) {
-        if (std::max(depths.below, depths.above) > kMaxDepth) return false;
-      }
-      covered += share_covered(bands->cells, all_.shape());
-    }
-    if (std::pow(covered, static_cast<double>(all_.cells())) > 1e-4) return false;
+    if (!place || place->depth() > kThinBand ||
+        std::pow(place->share_of(all_.shape()), static_cast<double>(all_.cells())) > 1e-4)
+      return false;
     patterns_ = {{}, all_};
     if (place->has_seams()) take(FindingKind::Seams, place->seams.cells).bands = place->seams;
     if (place->has_walls()) take(FindingKind::Edges, place->walls.cells).bands = place->walls;

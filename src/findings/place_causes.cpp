@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <map>
 #include <tuple>
 
@@ -42,14 +43,14 @@ std::size_t independent_mismatches(const Observations& seen, const Bands& bands,
       break;
     }
   }
-  std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> planes;
+  std::map<std::pair<std::size_t, std::uint64_t>, std::vector<double>> fullest;
   for (auto& [key, errors] : layers) {
-    std::size_t& most = planes[{std::get<0>(key), std::get<1>(key)}];
-    most = std::max(most, count_distinct(std::move(errors)));
+    std::vector<double>& most = fullest[{std::get<0>(key), std::get<1>(key)}];
+    if (count_distinct(errors) > count_distinct(most)) most = std::move(errors);
   }
-  std::size_t count = 0;
-  for (const auto& [plane, most] : planes) count += most;
-  return count;
+  std::vector<double> all;
+  for (const auto& [plane, errors] : fullest) all.insert(all.end(), errors.begin(), errors.end());
+  return count_distinct(std::move(all));
 }
 
 /// A band must start at its plane and run along it. A spot that only lies near one does neither.
@@ -79,30 +80,35 @@ bool hugs_its_planes(const MismatchPositions& positions, const Bands& bands) {
 struct ActiveCells {
   double all = 0;
   double in_bands = 0;
-  /// Beyond the reach of a stencil from the planes. They all pass.
+  /// Well away from the bands, so they all pass; and those of them that changed no less than the mismatches.
   double far = 0;
+  double far_and_strong = 0;
 };
 
+/// A fault may need large values to show, as a wrong cap does, or tiny ones, as a wrong floor does. So the
+/// cells must have changed neither much less than the mismatches nor vastly more.
 ActiveCells find_active_cells(const Observations& seen, const Confinement& place) {
   const Shape& shape = seen.context().shape;
-  const auto finite_error = [](const ObservedCell& cell) {
-    return std::isfinite(cell.error()) ? cell.error() : 0;
+  const auto size = [&](const ObservedCell& cell) {
+    return seen.has_previous() ? cell.change() : std::isfinite(cell.error()) ? cell.error() : 0;
   };
-  const double least = (seen.has_previous() ? seen.quantile_of(std::mem_fn(&ObservedCell::change), 0.5)
-                                            : seen.quantile_of(finite_error, 0.5)) /
-                       4;
-  const auto count = [&](auto test) {
+  const double usual = seen.quantile_of(size, 0.5);
+  const double most = seen.has_previous() && usual > 0 ? 1e6 * seen.quantile_of(size, 0.9)
+                                                       : std::numeric_limits<double>::infinity();
+  const auto count = [&](double least, auto test) {
     return seen.cells_where([&](const ControlCell& cell) {
       return cell.change > std::max(least, kRoundingUlps * seen.context().epsilon * cell.magnitude) &&
-             test(cell.index);
+             cell.change < most && test(cell.index);
     });
   };
-  const auto in_either = [&](const CellSet& first, const CellSet& second, std::uint64_t index) {
-    return holds_cell(first, index, shape) || holds_cell(second, index, shape);
+  const auto is_in_bands = [&](std::uint64_t index) {
+    return holds_cell(place.walls.cells, index, shape) || holds_cell(place.seams.cells, index, shape);
   };
-  return {count([](std::uint64_t /*index*/) { return true; }),
-          count([&](std::uint64_t index) { return in_either(place.walls.cells, place.seams.cells, index); }),
-          count([&](std::uint64_t index) { return !in_either(place.near_walls, place.near_seams, index); })};
+  const auto is_far = [&](std::uint64_t index) {
+    return !holds_cell(place.near_walls, index, shape) && !holds_cell(place.near_seams, index, shape);
+  };
+  return {count(usual / 4, [](std::uint64_t /*index*/) { return true; }), count(usual / 4, is_in_bands),
+          count(usual / 4, is_far), count(seen.quantile_of(size, 0.25), is_far)};
 }
 
 /// A loop that skips the first or last row of each block also fails on one side of the seams.
@@ -146,6 +152,12 @@ bool lie_on_slopes(const Observations& seen) {
 
 }  // namespace
 
+bool only_the_bands_changed(const Observations& seen) {
+  if (!seen.has_previous() || !seen.confinement()) return false;
+  const ActiveCells active = find_active_cells(seen, *seen.confinement());
+  return active.all > 0 && active.far < active.all / 4;
+}
+
 std::string block_ends_text(const Observations& seen) {
   const std::optional<BlockEnds> ends = find_block_ends(seen.positions(), seen.context().blocks);
   if (!ends) return "";
@@ -164,6 +176,10 @@ std::optional<Proof> prove_halo_or_boundary(const Observations& seen) {
   if (is_halo ? may_be_loop_bounds(seen, place) : !seen.has_previous()) return std::nullopt;
   if (is_halo && context.run.role == CheckRole::Output && context.run.halo == RunFacts::Outcome::Passed)
     return std::nullopt;
+  // Several layers of zeros are more likely a loop that ends early, or a floor under small values.
+  if (place.depth() > kThinBand &&
+      seen.share_where([](const ObservedCell& cell) { return cell.candidate == 0.0; }) > 0.5)
+    return std::nullopt;
   const Bands& bands = is_halo ? place.seams : place.walls;
   if (!hugs_its_planes(seen.positions(), bands)) return std::nullopt;
 
@@ -179,7 +195,8 @@ std::optional<Proof> prove_halo_or_boundary(const Observations& seen) {
   const ActiveCells active = find_active_cells(seen, place);
   const double in_bands = std::max(active.in_bands, static_cast<double>(seen.count()));
   const double share = in_bands / (active.all - active.in_bands + in_bands);
-  if (active.far < std::max(active.all / 3, 8.0) || std::pow(share, independent) > kByChance)
+  if (active.far < std::max(active.all / 4, 8.0) || active.far_and_strong == 0 ||
+      std::pow(share, independent) > kByChance)
     return std::nullopt;
 
   const MismatchPositions inside = seen.positions().split(bands.cells).first;

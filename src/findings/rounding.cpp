@@ -3,6 +3,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "findings/cause_tests.hpp"
+
 namespace assay::findings {
 namespace {
 
@@ -77,7 +79,13 @@ RoundingVerdict judge_rounding(const Observations& seen) {
       !(is_narrow(context.epsilon) ? is_narrow_rounding(seen) : is_wide_rounding(seen)) ||
       rivals_the_change(seen))
     return RoundingVerdict::SmallOnlyInScale;
-  return seen.confinement() ? RoundingVerdict::Confined : RoundingVerdict::Rounding;
+  const bool is_confined = seen.confinement() && seen.confinement()->share_of(context.shape) < 0.3;
+  const auto is_far_below_the_change = [&](const ObservedCell& cell) {
+    return cell.error() < std::sqrt(context.epsilon) * cell.change();
+  };
+  const bool follows_a_front =
+      is_confined && seen.share_where(is_far_below_the_change) >= 0.75 && only_the_bands_changed(seen);
+  return is_confined && !follows_a_front ? RoundingVerdict::Confined : RoundingVerdict::Rounding;
 }
 
 bool are_errors_small(const Observations& seen) {

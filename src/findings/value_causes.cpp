@@ -132,7 +132,7 @@ std::optional<double> float_sized_error(const Observations& seen, Magnitude magn
   // Rounding errors bunch below their ceiling, while those that grew or decayed spread over many decades.
   const bool is_bunched = seen.quantile_of(relative, 0.75) <= 30 * seen.quantile_of(relative, 0.25);
   // A term that is a small part of the whole leaves less than one rounding, and a few operations leave more.
-  return is_bunched && usual >= kFloatRounding / 64 && usual <= 8 * kFloatRounding ? std::optional(usual)
+  return is_bunched && usual >= kFloatRounding / 64 && usual <= 5 * kFloatRounding ? std::optional(usual)
                                                                                    : std::nullopt;
 }
 
@@ -190,7 +190,7 @@ std::optional<Proof> prove_stale(const Observations& seen) {
   const bool is_everywhere = reaches_every_cell(seen, [](const ControlCell& cell) { return cell.change; });
   const std::string ends = block_ends_text(seen);
   const bool is_missing_a_range = is_everywhere || seen.fill_a_box() || !ends.empty();
-  if ((!is_everywhere && seen.are_scattered()) ||
+  if ((!is_everywhere && ends.empty() && seen.are_scattered()) ||
       (was_uniform && (seen.confinement() || (kept[0] == 0.0 && !is_missing_a_range)))) {
     proof.finding.next_step = "look for a branch that skips these cells, or an update that comes out as 0";
     return proof;
@@ -222,6 +222,8 @@ std::optional<Proof> prove_single_precision(const Observations& seen) {
   if (context.epsilon == 0 || context.epsilon > 1e-10 ||
       seen.largest_error() > 64 * kFloatRounding * seen.scale())
     return std::nullopt;
+  // A few cells out of many can have errors of any size.
+  if (seen.count() < 8 && 2 * seen.count() < element_count(context.shape)) return std::nullopt;
   const auto value = [](const ObservedCell& cell) { return size_of(cell.reference); };
   const std::optional<double> of_value = float_sized_error(seen, value);
   const std::optional<double> of_change =
