@@ -41,6 +41,9 @@ def test_text_of_a_failure(pair):
     assert timeless(run("diff", *pair, "--rtol", "1e-10").stdout).splitlines() == [
         "FAIL 3 arrays in /grid/  shape [4,5] in the reference, [5,4] in the candidate",
         "     x, y, z",
+        "     what: the candidate is the reference transposed",
+        "     cause: layout (values are in the wrong places)",
+        "     next: check row-major against column-major order; a rule with transpose = true lines them up",
         "FAIL /ids  i64[2]  1 of 2 differs; relative L2 error 4.5e-01; 1 attribute differs",
         "     at [1]: reference 2, candidate 3 (abs 1.0e+00, rel 5.0e-01)",
         '     attribute units: reference "m", candidate "cm"',

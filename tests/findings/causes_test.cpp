@@ -77,6 +77,8 @@ struct Bug {
   std::string name;
   Formula candidate;
   std::string cause;
+
+  friend std::ostream& operator<<(std::ostream& out, const Bug& bug) { return out << bug.name; }
 };
 
 std::vector<Bug> bugs() {
