@@ -91,6 +91,24 @@ def test_resync_is_refused_where_there_are_no_values_to_write(suite):
     assert "FAIL /step_1/rho" in suite.run("--assay-resync", "test_it.py", value=2, status=1)
 
 
+def test_resync_leaves_a_test_of_plain_checks_its_verdict(suite):
+    suite.write(SOLVER)
+    suite.run("--assay-record")
+    assert "warning" not in suite.run("--assay-resync")
+    assert "/step_1/rho" in suite.run("--assay-resync", value=2, status=1)
+
+
+def test_a_step_inside_a_scope_is_the_error_that_is_shown(suite):
+    suite.write("""
+        def test_it(golden):
+            with golden.scope("kernel"):
+                golden.output("x", 1.0)
+                golden.step(1)
+    """)
+    text = suite.run("--assay-record", status=1)
+    assert ("kernel" in text.splitlines()[-2], "the run is over" in text) == (True, False)
+
+
 def test_a_golden_is_not_traded_for_a_fingerprint_unasked(suite):
     suite.write(SOLVER)
     suite.run("--assay-record")

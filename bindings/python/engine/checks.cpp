@@ -134,7 +134,8 @@ class TestRun : private capture::RunListener {
 
   void scope_end() {
     const Exclusive exclusive(*this);
-    session().scope_end();
+    // An error inside the scope may have ended the run, and must not be hidden by another.
+    if (session_) session_->scope_end();
   }
 
   bool overwrites() {
