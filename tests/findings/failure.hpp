@@ -33,7 +33,7 @@ inline ArrayReport explain(const Failure& failure) {
   const auto compared = [&](const Box& box, bool needs_scale) {
     ValueComparison values(pairing, failure.shape, {failure.limits});
     if (needs_scale) values.add({reference.get(), candidate.get()}, whole(failure.shape), resources);
-    static_cast<void>(values.settle_scales());
+    static_cast<void>(values.apply_scales());
     values.take_tallies();
     values.add({reference.get(), candidate.get()}, box, resources);
     return values;
