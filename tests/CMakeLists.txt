@@ -89,6 +89,10 @@ add_test(NAME library_example COMMAND compare_arrays)
 # Programs for the tests below to record and verify.
 add_executable(probe capture/probe.cpp)
 target_link_libraries(probe PRIVATE as_a_user assay_hdf5 Threads::Threads)
+add_executable(halo_probe capture/halo_probe.cpp)
+target_link_libraries(halo_probe PRIVATE as_a_user)
+add_executable(kernel_probe capture/kernel_probe.cpp)
+target_link_libraries(kernel_probe PRIVATE as_a_user)
 add_executable(gtest_probe capture/gtest_probe.cpp)
 target_link_libraries(gtest_probe PRIVATE assay::assay GTest::gtest_main)
 # These spend their time in the library, so optimising them would only slow the build.

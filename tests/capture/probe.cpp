@@ -1,5 +1,4 @@
-// A program to record and verify. Each argument is one action, such as step=3 or scalar=energy:1.5, and
-// "1@ACTION" is for rank 1 alone.
+// A program to record and verify, whose arguments say what it checks and how it behaves.
 
 #include <hdf5.h>
 #include <sys/mman.h>
@@ -12,37 +11,23 @@
 #include <csignal>
 #include <fstream>
 #include <iostream>
-#include <map>
-#include <sstream>
 #include <thread>
 
+#include "capture/actions.hpp"
 #include "random_blocks.hpp"
 
-#ifdef ASSAY_HAS_MPI
-#include <assay/mpi.hpp>
-#endif
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
 
 namespace {
 
-int rank = 0;
-int ranks = 1;
-std::ofstream log_file;
+using probe::Actions;
+using probe::rank;
+using probe::ranks;
+using probe::Words;
 
-/// What follows an action's "=", split at colons.
-struct Words : std::vector<std::string> {
-  [[nodiscard]] int integer(std::size_t i) const { return i < size() ? std::stoi(at(i)) : 0; }
-  [[nodiscard]] double real(std::size_t i) const {
-    return i < size() ? std::strtod(at(i).c_str(), nullptr) : 0;
-  }
-  [[nodiscard]] std::vector<int> integers(std::size_t first) const {
-    std::vector<int> values;
-    for (std::size_t i = first; i < size(); ++i) values.push_back(integer(i));
-    return values;
-  }
-};
+std::ofstream log_file;
 
 /// Small but for one cell, so that most blocks do not know the array's scale. `noise` is the largest error.
 double value_at(std::int64_t index, double noise) {
@@ -197,12 +182,8 @@ struct CheckedAtExit {
   }
 } last_value;
 
-using Actions = std::map<std::string, std::function<void(const Words&)>>;
-
 Actions checks() {
   return {
-      {"step", [](const Words& words) { assay::step(words.integer(0)); }},
-      {"scalar", [](const Words& words) { assay::check(words[0], words.real(1)); }},
       {"loose", [](const Words& words) { assay::check(words[0], words.real(1), {.atol = words.real(2)}); }},
       {"integers", [](const Words& words) { assay::check(words[0], words.integers(1)); }},
       {"large",
@@ -264,7 +245,6 @@ Actions deeds() {
       {"vanish", [](const Words& /*words*/) { _exit(0); }},
       {"quick_exit", [](const Words& /*words*/) { std::quick_exit(0); }},
       {"kill", [](const Words& /*words*/) { raise(SIGKILL); }},
-      {"abort", [](const Words& /*words*/) { std::abort(); }},
       {"shell", [](const Words& words) { std::cout << std::system(("sh " + words[0]).c_str()); }},
       {"fork", [](const Words& words) { fork_and_wait(words.integer(0) != 0); }},
       {"chdir", [](const Words& words) { std::cout << "chdir " << chdir(words[0].c_str()) << '\n'; }},
@@ -277,38 +257,13 @@ Actions deeds() {
       {"hdf5", [](const Words& /*words*/) { use_hdf5(); }},
       {"hostile", [](const Words& /*words*/) { set_hostile_arithmetic(); }},
       {"full_disk", [](const Words& /*words*/) { std::signal(SIGXFSZ, SIG_IGN); }},
-#ifdef ASSAY_HAS_MPI
-      {"init",
-       [](const Words& /*words*/) {
-         MPI_Init(nullptr, nullptr);
-         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-       }},
-      {"share", [](const Words& /*words*/) { assay::use_communicator(MPI_COMM_WORLD); }},
-      {"mpi_abort", [](const Words& words) { MPI_Abort(MPI_COMM_WORLD, words.integer(0)); }},
-      {"finalize", [](const Words& /*words*/) { MPI_Finalize(); }},
-#endif
   };
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   Actions actions = checks();
   actions.merge(deeds());
-  for (std::string text : std::vector<std::string>(argv + 1, argv + argc)) {
-    if (text.size() > 2 && text[1] == '@') {
-      if (text[0] - '0' != rank) continue;
-      text.erase(0, 2);
-    }
-    std::istringstream stream(text);
-    std::string action;
-    std::getline(stream, action, '=');
-    Words words;
-    for (std::string word; std::getline(stream, word, ':');) words.push_back(word);
-    actions.at(action)(words);
-  }
-} catch (const std::exception& error) {
-  std::cerr << "probe: " << error.what() << '\n';
-  return 98;
+  return probe::run(std::move(actions), {argv + 1, argv + argc});
 }

@@ -44,6 +44,11 @@ def runs(tmp_path):
 
 
 @pytest.fixture
+def kernel_runs(tmp_path):
+    return Runs(tmp_path, "kernel_probe")
+
+
+@pytest.fixture
 def page(diff, tmp_path):
     """As `diff`, with --html. The page has the rest as its `result`."""
 

@@ -6,20 +6,21 @@ import os
 from support import ENVIRONMENT, SAME, Result, launch, launcher, program, run
 
 
-def probe(actions, ranks=None):
+def probe(actions, ranks=None, name="probe"):
     """The command that does these actions, on one communicator if there are ranks."""
     words = f"init share {actions} finalize" if ranks else actions
-    return [*launcher(ranks), program("probe"), *words.split()]
+    return [*launcher(ranks), program(name), *words.split()]
 
 
 class Runs:
-    def __init__(self, folder):
+    def __init__(self, folder, probe_name="probe"):
+        self.probe_name = probe_name
         self.folder = folder
         self.golden = folder / "golden.h5"
         self.candidate = folder / "golden.candidate.h5"
 
     def assay(self, verb, command, *flags, ranks=None, **options):
-        command = probe(command, ranks) if isinstance(command, str) else command
+        command = probe(command, ranks, self.probe_name) if isinstance(command, str) else command
         return run(verb, "golden.h5", *flags, "--", *command, cwd=self.folder, **options)
 
     def record(self, command, *flags, **options):
@@ -41,7 +42,7 @@ class Runs:
 
     def by_hand(self, mode, command, ranks=None, **variables):
         """With the environment variables alone."""
-        command = probe(command, ranks) if isinstance(command, str) else command
+        command = probe(command, ranks, self.probe_name) if isinstance(command, str) else command
         variables = {
             f"ASSAY_{name.upper()}": value for name, value in ({"golden": "golden.h5"} | variables).items()
         }

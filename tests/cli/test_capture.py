@@ -187,7 +187,7 @@ def test_a_damaged_unfinished_or_foreign_golden_is_an_error(runs):
     for damage, cause in [
         (lambda: runs.golden.write_bytes(whole[:-9]), "truncated"),
         (lambda: edited(lambda attributes: attributes.pop("_AssayFormat")), "never finished"),
-        (lambda: edited(lambda attributes: attributes.modify("_AssayFormat", 2)), "use a later release"),
+        (lambda: edited(lambda attributes: attributes.modify("_AssayFormat", 3)), "use a later release"),
         (lambda: runs.golden.write_bytes(b""), "not a golden"),
         (runs.golden.unlink, "No such file"),
     ]:
@@ -325,7 +325,7 @@ def test_the_variables_alone_set_the_status_and_keep_buffered_output(runs):
     assert runs.by_hand("verify", "scalar=setup:1 finish finish").stdout == "finish 1\nfinish 1\n"
     assert runs.verify("scalar=setup:1 return_finish").status == DIFFERENT
     for mode, variables, cause in [
-        ("Verify", {}, 'must be "record" or "verify"'),
+        ("Verify", {}, 'must be "record", "verify" or "replay"'),
         ("verify", {"golden": ""}, "ASSAY_GOLDEN must name"),
         ("verify", {"options": "--rtoll 1"}, "--rtoll"),
         ("verify", {"options": '--only "a'}, "never ends"),
