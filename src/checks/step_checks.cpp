@@ -85,7 +85,8 @@ CheckKey LocalChecks::key_for(CheckKey wanted, bool is_whole, std::string& error
     error = R"(an output cannot be named "inputs")";
   const std::string field = key.field();
   const std::string_view top = std::string_view(field).substr(0, field.find('/'));
-  if (!key.step && step_named(top)) error = "before the first step, a name cannot start like a step's";
+  if (!key.step && top != field && step_named(top))
+    error = "before the first step, a name cannot start like a step's";
   if (!key.step && top == golden::kReservedGroup)
     error = "before the first step, the name _Assay is Assay's own";
   if (!is_whole) return key;

@@ -27,6 +27,7 @@ ASSAY_SEND_BYTES(Scale)
 
 void merge_ranks(std::span<ArrayComparison* const> comparisons, const Ranks& ranks,
                  SharedFactors* shared_factors) {
+  if (comparisons.empty()) return;
   using Need = ArrayComparison::Need;
   const auto greatest_need = [&] {
     Need need = Need::Nothing;

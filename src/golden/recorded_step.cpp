@@ -62,6 +62,7 @@ class StepLister {
     are_checks_ = are_checks;
     if (!step_.number) return list_group(top, "", {}, 0);
     const std::unique_ptr<Source> group = top.child(fmt::format("{}{}", golden::kStepPrefix, *step_.number));
+    // An array from before the first step may have such a name.
     if (group && group->has_children()) list_group(*group, "", {}, 1);
   }
 
@@ -74,7 +75,7 @@ class StepLister {
       std::sort(names.begin(), names.end(), natural_less);
     }
     for (const std::string& name : names) {
-      if (depth == 0 && (step_named(name) || (has_kernels_ && name == golden::kReservedGroup))) continue;
+      if (depth == 0 && has_kernels_ && name == golden::kReservedGroup) continue;
       list_child(group, name, joined(field, name), call, depth);
     }
   }
@@ -86,6 +87,7 @@ class StepLister {
     if (!child || child->kind() == Source::Kind::DanglingLink) fail("{}{} leads nowhere", step_path_, field);
     if (child->kind() != Source::Kind::Group)
       fail("{}{} is of a kind that no check records", step_path_, field);
+    if (depth == 0 && step_named(name)) return;
     if (!has_kernels_ || !are_checks_ || !golden::is_scope(*child))
       return list_group(*child, field, call, depth + 1);
     step_.calls.push_back({field, source_line_in(readable_attribute(*child, golden::kScopeAttribute))});

@@ -136,7 +136,11 @@ void Session::tell_if_first_failure(const Metadata& array) {
   if (!verifier_ || has_told_of_failure_ || !verifier_->has_failed(array)) return;
   has_told_of_failure_ = true;
   ArrayReport entry = verifier_->entry_so_far(array, scopes_.calls());
-  if (!context_.explain) entry.hints.clear();
+  // What a few blocks suggest may not hold for the whole array.
+  if (!context_.explain || (entry.compared > 0 && entry.compared < array.info.count())) {
+    entry.hints.clear();
+    entry.findings.clear();
+  }
   if (worst_entry_ == Verdict::Same) listener_.on_early_failure({array.order, std::move(entry)});
 }
 

@@ -65,16 +65,20 @@ class Session {
   /// Whether the recorder or the check of ids needs the ids themselves, and not only their hash.
   [[nodiscard]] bool keeps_ids() const;
   // These are in session_steps.cpp.
-  void begin_step(StepNumber step);
+  /// Calls and repeats are counted anew in each step, and with `counts_anew`.
+  void begin_step(StepNumber step, bool counts_anew = false);
   /// `request` says what the program does now. `may_be_in_scope` is for the end of the run.
   void end_step(const std::string& request, bool may_be_in_scope = false);
   void count_checks(const StepChecks& checks);
   void refuse_unrecordable(const StepChecks& checks);
   /// For rank 0: the recorded checks that were not made, from the current step up to `end`.
   void report_missing(std::optional<StepNumber> end);
+  /// For rank 0, likewise.
   void report_untaken_calls();
   void emit(ArrayReport entry);
-  void after_step();
+  /// Collective. Runs `work` on rank 0, and throws its error, or any that the listener has had, on all ranks.
+  void on_root(const std::function<void()>& work);
+  void stop_if_asked();
   void finish_checks(const std::string& failure);
   /// Runs collective work, unless an error has ended the run. Its own error does.
   void attempt(const std::function<void()>& work);
@@ -95,12 +99,15 @@ class Session {
   std::unique_ptr<NewFile> output_;
 
   StepNumber step_;
+  std::string replayed_scope_;
   Scopes scopes_;
   LocalChecks checks_;
 
   /// These are for rank 0. The report has no entries, which go to the listener.
   Report report_;
   Verdict worst_entry_ = Verdict::Same;
+  /// The other ranks must not be left waiting if the listener throws.
+  DeferredError listener_error_;
   WeakPasses weak_passes_;
   WarnedArrays wholly_masked_;
   WarnedArrays unloaded_inputs_;

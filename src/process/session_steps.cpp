@@ -22,8 +22,8 @@ void Session::attempt(const std::function<void()>& work) {
   if (golden_) golden_->release();
 }
 
-void Session::begin_step(StepNumber step) {
-  if (std::exchange(step_, step) != step) {
+void Session::begin_step(StepNumber step, bool counts_anew) {
+  if (std::exchange(step_, step) != step || counts_anew) {
     scopes_.clear_calls();
     checks_.clear_repeats();
   }
@@ -92,43 +92,40 @@ void Session::emit(ArrayReport entry) {
   if (!context_.explain) entry.hints.clear();
   worst_entry_ = std::max(worst_entry_, entry.verdict);
   weak_passes_.add(entry);
-  listener_.on_entry(std::move(entry));
+  listener_error_.attempt([&] { listener_.on_entry(std::move(entry)); });
 }
 
 void Session::report_missing(std::optional<StepNumber> end) {
-  run_and_share_error(*ranks_, [&] {
-    if (!ranks_->is_root()) return;
-    golden_.value().for_each_step(step_, end, [&](const RecordedStep& step) {
-      verifier_.value().report_missing(
-          step, [](const CheckKey& /*key*/) { return true; },
-          [this](ArrayReport entry) { emit(std::move(entry)); });
-      return true;
-    });
+  golden_.value().for_each_step(step_, end, [&](const RecordedStep& step) {
+    verifier_.value().report_missing(
+        step, [](const CheckKey& /*key*/) { return true; },
+        [this](ArrayReport entry) { emit(std::move(entry)); });
+    return true;
   });
 }
 
 void Session::report_untaken_calls() {
-  run_and_share_error(*ranks_, [&] {
-    if (!ranks_->is_root()) return;
-    std::uint64_t calls = 0;
-    replay_.value().for_each_untaken([&](const RecordedStep& step, const std::vector<std::string>& paths) {
-      calls += paths.size();
-      const auto is_owed = [&](const CheckKey& key) {
-        return key.role == CheckRole::Output && std::ranges::count(paths, key.scope) > 0;
-      };
-      verifier_.value().report_missing(step, is_owed, [this](ArrayReport entry) { emit(std::move(entry)); });
-    });
-    if (calls == 0) return;
-    const std::string text =
-        fmt::format("the driver left {} untaken; --steps chooses fewer", counted(calls, "recorded call"));
-    (worst_entry_ == Verdict::Same ? report_.errors : report_.warnings).push_back(text);
+  std::uint64_t calls = 0;
+  replay_.value().for_each_untaken([&](const RecordedStep& step, const std::vector<std::string>& paths) {
+    calls += paths.size();
+    const auto is_owed = [&](const CheckKey& key) {
+      return key.role == CheckRole::Output && std::ranges::count(paths, key.scope) > 0;
+    };
+    verifier_.value().report_missing(step, is_owed, [this](ArrayReport entry) { emit(std::move(entry)); });
   });
+  if (calls == 0) return;
+  // Calls without outputs leave no entry to fail.
+  (worst_entry_ == Verdict::Same ? report_.errors : report_.warnings)
+      .push_back(
+          fmt::format("the driver left {} untaken; --steps chooses fewer", counted(calls, "recorded call")));
 }
 
-void Session::after_step() {
-  run_and_share_error(*ranks_, [&] {
-    if (ranks_->is_root()) listener_.on_step_end();
-  });
+void Session::on_root(const std::function<void()>& work) {
+  if (ranks_->is_root()) listener_error_.attempt(work);
+  listener_error_.throw_on_all(*ranks_);
+}
+
+void Session::stop_if_asked() {
   stopped_ = settings_.flags.fail_fast && allreduce_max(*ranks_, worst_entry_ != Verdict::Same ? 1 : 0) > 0;
 }
 
@@ -139,8 +136,11 @@ bool Session::step(std::int64_t number) {
       fail("the program calls step, but in a replay only replay_next sets the step; is it a driver?");
     if (step_ && number <= *step_) fail("step {} follows step {}, and steps must increase", number, *step_);
     if (verifier_) {
-      report_missing(StepNumber(number));
-      after_step();
+      on_root([&] {
+        report_missing(StepNumber(number));
+        listener_.on_step_end();
+      });
+      stop_if_asked();
     }
     begin_step(number);
   });
@@ -154,10 +154,12 @@ bool Session::replay_next(std::string_view scope) {
     const std::string path = path_from("/", std::string(scope)).substr(1);
     end_step(fmt::format("calls replay_next(\"{}\")", printable(path)));
     if (!replay_) throw Error(outside_replay_text("replay_next"));
-    after_step();
+    on_root([&] { listener_.on_step_end(); });
+    stop_if_asked();
     has_call = !stopped_ && replay_->next(path);
     scopes_.expect_call(has_call ? replay_->current().value().path : "");
-    if (has_call) begin_step(replay_->current().value().step->number);
+    if (has_call)
+      begin_step(replay_->current().value().step->number, std::exchange(replayed_scope_, path) != path);
   });
   return has_call && !failed_;
 }
@@ -169,7 +171,9 @@ void Session::finish_checks(const std::string& failure) {
                 : fmt::format("the program was stopped before step {}", step_.value_or(0)));
   } else {
     end_step("finishes", /*may_be_in_scope=*/true);
-    if (verifier_ && failure.empty()) replay_ ? report_untaken_calls() : report_missing(std::nullopt);
+    on_root([&] {
+      if (verifier_ && failure.empty()) replay_ ? report_untaken_calls() : report_missing(std::nullopt);
+    });
     if (failure.empty()) selection_.report_unused(report_);
   }
   if (!failure.empty()) throw Error(failure);

@@ -118,8 +118,11 @@ void large_output(const Words& words, bool is_input) {
 
 probe::Actions actions() {
   return {
-      {"begin", [](const Words& words) { const std::string name = words.empty() ? "" : words[0];
-scopes.emplace_back(assay::CheckName(name)); }},
+      {"begin",
+       [](const Words& words) {
+         const std::string name = words.empty() ? "" : words[0];
+         scopes.emplace_back(assay::CheckName(name));
+       }},
       {"end", [](const Words& /*words*/) { scopes.pop_back(); }},
       {"stray_end", [](const Words& /*words*/) { assay_scope_end(); }},
       {"in", input<double>},

@@ -75,6 +75,11 @@ def test_one_driver_may_replay_several_kernels(recorded):
     assert (result.status, len(result.verdicts)) == (SAME, 6)
 
 
+def test_a_call_may_be_replayed_again_for_a_scope_inside_it(recorded):
+    inner = driver("begin=inner in=t:0 out=u:7 end", scope="k/inner")
+    assert recorded.replay(f"{driver(*CALLS[:2])} {inner}", "--steps", 1).status == SAME
+
+
 def test_a_shape_is_that_of_the_current_call_or_else_the_first(recorded):
     shape = "shape=k/inputs/x"
     result = recorded.replay(f"{shape} " + driver(*(f"{shape} {body}" for body in CALLS)))

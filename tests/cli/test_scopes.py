@@ -143,3 +143,9 @@ def test_a_long_golden_is_indexed_a_part_at_a_time_and_nothing_is_passed_over(ke
     passed = [name for name, verdict in result.verdicts.items() if verdict == "same"]
     assert (passed, len(result.verdicts)) == (["/step_0/x", "/step_8500/x"], 19)
     assert result["/step_8501/x"]["reasons"] == ["values"]
+
+
+def test_an_array_before_the_first_step_may_have_the_name_of_a_step(kernel_runs):
+    kernel_runs.record("scalar=step_3:1 step=1 scalar=x:1")
+    assert kernel_runs.verify("step=1 scalar=x:1")["/step_3"]["reasons"] == ["missing"]
+    assert kernel_runs.verify("scalar=step_3:1 step=1 scalar=x:1").status == SAME
