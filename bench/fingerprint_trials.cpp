@@ -11,7 +11,7 @@
 
 #include "core/derived_array.hpp"
 #include "engine/fingerprint_verdict.hpp"
-#include "fingerprint/gatherer.hpp"
+#include "fingerprint/builder.hpp"
 
 namespace {
 

@@ -8,7 +8,7 @@
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
 #include "crash_guard.hpp"
-#include "diff/survey.hpp"
+#include "diff/tree_fingerprint.hpp"
 #include "fingerprint/file.hpp"
 #include "flags/flags.hpp"
 #include "report/text.hpp"
@@ -53,15 +53,15 @@ int run_fingerprint(const FingerprintArguments& arguments) {
   Rules rules(options);
   ThreadPool workers(options.threads > 0 ? options.threads : available_cores());
   const std::shared_ptr<Source> root = open_aligned(input, rules, 0, input.inner);
-  const fingerprint::Survey survey = fingerprint::survey(
+  const fingerprint::TreeFingerprint taken = fingerprint::fingerprint_of_tree(
       *root, PickedPath(input, input.inner, root->has_children()), rules,
       {workers, options.memory_bytes / 4 * 3}, [](std::string_view name) { note_object(name); });
   if (const std::vector<std::string> errors = rules.unmatched_only(); !errors.empty()) throw Error(errors[0]);
-  if (survey.arrays == 0)
+  if (taken.arrays == 0)
     fail_in(arguments.input, "{}",
-            survey.ignored > 0 ? "every array is ignored or not selected" : "holds no arrays");
+            taken.ignored > 0 ? "every array is ignored or not selected" : "holds no arrays");
   write_diagnostics(std::cerr, {.warnings = rules.unused()}, {}, /*with_entries=*/false);
-  const std::string text = fingerprint::text_of(survey.tree);
+  const std::string text = fingerprint::text_of(taken.tree);
   if (!file) {
     std::cout << text;
     return 0;
@@ -69,9 +69,9 @@ int run_fingerprint(const FingerprintArguments& arguments) {
   file->write(text);
   file->publish(/*sync=*/true);
   std::cout << fmt::format("{} ({}) stands in for {} ({})\n", printable(arguments.output),
-                           size_text(text.size()), counted(survey.arrays, "array"),
-                           size_text(survey.size_bytes));
-  if (!input.inner.empty() && survey.tree[0].has_children()) {
+                           size_text(text.size()), counted(taken.arrays, "array"),
+                           size_text(taken.size_bytes));
+  if (!input.inner.empty() && taken.tree[0].has_children()) {
     std::cout << fmt::format("the group keeps its path, so compare it as {}:/{}\n",
                              printable(arguments.output),
                              printable(fmt::to_string(fmt::join(input.inner, "/"))));

@@ -72,7 +72,7 @@ add_library(assay_objects OBJECT
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
-  diff/survey.cpp
+  diff/tree_fingerprint.cpp
   diff/version.cpp
   diff/walk.cpp
   engine/array_comparison.cpp
@@ -125,10 +125,10 @@ add_library(assay_objects OBJECT
   findings/symptoms.cpp
   findings/value_causes.cpp
   fingerprint/accumulator.cpp
+  fingerprint/builder.cpp
   fingerprint/elements.cpp
   fingerprint/estimate.cpp
   fingerprint/file.cpp
-  fingerprint/gatherer.cpp
   fingerprint/sums.cpp
   fingerprint/tree.cpp
   fingerprint/vectors.cpp
@@ -248,13 +248,13 @@ add_library(assay_hdf5_objects OBJECT
   formats/hdf5/codecs.cpp
   formats/hdf5/container.cpp
   formats/hdf5/dataset.cpp
+  formats/hdf5/dataset_header_cache.cpp
   formats/hdf5/editor.cpp
   formats/hdf5/filters.cpp
   formats/hdf5/heap.cpp
   formats/hdf5/library.cpp
   formats/hdf5/library_array.cpp
   formats/hdf5/links.cpp
-  formats/hdf5/dataset_header_cache.cpp
   formats/hdf5/new_types.cpp
   formats/hdf5/object_header.cpp
   formats/hdf5/plain_transfer.cpp

@@ -67,6 +67,9 @@ ArrayPtr row_by_row(const ArrayPtr& array, const ArrayPtr& positions) {
       });
 }
 
+/// Sorts as many rows as fit in memory at a time, and then merges those sorted runs in one pass. Each record
+/// has a row's id and stored position, and its values too if they are small, which saves a seek for each row
+/// later. Equal ids end up next to each other, so comparing neighbours finds every repeat.
 class Sort {
  public:
   Sort(const ArrayPtr& array, const Array& ids, std::uint64_t memory_bytes)

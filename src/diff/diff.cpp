@@ -97,7 +97,7 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, const Ent
 }
 
 /// Adds the warnings that rest on the whole walk.
-void warn_of_walk(const Walked& walked, Report& report) {
+void warn_of_walk(const WalkResult& walked, Report& report) {
   warn_of(walked.same_files, "file", "both sides lead to the same file, which was compared with itself, for",
           report);
   warn_of(walked.ignored_units, "attribute",
@@ -115,7 +115,7 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
   Rules rules = tables != nullptr ? Rules(options, *tables) : rules_on_all(ranks, options);
   Pair<std::shared_ptr<Source>> opened;
   Pair<Source*> roots{};
-  Walked walked;
+  WalkResult walked;
   run_and_share_error(ranks, [&] {
     const std::vector<std::string>& path = reported_path(inputs, rules);
     opened = {open_aligned(inputs[0], rules, 0, path), open_aligned(inputs[1], rules, 1, path)};

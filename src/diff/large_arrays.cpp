@@ -166,7 +166,7 @@ Assignment assign_by_size(const std::vector<LargeArrays>& arrays, unsigned ranks
 }
 
 void compare_large_arrays(const Pair<Source*>& roots, const EngineOptions& options, const Ranks& ranks,
-                          Walked& walked, Report& report) {
+                          WalkResult& walked, Report& report) {
   std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
   const std::vector<Turn> turns = turns_of(ranks, assign_by_size(all, ranks.size()));
   Reopener reopener(roots);

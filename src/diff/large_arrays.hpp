@@ -2,6 +2,9 @@
 
 #include "diff/walk.hpp"
 
+// The second phase of a comparison of files: the arrays that the walk left for later, either to balance them
+// over the ranks by size, or because they share a fitted factor.
+
 namespace assay {
 
 /// Who compares each of some arrays.
@@ -17,6 +20,6 @@ struct Assignment {
 
 /// Compares the arrays that the ranks' walks left, and adds this rank's entries and their positions.
 void compare_large_arrays(const Pair<Source*>& roots, const EngineOptions& options, const Ranks& ranks,
-                          Walked& walked, Report& report);
+                          WalkResult& walked, Report& report);
 
 }  // namespace assay

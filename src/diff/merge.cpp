@@ -7,15 +7,15 @@
 
 namespace assay {
 
-void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& report) {
+void merge_walks(const Ranks& ranks, Rules& rules, WalkResult& walked, Report& report) {
   auto parts = gather(ranks, std::tuple(std::exchange(walked, {}), std::exchange(report, {}), rules.uses()));
   if (!ranks.is_root()) return;
   report.reference = std::get<Report>(parts[0]).reference;
   report.candidate = std::get<Report>(parts[0]).candidate;
 
-  std::vector<std::pair<Position, ArrayReport*>> entries;
+  std::vector<std::pair<EntryPosition, ArrayReport*>> entries;
   for (auto& [found, part, uses] : parts) {
-    if (found.names_hash != std::get<Walked>(parts[0]).names_hash && report.errors.empty())
+    if (found.names_hash != std::get<WalkResult>(parts[0]).names_hash && report.errors.empty())
       report.errors.emplace_back("the ranks do not see the same files and groups; is one being written?");
     for (std::size_t i = 0; i < part.arrays.size(); ++i)
       entries.emplace_back(found.positions.at(i), &part.arrays[i]);
@@ -36,8 +36,9 @@ void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& repor
                    [](const auto& first, const auto& second) { return first.first < second.first; });
   report.arrays.reserve(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Position& position = entries[i].first;
-    const bool repeated = position.entry == Position::kAnyRank && i > 0 && entries[i - 1].first == position;
+    const EntryPosition& position = entries[i].first;
+    const bool repeated =
+        position.entry == EntryPosition::kAnyRank && i > 0 && entries[i - 1].first == position;
     if (!repeated) report.arrays.push_back(std::move(*entries[i].second));
   }
 }

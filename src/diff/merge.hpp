@@ -7,6 +7,6 @@
 namespace assay {
 
 /// Leaves on rank 0 what a single process would have found. Collective.
-void merge_walks(const Ranks& ranks, Rules& rules, Walked& walked, Report& report);
+void merge_walks(const Ranks& ranks, Rules& rules, WalkResult& walked, Report& report);
 
 }  // namespace assay

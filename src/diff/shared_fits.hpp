@@ -1,7 +1,9 @@
 #pragma once
 
 #include "compare/overlap.hpp"
-#include "diff/portion.hpp"
+#include "diff/walk_partition.hpp"
+
+// Finding the one sign, phase or factor that all the arrays of a group must carry under fit = "group".
 
 namespace assay {
 

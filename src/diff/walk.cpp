@@ -93,7 +93,7 @@ class Walk {
         partition_(ranks),
         scheduler_(options, report, ranks.cores()) {}
 
-  Walked run(const Sides& roots, const PickedPath& path) {
+  WalkResult run(const Sides& roots, const PickedPath& path) {
     Location location{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
     for (std::size_t depth = 0; depth < path.names().size(); ++depth) {
       location.name = child_path(location.name, path.names()[depth], false);
@@ -115,7 +115,7 @@ class Walk {
 
   ArrayReport& add_entry(const Location& location, ObjectKind kind) {
     walked_.positions.push_back(
-        {partition_.unit(), location.on_all_ranks ? Position::kAnyRank : entries_made_});
+        {partition_.unit(), location.on_all_ranks ? EntryPosition::kAnyRank : entries_made_});
     ++entries_made_;
     ArrayReport& entry =
         report_.arrays.emplace_back(ArrayReport{.name = location.name.empty() ? "." : location.name,
@@ -382,7 +382,7 @@ class Walk {
   EntryStream& stream_;
   WalkPartition partition_;
   Scheduler scheduler_;
-  Walked walked_;
+  WalkResult walked_;
   /// Set if a side is a fingerprint, which holds no ghosts.
   bool skips_ghosts_ = false;
   std::uint64_t entries_made_ = 0;
@@ -396,8 +396,8 @@ class Walk {
 
 }  // namespace
 
-Walked walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules, const EngineOptions& options,
-            const Ranks& ranks, Report& report, EntryStream& stream) {
+WalkResult walk(const Pair<Source*>& roots, const PickedPath& path, Rules& rules,
+                const EngineOptions& options, const Ranks& ranks, Report& report, EntryStream& stream) {
   return Walk(rules, options, ranks, report, stream).run(roots, path);
 }
 

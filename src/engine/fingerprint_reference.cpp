@@ -4,7 +4,7 @@
 #include "engine/entries.hpp"
 #include "engine/fingerprint_verdict.hpp"
 #include "engine/reference.hpp"
-#include "fingerprint/gatherer.hpp"
+#include "fingerprint/builder.hpp"
 
 namespace assay {
 namespace {
@@ -13,15 +13,15 @@ using fingerprint::Fingerprint;
 
 std::vector<fingerprint::Sums> sums_of(const Array& cells, const Piece& piece, const ArrayInfo& array,
                                        const Resources& resources) {
-  fingerprint::Gatherer gatherer(array);
+  fingerprint::FingerprintBuilder builder(array);
   if (piece.ids) {
-    gatherer.add_rows(cells, piece.read_ids(), resources);
+    builder.add_rows(cells, piece.read_ids(), resources);
   } else if (piece.is_region) {
-    if (array.count() > 0) gatherer.add(cells, piece.box, {}, resources);
+    if (array.count() > 0) builder.add(cells, piece.box, {}, resources);
   } else {
-    gatherer.add(cells, whole(piece.box.extent), piece.box.start, resources);
+    builder.add(cells, whole(piece.box.extent), piece.box.start, resources);
   }
-  return std::move(gatherer).take_sums();
+  return std::move(builder).take_sums();
 }
 
 class FingerprintReference : public Reference {
@@ -35,7 +35,7 @@ class FingerprintReference : public Reference {
   [[nodiscard]] const ArrayPtr& values() const override { return none_; }
 
   bool compare_forms(const Terms& terms, ArrayReport& entry) const override {
-    const Fingerprint outline = fingerprint::Gatherer(terms.candidate()).fingerprint();
+    const Fingerprint outline = fingerprint::FingerprintBuilder(terms.candidate()).fingerprint();
     return compare_outlines(is_candidate_ ? outline : stored_, is_candidate_ ? stored_ : outline,
                             terms.policy(), entry);
   }
@@ -51,7 +51,7 @@ class FingerprintReference : public Reference {
 
   [[nodiscard]] bool may_fail(const Tally& tally) const override {
     const auto is_equal = [](const fingerprint::Sums& sums, const fingerprint::Part& part) {
-      const fingerprint::Marks& marks = sums.totals.marks;
+      const fingerprint::SpecialValues& marks = sums.totals.marks;
       return sums.totals.hash == part.hash && marks.places == part.marks.places &&
              marks.bits == part.marks.bits && marks.nans == 0;
     };
@@ -97,9 +97,9 @@ Tally sum_mask(const Piece& piece, const Shape& shape, const Resources& resource
 }
 
 Fingerprint fingerprint_from(const Tally& tally, const ArrayInfo& array) {
-  fingerprint::Gatherer gatherer(array);
-  if (!tally.sums.empty()) gatherer.merge(tally.sums);
-  return gatherer.fingerprint();
+  fingerprint::FingerprintBuilder builder(array);
+  if (!tally.sums.empty()) builder.merge(tally.sums);
+  return builder.fingerprint();
 }
 
 std::shared_ptr<const Reference> fingerprint_reference(const Fingerprint& values, const Fingerprint* mask,

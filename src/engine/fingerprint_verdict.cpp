@@ -14,8 +14,8 @@ namespace {
 
 using fingerprint::Fingerprint;
 using fingerprint::Form;
-using fingerprint::Marks;
 using fingerprint::Part;
+using fingerprint::SpecialValues;
 
 void add_message(ArrayReport& entry, const std::string& message) {
   if (entry.verdict != Verdict::Error) entry.message += (entry.message.empty() ? "" : "; ") + message;
@@ -52,11 +52,11 @@ const char* loose_element_limit(const Limits& limits) {
   return limits.ulp > 0 ? "ulp" : nullptr;
 }
 
-std::string marks_text(const Marks& reference, const Marks& candidate) {
+std::string marks_text(const SpecialValues& reference, const SpecialValues& candidate) {
   std::string text;
   for (const auto& [what, count] :
-       {std::pair("NaNs", &Marks::nans), std::pair("infinities", &Marks::infinities),
-        std::pair("fill values", &Marks::fills)}) {
+       {std::pair("NaNs", &SpecialValues::nans), std::pair("infinities", &SpecialValues::infinities),
+        std::pair("fill values", &SpecialValues::fills)}) {
     if (reference.*count == candidate.*count) continue;
     text += fmt::format("{}{}: {} in the reference, {} in the candidate", text.empty() ? "" : "; ", what,
                         with_commas(reference.*count), with_commas(candidate.*count));
@@ -95,8 +95,8 @@ void judge_changed_values(const Part& reference, const Part& candidate, ArrayRep
 }
 
 void judge_part(const Part& reference, const Part& candidate, ArrayReport& entry) {
-  const Marks& before = reference.marks;
-  const Marks& after = candidate.marks;
+  const SpecialValues& before = reference.marks;
+  const SpecialValues& after = candidate.marks;
   if (before.places != after.places) return fail_values(entry, marks_text(before, after));
   if (entry.limits.forbid_nan && after.nans > 0)
     return fail_values(entry, counted(after.nans, "NaN") + ", with NaN forbidden");

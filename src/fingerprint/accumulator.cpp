@@ -77,7 +77,7 @@ void Accumulator::add_numbers(const Decoder& decoder, std::size_t position, Inde
 }
 
 bool Accumulator::mark(const Batch& batch, std::size_t i, double value) {
-  Marks& marks = sums_.totals.marks;
+  SpecialValues& marks = sums_.totals.marks;
   const u64 index = batch.range.first + i;
   if (batch.is_gap(i)) {
     ++marks.fills;

@@ -49,7 +49,7 @@ struct Hash {
 };
 
 /// What is no finite value, or has bits that its value does not tell.
-struct Marks {
+struct SpecialValues {
   u64 nans = 0;
   u64 infinities = 0;
   u64 fills = 0;
@@ -58,7 +58,7 @@ struct Marks {
   /// Of the bits of each NaN, and where each -0 is.
   Hash bits;
 
-  void add(const Marks& other) {
+  void add(const SpecialValues& other) {
     nans += other.nans;
     infinities += other.infinities;
     fills += other.fills;
@@ -85,7 +85,7 @@ struct Part {
   std::string member;
   /// Of the finite values.
   Hash hash;
-  Marks marks;
+  SpecialValues marks;
   /// Unset where there is no finite number.
   std::optional<Scaled> min;
   std::optional<Scaled> max;

@@ -46,7 +46,7 @@ struct Digits {
 struct Sums {
   struct Totals {
     Hash hash;
-    Marks marks;
+    SpecialValues marks;
     Quad min = std::numeric_limits<double>::infinity();
     Quad max = -std::numeric_limits<double>::infinity();
     /// That of the largest value. It means nothing while there are no slots.

@@ -98,7 +98,7 @@ std::string words_of(const Part& part) {
   const auto add = [&](std::string_view key, const auto& value) {
     text += fmt::format(" {}={}", key, value);
   };
-  const Marks& marks = part.marks;
+  const SpecialValues& marks = part.marks;
   add("hash", text_of(part.hash));
   if (marks.nans + marks.infinities + marks.fills > 0) {
     add("nans", marks.nans);

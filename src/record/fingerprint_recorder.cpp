@@ -6,7 +6,7 @@
 #include "core/fail.hpp"
 #include "core/reduce.hpp"
 #include "core/text.hpp"
-#include "diff/survey.hpp"
+#include "diff/tree_fingerprint.hpp"
 #include "engine/reference.hpp"
 #include "engine/tally_wire.hpp"
 #include "fingerprint/file.hpp"

@@ -25,6 +25,9 @@ struct Step {
 
 /// A pattern as in .gitignore, matched one step at a time while a tree is walked.
 ///
+/// "**" can match in several ways at once, so a state keeps the set of all positions that the pattern may
+/// have reached, as an automaton does. Nothing is tried twice, and a step costs one test for each position.
+///
 /// Within a folder, a pattern can match a file's path, a path inside any file, or both, as "FILE:/path".
 /// In a golden, a pattern that covers an array also covers its boundary ghosts.
 class Glob {

@@ -214,8 +214,8 @@ void StoreFile::write_blocks(const std::string& path,
 
   const Transfer transfer{ranks(), target.info, boxes};
   if (!target.offset) {
-    write_in_parcels(transfer, own, target.gzip_level,
-                     [&](const std::vector<hdf5::Parcel>& parcels) { editor_->write(path, parcels); });
+    write_through_root(transfer, own, target.gzip_level,
+                       [&](const std::vector<hdf5::WriteRequest>& writes) { editor_->write(path, writes); });
   } else if (options_.strategy == Strategy::Auto) {
     write_in_runs(transfer, own, *target.offset, [&] { return File::open_to_write(path_, name_); });
   } else {

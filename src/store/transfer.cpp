@@ -8,7 +8,7 @@
 
 namespace assay {
 namespace hdf5 {
-ASSAY_SEND_MEMBERS(Parcel, box, is_stored_chunk, bytes)
+ASSAY_SEND_MEMBERS(WriteRequest, box, is_stored_chunk, bytes)
 }  // namespace hdf5
 
 namespace {
@@ -49,9 +49,9 @@ class ChunkPacker {
   ChunkPacker(const ArrayInfo& info, std::optional<int> gzip_level, unsigned threads)
       : info_(info), size_(info.type.size), gzip_level_(gzip_level), workers_(gzip_level > 0 ? threads : 1) {}
 
-  std::vector<hdf5::Parcel> pack(const Exchange::Window& window, const std::byte* values) {
-    std::vector<hdf5::Parcel> parcels;
-    if (window.pieces.empty()) return parcels;
+  std::vector<hdf5::WriteRequest> pack(const Exchange::Window& window, const std::byte* values) {
+    std::vector<hdf5::WriteRequest> requests;
+    if (window.pieces.empty()) return requests;
     const Grid cells = Grid::aligned(window.region, info_.chunk.empty() ? info_.shape : info_.chunk);
     const bool all_covered = window.is_covered();
     for (std::uint64_t i = 0; i < cells.size(); ++i) {
@@ -61,28 +61,28 @@ class ChunkPacker {
           cell.pieces.push_back(intersection(window.pieces[piece], cell.region));
       }
       if (all_covered || cell.is_covered()) {
-        parcels.push_back({cell.region, gzip_level_.has_value()});
+        requests.push_back({cell.region, gzip_level_.has_value()});
       } else {
-        for (Box& piece : cell.pieces) parcels.push_back({std::move(piece)});
+        for (Box& piece : cell.pieces) requests.push_back({std::move(piece)});
       }
     }
-    workers_.run(parcels.size(), workers_.count(),
-                 [&](std::uint64_t i, unsigned /*worker*/) { fill(parcels[i], window.region, values); });
-    return parcels;
+    workers_.run(requests.size(), workers_.count(),
+                 [&](std::uint64_t i, unsigned /*worker*/) { fill(requests[i], window.region, values); });
+    return requests;
   }
 
  private:
-  void fill(hdf5::Parcel& parcel, const Box& region, const std::byte* values) const {
-    const Shape& shape = parcel.is_stored_chunk ? info_.chunk : parcel.box.extent;
+  void fill(hdf5::WriteRequest& request, const Box& region, const std::byte* values) const {
+    const Shape& shape = request.is_stored_chunk ? info_.chunk : request.box.extent;
     const Strides strides = row_major_strides(region.extent, size_);
-    parcel.bytes.resize(byte_count(shape, size_));
-    auto* dense = reinterpret_cast<std::byte*>(parcel.bytes.data());
-    copy_box(parcel.box.extent, size_, values + offset_of(parcel.box.start, region.start, strides), strides,
+    request.bytes.resize(byte_count(shape, size_));
+    auto* dense = reinterpret_cast<std::byte*>(request.bytes.data());
+    copy_box(request.box.extent, size_, values + offset_of(request.box.start, region.start, strides), strides,
              dense, row_major_strides(shape, size_));
-    if (!parcel.is_stored_chunk || gzip_level_.value_or(0) == 0) return;
-    std::vector<std::byte> planes(parcel.bytes.size());
+    if (!request.is_stored_chunk || gzip_level_.value_or(0) == 0) return;
+    std::vector<std::byte> planes(request.bytes.size());
     shuffle(dense, size_, element_count(shape), planes.data());
-    parcel.bytes = hdf5::compress_zlib(planes, gzip_level_.value_or(0));
+    request.bytes = hdf5::compress_zlib(planes, gzip_level_.value_or(0));
   }
 
   const ArrayInfo& info_;
@@ -144,9 +144,9 @@ void write_in_runs(const Transfer& transfer, const std::vector<Outgoing>& blocks
   error.throw_on_all(transfer.ranks);
 }
 
-void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blocks,
-                      std::optional<int> gzip_level,
-                      const std::function<void(const std::vector<hdf5::Parcel>&)>& store) {
+void write_through_root(const Transfer& transfer, const std::vector<Outgoing>& blocks,
+                        std::optional<int> gzip_level,
+                        const std::function<void(const std::vector<hdf5::WriteRequest>&)>& store) {
   const Ranks& ranks = transfer.ranks;
   DeferredError error;
   Exchange exchange(ranks, transfer.boxes, transfer.info, error);
@@ -156,17 +156,18 @@ void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blo
   for (std::uint64_t round = 0; round < exchange.rounds(); ++round) {
     const Exchange::Window window = exchange.window(round);
     exchange.collect(round, blocks, window, values.data());
-    std::vector<hdf5::Parcel> parcels;
-    error.attempt([&] { parcels = packer.pack(window, values.data()); });
+    std::vector<hdf5::WriteRequest> requests;
+    error.attempt([&] { requests = packer.pack(window, values.data()); });
     error.throw_on_all(ranks);
     if (!ranks.is_root()) {
-      static_cast<void>(sendrecv_bytes(ranks, serialized(std::exchange(parcels, {})), 0, std::nullopt));
+      static_cast<void>(sendrecv_bytes(ranks, serialized(std::exchange(requests, {})), 0, std::nullopt));
       continue;
     }
     for (unsigned from = 0; from < ranks.size(); ++from) {
       if (from > 0)
-        parcels = deserialized<std::vector<hdf5::Parcel>>(sendrecv_bytes(ranks, "", std::nullopt, from));
-      error.attempt([&] { store(std::exchange(parcels, {})); });
+        requests =
+            deserialized<std::vector<hdf5::WriteRequest>>(sendrecv_bytes(ranks, "", std::nullopt, from));
+      error.attempt([&] { store(std::exchange(requests, {})); });
     }
   }
   error.throw_on_all(ranks);

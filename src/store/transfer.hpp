@@ -23,9 +23,9 @@ void write_in_runs(const Transfer& transfer, const std::vector<Outgoing>& blocks
                    const std::function<std::shared_ptr<File>()>& open);
 
 /// To any other array: all ranks assemble and compress chunks, and `store` takes them on rank 0.
-void write_in_parcels(const Transfer& transfer, const std::vector<Outgoing>& blocks,
-                      std::optional<int> gzip_level,
-                      const std::function<void(const std::vector<hdf5::Parcel>&)>& store);
+void write_through_root(const Transfer& transfer, const std::vector<Outgoing>& blocks,
+                        std::optional<int> gzip_level,
+                        const std::function<void(const std::vector<hdf5::WriteRequest>&)>& store);
 
 /// From any array, each chunk of which one rank decodes. `open` is called on the ranks that read.
 void read_in_runs(const Transfer& transfer, const std::vector<Incoming>& blocks,

@@ -45,11 +45,11 @@ bool check_random_block(Device& device, std::mt19937_64& random) {
       device, {type.number, type.kind == DataType::Kind::Complex, {memory.get(), first}, strides}, box,
       shape);
   if (!sums) return false;
-  fingerprint::Gatherer gatherer({type, shape});
-  gatherer.merge({*sums});
+  fingerprint::FingerprintBuilder builder({type, shape});
+  builder.merge({*sums});
   const MemoryArray block({type, box.extent}, numbers.bytes.data() + first, Shape(3, 0), strides);
   const std::string wanted = words_of(fingerprint::gathered(block, box.start, shape).fingerprint());
-  if (const std::string got = words_of(gatherer.fingerprint()); got != wanted)
+  if (const std::string got = words_of(builder.fingerprint()); got != wanted)
     fail("the kernel gives\n{:.400}\nand the host\n{:.400}", got, wanted);
   return true;
 }

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "core/derived_array.hpp"
-#include "fingerprint/gatherer.hpp"
+#include "fingerprint/builder.hpp"
 #include "fingerprint/words.hpp"
 
 namespace assay::fingerprint {
@@ -38,11 +38,11 @@ struct RandomNumbers {
   std::vector<std::byte> bytes;
 };
 
-inline Gatherer gathered(const Array& block, const Shape& origin, const Shape& shape) {
+inline FingerprintBuilder gathered(const Array& block, const Shape& origin, const Shape& shape) {
   ThreadPool workers(1);
-  Gatherer gatherer({block.info().type, shape});
-  gatherer.add(block, whole(block.info().shape), origin, {workers, 1 << 24});
-  return gatherer;
+  FingerprintBuilder builder({block.info().type, shape});
+  builder.add(block, whole(block.info().shape), origin, {workers, 1 << 24});
+  return builder;
 }
 
 }  // namespace assay::fingerprint

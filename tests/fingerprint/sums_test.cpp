@@ -20,7 +20,7 @@ TEST(Fingerprint, IsTheSameOnEveryTargetAsWhenPiecesOfAnySizeComeInAnyOrder) {
     for (u64 start = 0; start < shape[0]; start += pieces.back().extent[0])
       pieces.push_back({{start}, {std::min(1 + random() % longest, shape[0] - start)}});
     std::shuffle(pieces.begin(), pieces.end(), random);
-    Gatherer by_piece(array->info());
+    FingerprintBuilder by_piece(array->info());
     for (const Box& piece : pieces)
       by_piece.merge(gathered(*cropped(array, piece), piece.start, shape).sums());
     for (const std::int64_t target : simd::usable_targets()) {
@@ -39,8 +39,9 @@ TEST(Fingerprint, StaysExactWhereEveryValueAddsTheLargestDigitsToOneSum) {
         (signs_of_tile(tile, 0) % 2 == 0 ? 1 : -1) * (0x1p20 - 0x1p-20);
   }
   const Shape shape{values.size()};
-  const Gatherer gatherer = gathered(*dense_array(number_type(kF64), shape, values.data()), {}, shape);
-  EXPECT_TRUE(gatherer.sums()[0].slots[0].sums[0] == I128{20'000} * ((I128{1} << 40) - 1));
+  const FingerprintBuilder builder =
+      gathered(*dense_array(number_type(kF64), shape, values.data()), {}, shape);
+  EXPECT_TRUE(builder.sums()[0].slots[0].sums[0] == I128{20'000} * ((I128{1} << 40) - 1));
 }
 
 }  // namespace

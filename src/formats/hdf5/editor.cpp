@@ -150,7 +150,7 @@ class Editor::Open {
                        "create " + path);
   }
 
-  /// `cache_bytes` holds a chunk while several parcels go into it.
+  /// `cache_bytes` holds a chunk while several requests go into it.
   [[nodiscard]] Handle dataset(const std::string& path, std::size_t cache_bytes = 0) const {
     const Handle access = properties(H5P_DATASET_ACCESS);
     check(H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, cache_bytes, 1), kSetUp);
@@ -300,28 +300,28 @@ Destination Editor::destination(const std::string& path) {
   });
 }
 
-void Editor::write(const std::string& path, const std::vector<Parcel>& parcels) {
-  if (parcels.empty()) return;
+void Editor::write(const std::string& path, const std::vector<WriteRequest>& requests) {
+  if (requests.empty()) return;
   const Destination target = destination(path);
   const ArrayInfo& info = target.info;
   const std::uint64_t unit_bytes =
       target.offset ? 0 : byte_count(info.chunk.empty() ? info.shape : info.chunk, info.type.size);
   std::uint64_t size_bytes = info.chunk.empty() ? unit_bytes : 0;
   Shape last_chunk;
-  for (const Parcel& parcel : parcels) {
+  for (const WriteRequest& request : requests) {
     if (info.chunk.empty()) break;
-    Shape chunk = parcel.box.start;
+    Shape chunk = request.box.start;
     for (std::size_t axis = 0; axis < chunk.size(); ++axis) chunk[axis] /= info.chunk[axis];
     if (chunk != last_chunk)
       size_bytes +=
-          kIndexEntryBytes + (parcel.is_stored_chunk ? parcel.bytes.size() : unit_bytes + unit_bytes / 8);
+          kIndexEntryBytes + (request.is_stored_chunk ? request.bytes.size() : unit_bytes + unit_bytes / 8);
     last_chunk = std::move(chunk);
   }
   with_room(size_bytes, [&](const Open& file) {
     const std::string action = "write " + path;
     Handle dataset = file.dataset(path, unit_bytes);
     const Handle type(H5Dget_type(dataset), action);
-    for (const auto& [box, is_stored_chunk, bytes] : parcels) {
+    for (const auto& [box, is_stored_chunk, bytes] : requests) {
       if (is_stored_chunk) {
         check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, to_dims(box.start).data(), bytes.size(), bytes.data()),
               action);

@@ -23,7 +23,7 @@ struct Destination {
 };
 
 /// Values for libhdf5 to write: a dense box in the dataset's own type, or a whole chunk as it is stored.
-struct Parcel {
+struct WriteRequest {
   Box box;
   bool is_stored_chunk = false;
   std::string bytes;
@@ -55,7 +55,7 @@ class Editor {
   void remove_attribute(const std::string& owner, const std::string& name);
 
   [[nodiscard]] Destination destination(const std::string& path);
-  void write(const std::string& path, const std::vector<Parcel>& parcels);
+  void write(const std::string& path, const std::vector<WriteRequest>& requests);
 
   /// Closes the file, so that others can open it. The next change opens it again.
   void release();

@@ -1,11 +1,11 @@
-#include "diff/survey.hpp"
+#include "diff/tree_fingerprint.hpp"
 
 #include "align/aligned.hpp"
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/naming.hpp"
-#include "fingerprint/gatherer.hpp"
+#include "fingerprint/builder.hpp"
 #include "formats/tree.hpp"
 
 namespace assay::fingerprint {
@@ -45,7 +45,7 @@ class TreeFingerprinter {
     return result.tree.size() - 1;
   }
 
-  Survey result;
+  TreeFingerprint result;
 
  private:
   template <class Work>
@@ -140,8 +140,9 @@ class TreeFingerprinter {
 
 }  // namespace
 
-Survey survey(Source& root, const PickedPath& picked, Rules& rules, const Resources& resources,
-              const std::function<void(std::string_view)>& on_object) {
+TreeFingerprint fingerprint_of_tree(Source& root, const PickedPath& picked, Rules& rules,
+                                    const Resources& resources,
+                                    const std::function<void(std::string_view)>& on_object) {
   TreeFingerprinter::Location location{root.kind() == Kind::Folder ? "" : "/", rules.root()};
   const std::vector<std::string>& path = picked.names();
   for (std::size_t depth = 0; depth < path.size(); ++depth) {

@@ -1,4 +1,4 @@
-#include "fingerprint/gatherer.hpp"
+#include "fingerprint/builder.hpp"
 
 #include "fingerprint/elements.hpp"
 #include "fingerprint/tree.hpp"
@@ -32,11 +32,14 @@ void for_each_run(const Box& box, const Shape& shape, Visit visit) {
 
 }  // namespace
 
-Gatherer::Gatherer(ArrayInfo info) : info_(std::move(info)) { outline(info_, outline_, sums_); }
+FingerprintBuilder::FingerprintBuilder(ArrayInfo info) : info_(std::move(info)) {
+  outline(info_, outline_, sums_);
+}
 
 /// `locate(box, ranges)` adds the indices that a box of the piece has in the whole.
 template <class Locate>
-void Gatherer::add_located(const Array& piece, const Box& region, const Resources& resources, Locate locate) {
+void FingerprintBuilder::add_located(const Array& piece, const Box& region, const Resources& resources,
+                                     Locate locate) {
   std::vector<std::optional<ElementFeeder>> feeders(resources.workers.count());
   const PlaceholderArray placeholder(piece);
   sweep({&piece, &placeholder}, region, resources, [&](const BlockPair& block) {
@@ -51,14 +54,15 @@ void Gatherer::add_located(const Array& piece, const Box& region, const Resource
   }
 }
 
-void Gatherer::add(const Array& piece, const Box& region, const Shape& origin, const Resources& resources) {
+void FingerprintBuilder::add(const Array& piece, const Box& region, const Shape& origin,
+                             const Resources& resources) {
   add_located(piece, region, resources, [&](Box box, std::vector<IndexRange>& ranges) {
     for (std::size_t axis = 0; axis < origin.size(); ++axis) box.start[axis] += origin[axis];
     for_each_run(box, info_.shape, [&](IndexRange range) { ranges.push_back(range); });
   });
 }
 
-void Gatherer::add_rows(const Array& rows, std::span<const u64> ids, const Resources& resources) {
+void FingerprintBuilder::add_rows(const Array& rows, std::span<const u64> ids, const Resources& resources) {
   const Shape& shape = rows.info().shape;
   const u64 per_row = element_count(shape) / ids.size();
   add_located(rows, whole(shape), resources, [&](const Box& box, std::vector<IndexRange>& ranges) {
@@ -77,11 +81,11 @@ void Gatherer::add_rows(const Array& rows, std::span<const u64> ids, const Resou
   });
 }
 
-void Gatherer::merge(std::vector<Sums> sums) {
+void FingerprintBuilder::merge(std::vector<Sums> sums) {
   for (std::size_t i = 0; i < sums_.size(); ++i) sums_[i].merge(std::move(sums.at(i)));
 }
 
-Fingerprint Gatherer::fingerprint() const {
+Fingerprint FingerprintBuilder::fingerprint() const {
   Fingerprint result = outline_;
   for (std::size_t i = 0; i < sums_.size(); ++i) {
     Part& part = result.parts[i];
@@ -94,7 +98,7 @@ Fingerprint Gatherer::fingerprint() const {
 Fingerprint fingerprint_of(const Array& array, const Resources& resources, const Ranks& ranks) {
   if (const Fingerprint* stored = stored_in(array)) return *stored;
   const ArrayInfo& info = array.info();
-  Gatherer own(info);
+  FingerprintBuilder own(info);
   run_and_share_error(ranks, [&] {
     if (info.count() == 0) return;
     array.prepare(resources.memory_bytes / 2);
@@ -103,9 +107,9 @@ Fingerprint fingerprint_of(const Array& array, const Resources& resources, const
             {}, resources);
   });
   if (ranks.size() == 1) return own.fingerprint();
-  Gatherer on_root(info);
+  FingerprintBuilder on_root(info);
   for (std::vector<Sums>& of_rank : gather(ranks, own.sums())) on_root.merge(std::move(of_rank));
-  Gatherer all(info);
+  FingerprintBuilder all(info);
   all.merge(broadcast(ranks, on_root.sums()));
   return all.fingerprint();
 }

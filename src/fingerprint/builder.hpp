@@ -11,15 +11,15 @@
 namespace assay::fingerprint {
 
 /// Takes the fingerprint of one array from any disjoint pieces of it.
-class Gatherer {
+class FingerprintBuilder {
  public:
-  explicit Gatherer(ArrayInfo info);
+  explicit FingerprintBuilder(ArrayInfo info);
 
   /// Adds a region of `piece`, whose element [0, ..., 0] lies at `origin` in the whole.
   void add(const Array& piece, const Box& region, const Shape& origin, const Resources& resources);
   /// Adds whole rows, each of which is the row that its id names.
   void add_rows(const Array& rows, std::span<const u64> ids, const Resources& resources);
-  /// One for each part, from a gatherer of the same type and shape.
+  /// One for each part, from a builder of the same type and shape.
   void merge(std::vector<Sums> sums);
 
   [[nodiscard]] const std::vector<Sums>& sums() const { return sums_; }

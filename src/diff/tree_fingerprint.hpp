@@ -9,7 +9,7 @@
 
 namespace assay::fingerprint {
 
-struct Survey {
+struct TreeFingerprint {
   Tree tree;
   /// Files of bytes count too.
   u64 arrays = 0;
@@ -19,8 +19,9 @@ struct Survey {
 
 /// The fingerprints of all that the rules select in `root`, which `picked` leads to from the root of its
 /// file. Throws if any of it cannot be read. `on_object` is told each name.
-[[nodiscard]] Survey survey(Source& root, const PickedPath& picked, Rules& rules, const Resources& resources,
-                            const std::function<void(std::string_view)>& on_object);
+[[nodiscard]] TreeFingerprint fingerprint_of_tree(Source& root, const PickedPath& picked, Rules& rules,
+                                                  const Resources& resources,
+                                                  const std::function<void(std::string_view)>& on_object);
 
 /// Marks the root as that of a golden, which `assay verify` takes.
 void mark_as_golden(Object& root);

@@ -14,14 +14,14 @@
 namespace assay {
 
 /// Where an entry comes in the report that one process would write.
-struct Position {
+struct EntryPosition {
   /// For an entry that any rank may have made, such as the error of a group that all walk.
   static constexpr std::uint64_t kAnyRank = UINT64_MAX;
 
   std::uint64_t unit = 0;
   std::uint64_t entry = 0;
 
-  auto operator<=>(const Position&) const = default;
+  auto operator<=>(const EntryPosition&) const = default;
 };
 
 /// A pair of arrays that the walk left for later, to be given out by size: large ones, and those that share a
@@ -33,7 +33,7 @@ struct LargeArrays {
   std::uint64_t size_bytes = 0;
   /// Whether several ranks can each take a part.
   bool divisible = false;
-  Position position;
+  EntryPosition position;
   /// With what is known so far.
   ArrayReport entry;
   /// The name of the group whose factor they carry, if their policy says that they share one.
