@@ -121,6 +121,8 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
     opened = {open_aligned(inputs[0], rules, 0, path), open_aligned(inputs[1], rules, 1, path)};
     roots = {opened[0].get(), opened[1].get()};
     check_comparable(inputs, roots);
+    report.mode = overwriting_mode(roots);
+    if (report.mode) stream.expect_independent_checks();
     walked = walk(roots, PickedPath(inputs[0], path, roots[0]->has_children()), rules, options, ranks, report,
                   stream);
     note_linked_files({inputs[0].path, inputs[1].path}, roots, walked.linked_files);
@@ -130,7 +132,6 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
   if (in_parts) merge_walks(ranks, rules, walked, report);
   stream.pass_on(report.arrays);
 
-  report.mode = overwriting_mode(roots);
   std::sort(report.warnings.begin(), report.warnings.end(), natural_less);
   stream.weak_passes().finish(report);
   warn_of_one_input(inputs, roots, report);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "findings/causes.hpp"
+
 namespace assay {
 
 void EntryStream::pass_on(std::vector<ArrayReport>& entries) {
@@ -11,6 +13,10 @@ void EntryStream::pass_on(std::vector<ArrayReport>& entries) {
     ++count_;
     verdict_ = std::max(verdict_, entry.verdict);
     weak_passes_.add(entry);
+    if (entry.origin && may_inherit_errors_)
+      std::ranges::for_each(entry.findings, findings::mark_as_inherited);
+    if (entry.origin && entry.mismatches > 0)
+      may_inherit_errors_ |= !are_checks_independent_ || entry.origin->role == CheckRole::Check;
     const bool has_shape =
         (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);
     has_arrays_ |= (entry.kind == ObjectKind::Array && has_shape) || entry.verdict == Verdict::Error;

@@ -19,6 +19,10 @@ class EntryStream {
   /// Only the first `pictures` entries that have pictures keep them.
   EntryStream(EntrySink sink, unsigned pictures) : sink_(std::move(sink)), pictures_left_(pictures) {}
 
+  /// For the checks of a run that overwrote them with the golden's, so that none inherits an earlier one's
+  /// errors.
+  void expect_independent_checks() { are_checks_independent_ = true; }
+
   /// Leaves `entries` empty.
   void pass_on(std::vector<ArrayReport>& entries);
 
@@ -37,6 +41,8 @@ class EntryStream {
   std::uint64_t count_ = 0;
   Verdict verdict_ = Verdict::Same;
   WeakPasses weak_passes_;
+  bool are_checks_independent_ = false;
+  bool may_inherit_errors_ = false;
   bool has_arrays_ = false;
   bool has_other_than_groups_ = false;
 };

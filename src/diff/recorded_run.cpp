@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "align/goldens.hpp"
 #include "core/fail.hpp"
@@ -88,6 +89,17 @@ RecordedCheck RecordedCheck::below(const std::string& name, const Pair<Source*>&
     if (outputs_->find(fmt::format("\n{}\n", own)) != std::string::npos) origin.role = CheckRole::Output;
   }
   return child;
+}
+
+ArrayPtr LatestChecks::exchange(const RecordedCheck& check, ArrayPtr reference) {
+  // Each open array holds a handle, and a program may give every check a name of its own.
+  constexpr std::size_t kMaxFields = 1024;
+  const std::string_view field = check.origin().field;
+  const std::string name(golden::given_name(field.substr(field.rfind('/') + 1)));
+  if (field.ends_with(golden::kMaskSuffix) || field.find(golden::kGhostsSuffix) != std::string_view::npos ||
+      (arrays_.size() == kMaxFields && !arrays_.contains(name)))
+    return nullptr;
+  return std::exchange(arrays_[name], std::move(reference));
 }
 
 void RecordedCheck::enter_scope(const Pair<Source*>& calls) {

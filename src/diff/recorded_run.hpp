@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/source.hpp"
@@ -40,6 +41,17 @@ class RecordedCheck {
   Origin origin_ = {};
   /// The names of the innermost scope's outputs, each between two line ends.
   std::shared_ptr<const std::string> outputs_;
+};
+
+/// The reference's latest array of each field, by the field's last name. Findings test causes against it.
+class LatestChecks {
+ public:
+  /// Takes every check in the order of recording, and returns the array of the field's previous one. Null
+  /// stands for a check that was not opened.
+  ArrayPtr exchange(const RecordedCheck& check, ArrayPtr reference);
+
+ private:
+  std::unordered_map<std::string, ArrayPtr> arrays_;
 };
 
 }  // namespace assay

@@ -148,6 +148,7 @@ class Walk {
     const bool selected = rules_.selects(location.cursor);
     if (paired && !alike) return visit_unlike(sides, location, selected);
     if (either.has_children()) return visit_parents(sides, location, selected);
+    if (!selected || !paired) previous_check(location, nullptr);
     if (!selected) {
       report_.ignored += either.has_values() ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || either.kind() == Kind::Array;
@@ -191,11 +192,18 @@ class Walk {
     visit({nullptr, sides[1]}, location);
   }
 
+  /// A rank that shares the walk with others sees only some of a field's checks, so it can name none.
+  ArrayPtr previous_check(const Location& location, const ArrayPtr& reference) {
+    return location.check && partition_.is_all() ? latest_checks_.exchange(*location.check, reference)
+                                                 : nullptr;
+  }
+
   void visit_arrays(const Sides& sides, const Location& location) {
     ArrayReport& entry = add_entry(location, object_kind(*sides[0]));
     visit_attributes(sides, location, entry);
     try {
       Pair<ArrayPtr> arrays = open_arrays(sides);
+      ArrayPtr previous = previous_check(location, arrays[0]);
       if (!compare_axis_names(sides, {&arrays[0]->info(), &arrays[1]->info()}, entry, report_.warnings))
         return;
       const ArrayInfo& info = arrays[0]->info();
@@ -207,7 +215,7 @@ class Walk {
       shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
       if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
-                                 {sides[0]->file(), sides[1]->file()});
+                                 {sides[0]->file(), sides[1]->file()}, std::move(previous));
       }
       walked_.large_arrays.push_back({route_, policy, size_bytes,
                                       is_divisible({arrays[0].get(), arrays[1].get()}),
@@ -383,6 +391,7 @@ class Walk {
   WalkPartition partition_;
   Scheduler scheduler_;
   WalkResult walked_;
+  LatestChecks latest_checks_;
   /// Set if a side is a fingerprint, which holds no ghosts.
   bool skips_ghosts_ = false;
   std::uint64_t entries_made_ = 0;

@@ -87,8 +87,7 @@ void judge_changed_values(const Part& reference, const Part& candidate, ArrayRep
     fail("{}, and a fingerprint cannot judge {}, a limit on each element{}",
          change_text(reference, candidate), limit, advice);
   }
-  const bool must_be_equal =
-      !(limits.rel_l2 > 0) || limits.atol || limits.rtol || limits.scaled || limits.ulp;
+  const bool must_be_equal = !(limits.rel_l2 > 0) || sets_an_element_limit(limits);
   if (must_be_equal) return fail_values(entry, change_text(reference, candidate));
   if (!entry.estimate) fail("the hashes differ, and a fingerprint has no estimate of rel_l2 for integers");
   if (!(entry.estimate->high <= *limits.rel_l2)) add_reason(entry, Reason::Norm);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compare/tolerance.hpp"
 #include "core/number.hpp"
 #include "core/shape.hpp"
 #include "core/text.hpp"
@@ -24,7 +25,7 @@ std::optional<long double> ulps_from_zero(std::string_view type, long double val
 
 bool accepts_zeros(const Limits& limits, std::string_view type, long double largest) {
   if (limits.rel_l2.value_or(1) < 1) return false;
-  if (!limits.atol && !limits.rtol && !limits.scaled && !limits.ulp) return limits.rel_l2.has_value();
+  if (!sets_an_element_limit(limits)) return limits.rel_l2.has_value();
   const double share = limits.rtol.value_or(0) + limits.scaled.value_or(0);
   if (share >= 1) return true;
   if (largest == 0) return false;

@@ -227,3 +227,21 @@ def test_calibrate_writes_limits_that_a_fingerprint_can_judge(diff, golden, fing
     taken = fingerprint(runs[0])
     assert diff(taken, runs[1], rules=done.stdout).status == SAME
     assert diff(taken, golden("c.h5", noise(lambda _: 1e-9)), rules=done.stdout).status == DIFFERENT
+
+
+@pytest.mark.parametrize(("mode", "later"), [(None, None), ("resync", "constant")])
+def test_causes_use_the_previous_check_and_stop_at_inherited_errors(diff, golden, mode, later):
+    def right(step, field):
+        return 0.01 * (len(CHECKS) * step + (*CHECKS, GHOSTS).index(field)) * np.cos(np.arange(200.0))
+
+    def faulty(step, field):
+        if (step, field) == (2, "advect#2/u"):
+            return right(2, "advect/u")
+        return right(step, field) + ((step, field) == (3, "viscosity/q"))
+
+    def with_ghosts(change):
+        return lambda step, field: 0 if field == GHOSTS else change(step, field)
+
+    result = diff(golden("a.h5", with_ghosts(right)), golden("b.h5", with_ghosts(faulty), mode=mode))
+    causes = [result[name]["findings"][0]["cause"] for name in ("/step_2/advect#2/u", "/step_3/viscosity/q")]
+    assert causes == ["stale", later]
