@@ -69,6 +69,21 @@ void check_large() {
   });
 }
 
+/// A port's values are all a little off, so that a resync has to change every one.
+void output_large(bool is_port) {
+  std::vector<double> values = own_columns();
+  if (is_port) {
+    for (double& value : values) value *= 1 + 0x1p-51;
+  }
+  report_time_of([&] {
+    {
+      const assay::Scope scope("kernel");
+      assay::output("large", values, {kSide, kWidth}, {.rtol = 1e-12});
+    }
+    require(assay::finish() == 0, "the run failed");
+  });
+}
+
 void write_raw() {
   const std::vector<double> values = own_columns();
   const std::size_t size_bytes = values.size() * sizeof(double);
@@ -150,9 +165,14 @@ int main(int argc, char** argv) try {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   }
-  const std::map<std::string, void (*)()> contenders{{"large", check_large},  {"raw", write_raw},
-                                                     {"bare", read_bare},     {"small", check_small},
-                                                     {"libhdf5", read_small}, {"off", check_when_off}};
+  const std::map<std::string, void (*)()> contenders{{"large", check_large},
+                                                     {"kernel", [] { output_large(false); }},
+                                                     {"port", [] { output_large(true); }},
+                                                     {"raw", write_raw},
+                                                     {"bare", read_bare},
+                                                     {"small", check_small},
+                                                     {"libhdf5", read_small},
+                                                     {"off", check_when_off}};
   contenders.at(argv[1])();
   if (argc > 2) MPI_Finalize();
 } catch (const std::exception& error) {

@@ -112,6 +112,7 @@ def main() -> None:
         "ranks",
         "io",
         "checks",
+        "resync",
         "findings",
         "causes",
         "paged",
@@ -145,6 +146,11 @@ def main() -> None:
             script = Path(__file__).with_name("against_numpy.py")
             environment = os.environ | {"PYTHONPATH": str(build / "python")}
             subprocess.run([sys.executable, "-B", script, str(options.rounds)], env=environment, check=True)
+            continue
+        if name == "resync":
+            options.folder.mkdir(parents=True, exist_ok=True)
+            checks.race_resync(build, options.folder, options.rounds)
+            checks.measure_inputs(build, options.folder)
             continue
         workloads.ensure(options.folder)
         if name == "ranks":

@@ -1,4 +1,4 @@
-"""Records a heat solver on one rank, verifies it on others and in Fortran, and catches a halo bug.
+"""Records a shock solver on one rank, finds three bugs in its port on four, and replays a kernel in Fortran.
 
 Usage: demo.py BUILD_FOLDER FOLDER
 """
@@ -8,19 +8,38 @@ import subprocess
 import sys
 from pathlib import Path
 
+BUGS = "float-literal,wrong-coefficient,dropped-exchange"
+UNSTABLE = "hydro --deck vortices --cells 30x22 --steps 700"
+
+# What each command shows, the command, and its exit status.
 STORY = [
-    ("Record a trusted run, on one rank", "assay record heat.h5 -- heat", 0),
-    ("The same code on four ranks gives the same bits", "assay verify heat.h5 -- mpiexec -n 4 heat", 0),
-    ("So does its Fortran port, on three", "assay verify heat.h5 -- mpiexec -n 3 heat_fortran", 0),
+    ("Record a trusted run, on one rank", "assay record hydro.h5 -- hydro", 0),
+    ("The same code on four ranks gives the same bits", "assay verify hydro.h5 -- mpiexec -n 4 hydro", 0),
     (
-        "A bug skips one halo exchange from step 10 on",
-        "assay verify heat.h5 --keep -- mpiexec -n 4 heat 10",
+        "A port has three bugs. In a free run, the first one spoils everything after it",
+        f"assay verify hydro.h5 --scaled 1e-12 -- mpiexec -n 4 hydro --port --bug {BUGS}",
         1,
     ),
     (
-        "Goldens are plain HDF5, and files compare too",
-        "assay diff heat.h5 heat.candidate.h5 --only step_10",
+        "With --resync, every kernel starts from the golden's values, so one run names all three",
+        f"assay verify hydro.h5 --scaled 1e-12 --resync -- mpiexec -n 4 hydro --port --bug {BUGS}",
         1,
+    ),
+    (
+        "One kernel, rewritten in Fortran, runs alone on every recorded call",
+        "assay replay hydro.h5 --scaled 1e-12 -- mpiexec -n 3 replay_accelerate",
+        0,
+    ),
+    ("Record a long run of an unstable flow", f"assay record vortices.h5 -- {UNSTABLE}", 0),
+    (
+        "Rounding errors grow in it, until even the correct port fails",
+        f"assay verify vortices.h5 --scaled 1e-12 -- {UNSTABLE} --port",
+        1,
+    ),
+    (
+        "With --resync they cannot grow, and the same tight limit holds to the end",
+        f"assay verify vortices.h5 --scaled 1e-12 --resync -- {UNSTABLE} --port",
+        0,
     ),
 ]
 
@@ -42,7 +61,7 @@ def main() -> None:
         if status != wanted_status:
             sys.exit(f"demo: the exit status was {status}, not {wanted_status}")
     print(
-        f"\nThe solvers are in examples/heat, the files in {folder}, and the program is {sys.argv[1]}/assay."
+        f"\nThe solver is in examples/hydro, the files in {folder}, and the program is {sys.argv[1]}/assay."
     )
 
 

@@ -21,6 +21,7 @@ void EntryStream::pass_on(std::vector<ArrayReport>& entries) {
         (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);
     has_arrays_ |= (entry.kind == ObjectKind::Array && has_shape) || entry.verdict == Verdict::Error;
     has_other_than_groups_ |= entry.kind != ObjectKind::Group;
+    if (entry.origin) entry.origin->rank.reset();  // A golden does not say which rank held a cell.
     if (pictures_left_ == 0) entry.pictures.reset();
     if (entry.pictures) --pictures_left_;
     sink_(std::move(entry));

@@ -72,18 +72,13 @@ Json to_json(const Limits& limits) {
   return object;
 }
 
-/// A ghost cell can lie before the array's start, so indices are signed.
-Json index_json(const std::vector<std::uint64_t>& index) {
-  return std::vector<std::int64_t>(index.begin(), index.end());
-}
-
 Json source_json(const std::string& file, int line) {
   return file.empty() ? Json() : Json(fmt::format("{}:{}", valid_utf8(file), line));
 }
 
 Json to_json(const std::optional<Worst>& worst) {
   if (!worst) return nullptr;
-  Json object{{"index", index_json(worst->index)},
+  Json object{{"index", Json(worst->index)},
               {"reference", to_json(worst->reference)},
               {"candidate", to_json(worst->candidate)}};
   if (!worst->member.empty()) object["member"] = valid_utf8(worst->member);
@@ -141,7 +136,7 @@ Json divergence_json(const ArrayReport* entry) {
   Json object = to_json(entry->origin.value_or(Origin()));
   const Worst* element = failing_element(*entry);
   object["name"] = valid_utf8(entry->name);
-  object["index"] = element != nullptr ? index_json(element->index) : Json();
+  object["index"] = element != nullptr ? Json(element->index) : Json();
   return object;
 }
 
@@ -166,7 +161,7 @@ Json to_json(const ArrayReport& entry) {
   object["rel_l2"] = errors ? number(errors->rel_l2) : Json();
   object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
   object["worst"] = to_json(entry.worst);
-  if (entry.first_mismatch) object["first_mismatch"] = index_json(*entry.first_mismatch);
+  if (entry.first_mismatch) object["first_mismatch"] = Json(*entry.first_mismatch);
   if (const std::optional<Estimate>& estimate = entry.estimate) {
     object["estimate"] = {{"rel_l2", number(estimate->rel_l2)},
                           {"low", number(estimate->low)},

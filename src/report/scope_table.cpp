@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/golden_names.hpp"
 #include "report/wording.hpp"
 
 namespace assay {
@@ -33,16 +34,6 @@ void for_each_part(std::string_view path, Visit visit) {
     end = std::min(path.find('/', start), path.size());
     visit(parse_part(path.substr(start, end - start)), /*is_first=*/start == 0);
   }
-}
-
-/// Whether --resync gives this failed input the golden's values.
-bool is_overwritten(const ArrayReport& entry) {
-  const auto is_of_values = [](Reason reason) {
-    return reason == Reason::Values || reason == Reason::Norm || reason == Reason::Copies ||
-           reason == Reason::Halo;
-  };
-  return entry.verdict == Verdict::Different && !entry.fit &&
-         std::all_of(entry.reasons.begin(), entry.reasons.end(), is_of_values);
 }
 
 /// Errors are divided by the array's largest magnitude, so that fields in different units can be compared.
@@ -79,7 +70,8 @@ std::string name_in_scope(const Origin& origin) {
   std::string_view name = origin.field;
   if (!origin.scope.empty() && name.size() > origin.scope.size()) name.remove_prefix(origin.scope.size() + 1);
   if (origin.role == CheckRole::Input && name.starts_with(kInputs)) name.remove_prefix(kInputs.size());
-  return without_repeats(name);
+  // A comparison of two goldens lists each face of an array's boundary ghosts below the array's name.
+  return without_repeats(name.substr(0, name.find(golden::kGhostsSuffix)));
 }
 
 FailureKind failure_kind(const ArrayReport& entry) {
@@ -87,6 +79,22 @@ FailureKind failure_kind(const ArrayReport& entry) {
       has_reason(entry, Reason::Extra))
     return FailureKind::Uncompared;
   return entry.origin && entry.origin->role == CheckRole::Input ? FailureKind::Input : FailureKind::Output;
+}
+
+bool is_overwritten(const ArrayReport& entry) {
+  const auto is_of_values = [](Reason reason) {
+    return reason == Reason::Values || reason == Reason::Norm || reason == Reason::Copies ||
+           reason == Reason::Halo;
+  };
+  return entry.verdict == Verdict::Different && !entry.fit &&
+         std::all_of(entry.reasons.begin(), entry.reasons.end(), is_of_values);
+}
+
+bool is_rounding_alone(const ArrayReport& entry) {
+  const auto is_of_values = [](Reason reason) { return reason == Reason::Values || reason == Reason::Norm; };
+  const auto is_rounding = [](const Finding& finding) { return finding.cause == Cause::Rounding; };
+  return entry.members.empty() && std::ranges::all_of(entry.reasons, is_of_values) &&
+         std::ranges::any_of(entry.findings, is_rounding);
 }
 
 const ScopeFailure* ScopeRow::first_failure(FailureKind kind) const {
@@ -167,7 +175,13 @@ void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std
   if (failed_names_.insert(std::to_string(call_.row) + (is_input ? '<' : '>') + name).second)
     (is_input ? report.failed_inputs : report.failed_outputs).push_back(name);
 
-  if (const FailureKind kind = failure_kind(entry); row.first_failure(kind) == nullptr) {
+  const FailureKind kind = failure_kind(entry);
+  if (!is_rounding_alone(entry)) {
+    std::erase_if(row.first_failures, [&](const ScopeFailure& earlier) {
+      return earlier.kind == kind && is_rounding_alone(earlier.entry);
+    });
+  }
+  if (row.first_failure(kind) == nullptr) {
     const auto last = last_row_by_array_.find(name);
     row.first_failures.push_back({kind, entry, number, previous_row_ ? rows_[*previous_row_].report.name : "",
                                   last == last_row_by_array_.end() ? "" : rows_[last->second].report.name,

@@ -28,7 +28,14 @@ namespace assay {
 enum class FailureKind { Input, Output, Uncompared };
 [[nodiscard]] FailureKind failure_kind(const ArrayReport& entry);
 
-/// The first failure of one kind in a scope, and what led up to it.
+/// Whether --resync gives this failed input the golden's values.
+[[nodiscard]] bool is_overwritten(const ArrayReport& entry);
+
+/// Whether rounding was found to be the cause of this failure, which then shows no fault.
+[[nodiscard]] bool is_rounding_alone(const ArrayReport& entry);
+
+/// The first failure of one kind in a scope, and what led up to it. One that is only rounding gives way to a
+/// later one that is not, so that a limit which is too tight cannot hide a fault.
 struct ScopeFailure {
   FailureKind kind = FailureKind::Output;
   ArrayReport entry;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "core/text.hpp"
@@ -16,7 +17,7 @@ namespace {
 constexpr std::size_t kScreenColumns = 120;
 constexpr std::size_t kScopeNameBytes = 40;
 /// Failures are shown in full until they take so many lines, and briefly up to a number of them.
-constexpr std::size_t kFullFailureLines = 24;
+constexpr std::size_t kFullFailureLines = 26;
 constexpr std::size_t kListedScopeFailures = 30;
 constexpr std::size_t kMostTableRows = 100;
 
@@ -25,11 +26,14 @@ class ScopeRowFormatter {
  public:
   ScopeRowFormatter(const ScopeTable& table, std::optional<RunMode> mode, const TextStyle& style)
       : mode_(mode), style_(style) {
-    for (const ScopeRow& row : table.rows()) name_width_ = std::max(name_width_, name_of_row(row).size());
+    for (const ScopeRow& row : table.rows()) {
+      name_width_ = std::max(name_width_, name_of_row(row).size());
+      has_failures_ |= row.report.verdict != Verdict::Same;
+    }
   }
 
   [[nodiscard]] std::string heading() const {
-    return "      " + columns("kernel", "calls", "failed", "first step", "largest error") + "  what failed\n";
+    return "      " + columns("kernel", "calls", "failed", "first step", "largest error") + (has_failures_ ? "  what failed\n" : "\n");
   }
 
   [[nodiscard]] std::string line(const ScopeRow& row) const {
@@ -64,7 +68,7 @@ class ScopeRowFormatter {
     if (!row.has_checks) return "      ";
     if (row.first_failures.size() == 1 && row.first_failures[0].kind == FailureKind::Input &&
         isolates_kernels(mode_))
-      return coloured("input", Verdict::Error, style_) + ' ';
+      return coloured("INPUT", Verdict::Error, style_) + ' ';
     return coloured(fmt::format("{:5}", label_of(verdict)), verdict, style_) + ' ';
   }
 
@@ -77,7 +81,20 @@ class ScopeRowFormatter {
   std::optional<RunMode> mode_;
   TextStyle style_;
   std::size_t name_width_ = std::string_view("kernel").size();
+  bool has_failures_ = false;
 };
+
+/// What a failure shows. Only a fault is particular to its kernel: a run that stops, a limit that is too tight
+/// or another size of mesh fails them all alike, so one example of each is enough.
+enum class Symptom { Fault, NotOverwritten, Rounding, Uncompared };
+
+Symptom symptom_of(const ScopeFailure& failure) {
+  if (failure.kind == FailureKind::Uncompared) return Symptom::Uncompared;
+  if (is_rounding_alone(failure.entry)) return Symptom::Rounding;
+  return failure.kind == FailureKind::Input && !is_overwritten(failure.entry) ? Symptom::NotOverwritten
+         : failure.unwritten_input.empty()                                    ? Symptom::Fault
+                                                                              : Symptom::NotOverwritten;
+}
 
 }  // namespace
 
@@ -88,6 +105,26 @@ std::size_t screen_lines(std::string_view text) {
     lines += std::max<std::size_t>((end - start + kScreenColumns - 1) / kScreenColumns, 1);
   }
   return lines;
+}
+
+std::string wrapped_to_screen(std::string_view text) {
+  constexpr std::string_view kContinuation = "\n       ";
+  std::string wrapped;
+  for (std::size_t room = kScreenColumns; !text.empty();) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    std::size_t cut = line.rfind("; ", room - 1);
+    if (cut == std::string_view::npos) cut = line.find("; ");
+    if (line.size() <= room || cut == std::string_view::npos) {
+      wrapped += text.substr(0, line.size() + 1);
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      room = kScreenColumns;
+    } else {
+      wrapped.append(line.substr(0, cut + 1)).append(kContinuation);
+      text.remove_prefix(cut + 2);
+      room = kScreenColumns - (kContinuation.size() - 1);
+    }
+  }
+  return wrapped;
 }
 
 std::string scope_table_text(const ScopeTable& table, std::optional<RunMode> mode, const TextStyle& style,
@@ -119,9 +156,9 @@ std::string scope_failures_text(const ScopeTable& table, std::optional<RunMode> 
   for (const ScopeRow& row : table.rows()) {
     for (const ScopeFailure& failure : row.first_failures) failures.emplace_back(&row, &failure);
   }
-  // The earliest comes first. Arrays that were not compared come last, since a run that stops leaves many.
+  // The earliest comes first, but those that show no fault come last.
   const auto order = [](const ScopeFailure* failure) {
-    return std::pair(failure->kind == FailureKind::Uncompared, failure->number);
+    return std::pair(symptom_of(*failure) >= Symptom::Rounding, failure->number);
   };
   std::sort(failures.begin(), failures.end(), [&](const auto& first, const auto& second) {
     return order(first.second) < order(second.second);
@@ -129,15 +166,17 @@ std::string scope_failures_text(const ScopeTable& table, std::optional<RunMode> 
 
   std::string text;
   std::size_t listed = 0;
+  std::set<Symptom> shown;
   for (const auto& [row, failure] : failures) {
+    if (listed == kListedScopeFailures) break;
+    const Symptom symptom = symptom_of(*failure);
+    if (!shown.insert(symptom).second && symptom != Symptom::Fault) continue;
+    ++listed;
     const ArrayReport& entry = failure->entry;
     const bool is_brief = screen_lines(text) >= kFullFailureLines;
-    const bool is_uncompared = failure->kind == FailureKind::Uncompared;
-    if (listed == kListedScopeFailures || (is_brief && is_uncompared)) break;
-    ++listed;
-    if (!is_uncompared) text += blame_text(*row, *failure, mode) + ":\n";
+    text += (is_brief ? "" : "\n") + blame_text(*row, *failure, mode) + ":\n";
     if (!is_brief) {
-      text += formatter.full_text(entry);
+      text += wrapped_to_screen(formatter.full_text(entry));
       continue;
     }
     text += formatter.first_line(entry, short_name(entry.name));

@@ -22,6 +22,12 @@ std::string name_list(const std::vector<std::string>& names, std::size_t max_byt
   return text;
 }
 
+bool fits(const std::vector<std::string>& names, std::size_t max_bytes) {
+  std::size_t bytes = 0;
+  for (const std::string& name : names) bytes += name.size() + 2;
+  return bytes <= max_bytes;
+}
+
 std::string name_and_source(const ScopeReport& scope) {
   if (scope.source_file.empty()) return short_name(scope.name);
   const std::string_view path = scope.source_file;
@@ -33,18 +39,18 @@ std::string input_blame(const ScopeRow& row, const ScopeFailure& failure) {
   const std::string& name = row.report.name;
   const std::string& previous = failure.previous_scope;
   std::string text = "a fault lies before " + name_and_source(row.report);
-  if (previous.empty()) return text + ", the first kernel to run";
+  const std::string array = short_name(name_in_scope(failure.entry.origin.value_or(Origin())));
+  // Ghosts are filled between kernels, so the kernel that ran before is no lead.
+  if (failure.entry.reasons == std::vector{Reason::Halo}) return text + ", in the ghost cells of " + array;
+  if (previous.empty()) return text + ", the first kernel that was checked";
   if (previous == name) {
     text += ", which ran after its own previous call";
   } else {
     text += (name.starts_with(previous + '/') ? ", which runs inside " : ", which ran after ") +
             short_name(previous);
   }
-  if (!failure.last_checked_in.empty() && failure.last_checked_in != previous) {
-    text += fmt::format("; {} was last checked in {}",
-                        short_name(name_in_scope(failure.entry.origin.value_or(Origin()))),
-                        short_name(failure.last_checked_in));
-  }
+  if (!failure.last_checked_in.empty() && failure.last_checked_in != previous)
+    text += fmt::format("; {} was last checked in {}", array, short_name(failure.last_checked_in));
   return text;
 }
 
@@ -56,7 +62,7 @@ bool isolates_kernels(std::optional<RunMode> mode) {
 
 bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode) {
   const ScopeFailure* failure = row.first_failure(FailureKind::Output);
-  return isolates_kernels(mode) && failure != nullptr && failure->unwritten_input.empty();
+  return isolates_kernels(mode) && failure != nullptr && failure->unwritten_input.empty() && !is_rounding_alone(failure->entry);
 }
 
 std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes) {
@@ -67,12 +73,14 @@ std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes) {
     if (!outputs.empty()) {
       for (const std::string& input : inputs) names.push_back("inputs/" + input);
     }
+    if (names.size() > 1 && !fits(names, max_bytes)) return "not compared: " + counted(names.size(), "array");
     return (outputs.empty() ? "inputs not compared: " : "not compared: ") + name_list(names, max_bytes);
   }
   if (outputs.empty()) return inputs.empty() ? "" : "inputs: " + name_list(inputs, max_bytes);
   if (inputs.empty()) return "outputs: " + name_list(outputs, max_bytes);
-  return fmt::format("inputs: {}; outputs: {}", name_list(inputs, max_bytes / 4),
-                     name_list(outputs, max_bytes / 4));
+  if (!fits(inputs, max_bytes / 2) || !fits(outputs, max_bytes / 2))
+    return counted(inputs.size(), "input") + " and " + counted(outputs.size(), "output");
+  return fmt::format("inputs: {}; outputs: {}", name_list(inputs, max_bytes), name_list(outputs, max_bytes));
 }
 
 std::string largest_error_text(const ScopeRow& row) {
@@ -85,6 +93,10 @@ std::string largest_error_text(const ScopeRow& row) {
 std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::optional<RunMode> mode) {
   const std::string kernel = name_and_source(row.report);
   if (failure.kind == FailureKind::Uncompared) return kernel + " has arrays that were not compared";
+  if (is_rounding_alone(failure.entry)) {
+    return fmt::format("the {} of {} differ by rounding alone, and need a wider limit",
+                       failure.kind == FailureKind::Input ? "inputs" : "outputs", kernel);
+  }
   if (failure.kind == FailureKind::Input) return input_blame(row, failure);
   if (!isolates_kernels(mode))
     return kernel + " has wrong outputs; without --resync, an earlier fault may be the cause";
@@ -99,28 +111,40 @@ std::string faulty_kernels_text(const ScopeTable& table, std::optional<RunMode> 
   std::vector<std::string> faulty;
   std::vector<std::string> wrong_inputs;
   std::vector<std::string> untested;
+  std::vector<std::string> rounded;
   std::uint64_t kernels = 0;
   for (const ScopeRow& row : table.rows()) {
     if (row.has_checks) ++kernels;
-    if (row.first_failure(FailureKind::Input) != nullptr) wrong_inputs.push_back(row.report.name);
+    const auto fails_in = [&](FailureKind kind) {
+      const ScopeFailure* failure = row.first_failure(kind);
+      return failure != nullptr && !is_rounding_alone(failure->entry);
+    };
+    if (fails_in(FailureKind::Input)) wrong_inputs.push_back(row.report.name);
     if (is_faulty(row, mode)) {
       faulty.push_back(row.report.name);
-    } else if (row.first_failure(FailureKind::Output) != nullptr ||
-               row.first_failure(FailureKind::Uncompared) != nullptr) {
+    } else if (fails_in(FailureKind::Output) || fails_in(FailureKind::Uncompared)) {
       untested.push_back(row.report.name);
+    } else if (!row.first_failures.empty() && !fails_in(FailureKind::Input)) {
+      rounded.push_back(row.report.name);
     }
   }
+  const auto some_or_all = [&](const std::vector<std::string>& names) {
+    return kernels > 2 && names.size() == kernels ? "all " + counted(kernels, "kernel")
+                                                  : name_list(names, kKernelListBytes);
+  };
   std::vector<std::string> parts;
   if (!faulty.empty()) {
-    parts.push_back(fmt::format("{} of {} {} faulty: {}", with_commas(faulty.size()),
-                                counted(kernels, "kernel"), faulty.size() == 1 ? "is" : "are",
-                                name_list(faulty, kKernelListBytes)));
+    parts.push_back(kernels == 1 ? short_name(faulty[0]) + " is faulty"
+                                 : fmt::format("{} of {} {} faulty: {}", with_commas(faulty.size()),
+                                               counted(kernels, "kernel"), faulty.size() == 1 ? "is" : "are",
+                                               name_list(faulty, kKernelListBytes)));
   }
   if (!wrong_inputs.empty()) {
     parts.push_back((wrong_inputs.size() == 1 ? "a fault lies before " : "faults lie before ") +
-                    name_list(wrong_inputs, kKernelListBytes));
+                    some_or_all(wrong_inputs));
   }
-  if (!untested.empty()) parts.push_back("not fully tested: " + name_list(untested, kKernelListBytes));
+  if (!untested.empty()) parts.push_back("not fully tested: " + some_or_all(untested));
+  if (!rounded.empty()) parts.push_back("rounding alone fails " + some_or_all(rounded));
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

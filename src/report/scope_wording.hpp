@@ -7,7 +7,7 @@
 #include "report/scope_table.hpp"
 
 // What every format says about kernels, and above all where it puts the blame. A kernel is called faulty only
-// if it started from the golden's values and its outputs still differ.
+// if it started from the golden's values and its outputs still differ by more than rounding.
 namespace assay {
 
 /// Whether each kernel's inputs were the golden's, so that its verdict does not depend on earlier kernels.
@@ -16,7 +16,7 @@ namespace assay {
 /// Whether the run shows that the fault lies inside this scope.
 [[nodiscard]] bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode);
 
-/// Such as "inputs: density; outputs: energy, pressure", in about `max_bytes`. Empty for a pass.
+/// Such as "inputs: density; outputs: energy, pressure", or counts if the names take more than about `max_bytes`. Empty for a pass.
 [[nodiscard]] std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes);
 
 /// Such as "3.1e-02" or "NaN or inf".

@@ -69,7 +69,8 @@ class TextRenderer final : public Renderer {
       return;
     }
     const bool is_isolated = isolates_kernels(rest.mode);
-    const std::string above = is_isolated ? "" : first_failure_text(formatter);
+    std::string above = is_isolated ? "" : first_failure_text(formatter);
+    if (!head.empty()) above += '\n';
     const std::string below =
         (is_isolated ? each_failure_text(rest, formatter) : later_failures_text(rest)) + ending(rest);
     const std::size_t other_lines = std::min(screen_lines(head + above + below), kScreenLines);
@@ -81,7 +82,7 @@ class TextRenderer final : public Renderer {
   [[nodiscard]] std::string first_failure_text(EntryFormatter& formatter) const {
     if (fields_.histories().empty()) return "";
     const FieldHistory& history = fields_.histories()[0];
-    std::string text = history_text(history, formatter);
+    std::string text = wrapped_to_screen(history_text(history, formatter));
     for (const ScopeRow& row : summary_.scopes().rows()) {
       const ScopeFailure* input = row.first_failure(FailureKind::Input);
       if (input != nullptr && input->entry.name == history.first_failure().name)
@@ -92,17 +93,17 @@ class TextRenderer final : public Renderer {
 
   [[nodiscard]] std::string later_failures_text(const Report& rest) const {
     if (failures_ < 2) return "";
+    if (wrong_arrays_ == 0) return fmt::format("\n{} could not be compared\n", counted(failures_ - 1, "later array"));
     const std::vector<ScopeRow>& rows = summary_.scopes().rows();
     const auto kernels = static_cast<std::uint64_t>(std::count_if(
         rows.begin(), rows.end(), [](const ScopeRow& row) { return row.report.verdict != Verdict::Same; }));
-    std::string text = fmt::format("downstream: {} failed{}; one fault can cause them all, and hide others\n",
+    std::string text = fmt::format("\ndownstream: {} failed{}; one fault can cause them all, and hide others\n",
                                    counted(failures_ - 1, "later array"),
                                    kernels > 1 ? ", in " + counted(kernels, "kernel") : "");
     return text + resync_advice(rest);
   }
 
   [[nodiscard]] std::string resync_advice(const Report& rest) const {
-    if (wrong_arrays_ == 0) return "";
     const char* need =
         !summary_.scopes().has_inputs_or_outputs()          ? "declare the kernels' inputs and outputs; then "
         : is_from_fingerprint(*summary_.first_divergence()) ? "record a golden of arrays; then "
@@ -119,10 +120,15 @@ class TextRenderer final : public Renderer {
       const std::size_t first_unscoped = is_in_scope(*summary_.first_divergence()) ? 1 : 0;
       if (const std::string others = fields_.text(formatter, first_unscoped, kUnscopedFailureBytes);
           !others.empty())
-        text += "outside any scope:\n" + others;
+        text += "\noutside any scope:\n" + others;
     }
     const std::string faulty = faulty_kernels_text(summary_.scopes(), rest.mode);
-    return faulty.empty() ? text : text + coloured(faulty, Verdict::Different, style_) + '\n';
+    if (faulty.empty()) return text;
+    text += '\n' + coloured(faulty, Verdict::Different, style_) + '\n';
+    const auto is_blamed = [&](const ScopeRow& row) { return is_faulty(row, rest.mode); };
+    if (rest.ignored > 0 && std::ranges::any_of(summary_.scopes().rows(), is_blamed))
+      text += "ignored arrays are not overwritten, so a correct kernel can fail if it reads one\n";
+    return text;
   }
 
   [[nodiscard]] std::string ending(const Report& rest) const {

@@ -83,10 +83,12 @@ std::string Totals::closing_line(const Report& rest) const {
     words.push_back(fmt::format("{} matched up to a {}", with_commas(fitted_), name_of(widest_fit_)));
   if (unreadable_ > 0) words.push_back(with_commas(unreadable_) + " could not be compared");
   if (rest.ignored > 0) words.push_back(with_commas(rest.ignored) + " ignored");
-  return fmt::format("{}{}; {}{} compared in {:.2f} s{}",
-                     rest.errors.empty() ? "" : "incomplete: ", fmt::join(words, ", "),
-                     rest.same() && entries_ > 0 ? margin_text() + "; " : "", size_text(rest.bytes_compared),
-                     rest.seconds, what_is_proved(rest.mode));
+  std::string line = fmt::format("{}{}", rest.errors.empty() ? "" : "incomplete: ", fmt::join(words, ", "));
+  if (rest.same() && entries_ > 0) line += "; " + margin_text();
+  // A program that crashed left its entries, but no totals.
+  if (rest.errors.empty() || rest.seconds > 0)
+    line += fmt::format("; {} compared in {:.2f} s", size_text(rest.bytes_compared), rest.seconds);
+  return line += what_is_proved(rest.mode);
 }
 
 }  // namespace assay

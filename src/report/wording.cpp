@@ -89,7 +89,8 @@ std::string place_text(const ArrayReport& entry) {
   // An element whose error has no size is the first of its kind, but another may fail before it.
   const bool first = (entry.nonfinite_mismatches + entry.fill_mismatches > 0 || !entry.errors) &&
                      entry.first_mismatch.value_or(worst.index) == worst.index;
-  return fmt::format("{}at {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ", place);
+  return fmt::format("{}{} {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ",
+                     is_boundary_ghosts(entry) ? "beside" : "at", place);
 }
 
 std::string worst_text(const ArrayReport& entry) {
@@ -226,6 +227,8 @@ std::string_view name_of(RunMode mode) {
 bool is_from_fingerprint(const ArrayReport& entry) {
   return entry.estimate || (has_reason(entry, Reason::Values) && entry.mismatches == 0);
 }
+
+bool is_boundary_ghosts(const ArrayReport& part) { return part.origin && part.name == "boundary ghosts"; }
 
 bool has_reason(const ArrayReport& entry, Reason reason) {
   return std::find(entry.reasons.begin(), entry.reasons.end(), reason) != entry.reasons.end();

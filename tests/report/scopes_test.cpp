@@ -89,16 +89,20 @@ TEST(Scopes, AreInJsonWithTheModeAndEachEntrysRole) {
 TEST(KernelTable, BlamesWhatRanBeforeAKernelWhoseInputsAloneFail) {
   EXPECT_EQ(text_of(report_of(RunMode::Resync, two_faults())),
             R"(first divergence: step 2, force/velocity at [1,2]
+
       kernel   calls  failed  first step  largest error  what failed
 ok    eos          3       -           -              0
 FAIL  force        3       2           2        2.5e-01  outputs: velocity
-input advect       3       1           3        2.5e-01  inputs: pressure
+INPUT advect       3       1           3        2.5e-01  inputs: pressure
+
 force (hydro.cpp:7) is faulty:
 FAIL /step_2/force/velocity  f64[8,8]  3 of 64 differ
      worst at [1,2]: reference 2, candidate 3
+
 a fault lies before advect (hydro.cpp:7), which ran after force; pressure was last checked in eos:
 FAIL /step_3/advect/inputs/pressure  f64[8,8]  3 of 64 differ
      worst at [1,2]: reference 2, candidate 3
+
 1 of 3 kernels is faulty: force; a fault lies before advect
 3 of 12 arrays differ; 0 B compared in 0.00 s; --resync proves each kernel and not the free run
 )");
@@ -118,8 +122,54 @@ TEST(KernelTable, CallsNoKernelFaultyThatDidNotRunOrKeptAWrongInput) {
                                           failing(1, "force", "velocity"),
                                           uncompared(passing(1, "advect", "density"), Reason::Missing)}));
   EXPECT_THAT(text,
-              AllOf(HasSubstr("its input mass could not be overwritten"), HasSubstr("not compared: density"),
+              AllOf(HasSubstr("a fault lies before force"), HasSubstr("not compared: density"),
                     HasSubstr("not fully tested: force, advect"), Not(HasSubstr("faulty"))));
+}
+
+TEST(KernelTable, CallsNoKernelFaultyForRoundingAndLetsNoneHideBehindIt) {
+  const auto rounded = [](int step, const std::string& scope) {
+    ArrayReport entry = failing(step, scope, "u", CheckRole::Output, 1e-16);
+    entry.findings = {{.kind = FindingKind::Rounding, .text = "within 1 ULP", .cause = Cause::Rounding}};
+    return entry;
+  };
+  const std::string text = text_of(report_of(
+      RunMode::Resync, {rounded(1, "eos"), rounded(1, "force"), rounded(1, "advect"), rounded(2, "eos"),
+                        failing(2, "force", "u"), rounded(3, "force")}));
+  EXPECT_THAT(text, AllOf(HasSubstr("1 of 3 kernels is faulty: force; rounding alone fails eos, advect\n"),
+                          HasSubstr("is faulty:\nFAIL /step_2/force/u"),
+                          HasSubstr("the outputs of eos (hydro.cpp:7) differ by rounding alone"),
+                          Not(HasSubstr("FAIL /step_1/advect"))));
+}
+
+TEST(KernelTable, GivesOneExampleOfARunThatStopsEarly) {
+  std::vector<ArrayReport> entries;
+  for (const char* scope : {"eos", "force", "advect"})
+    entries.push_back(uncompared(passing(2, scope, "u"), Reason::Missing));
+  EXPECT_THAT(text_of(report_of(RunMode::Resync, entries)),
+              AllOf(HasSubstr("FAIL /step_2/eos/u"), Not(HasSubstr("FAIL /step_2/force")),
+                    HasSubstr("not fully tested: all 3 kernels")));
+  EXPECT_THAT(text_of(report_of(RunMode::Verify, entries)),
+              AllOf(HasSubstr("2 later arrays could not be compared"), Not(HasSubstr("--resync"))));
+}
+
+TEST(KernelTable, WarnsThatAnIgnoredInputCanFailACorrectKernel) {
+  Report report = report_of(RunMode::Replay, {failing(1, "force", "u")});
+  EXPECT_THAT(text_of(report), Not(HasSubstr("ignored")));
+  report.ignored = 1;
+  EXPECT_THAT(text_of(report), HasSubstr("force is faulty\nignored arrays are not overwritten"));
+}
+
+TEST(KernelTable, CountsTheGhostsOfTwoGoldensWithTheirArray) {
+  EXPECT_THAT(scopes_of({failing(1, "force", "p#2", kInput), failing(1, "force", "p#2#ghosts/low0", kInput)})
+                  .at(0)
+                  .failed_inputs,
+              ElementsAre("p"));
+}
+
+TEST(KernelTable, BreaksLongLinesAfterSemicolons) {
+  const std::string part(70, 'x');
+  EXPECT_EQ(wrapped_to_screen("a; b\n" + part + "; c; " + part + "; " + part + part + "; d\n"),
+            "a; b\n" + part + "; c;\n       " + part + ";\n       " + part + part + ";\n       d\n");
 }
 
 TEST(KernelTable, KeepsFailuresOutsideAnyScope) {
@@ -144,24 +194,6 @@ TEST(KernelTable, FitsOneScreenAndNamesEveryFaultyKernel) {
     EXPECT_THAT(text, AllOf(HasSubstr("are faulty: kernel_4, kernel_14, kernel_24"),
                             HasSubstr("FAIL /step_1/kernel_24/u"), HasSubstr("cause: boundary")));
   }
-}
-
-TEST(KernelTable, ShowsAGhostCellBeforeTheArraysStart) {
-  ArrayReport ghosts = failing(1, "force", "p", kInput);
-  ghosts.name = "boundary";
-  ghosts.kind = ObjectKind::Member;
-  ghosts.worst =
-      Worst{.index = {static_cast<std::uint64_t>(-1), 2}, .reference = {2.0, "2"}, .candidate = {3.0, "3"}};
-  ArrayReport entry = passing(1, "force", "p", kInput);
-  entry.verdict = Verdict::Different;
-  entry.reasons = {Reason::Halo};
-  entry.members = {ghosts};
-  const Report report = report_of(RunMode::Resync, {entry});
-  EXPECT_THAT(text_of(report), AllOf(HasSubstr("force/inputs/p at [-1,2]"), HasSubstr("ghost cells differ"),
-                                     HasSubstr("boundary: 3 of 64 differ; worst at [-1,2]")));
-  const json parsed = json::parse(written(write_json, report));
-  EXPECT_EQ(parsed["first_divergence"]["index"].dump(), "[-1,2]");
-  EXPECT_EQ(parsed["arrays"][0]["members"][0]["worst"]["index"].dump(), "[-1,2]");
 }
 
 TEST(Junit, HasACaseForEachKernelAndForEachCheckOutsideThem) {
