@@ -31,7 +31,8 @@ std::string divergence_text(const ArrayReport& entry) {
                                  short_name(origin.field));
   const Worst* element = failing_element(entry);
   if (element != nullptr && !element->index.empty())
-    text += (is_boundary_ghosts(*failing_part(entry)) ? " beside " : " at ") + index_text(entry, element->index);
+    text +=
+        (is_boundary_ghosts(*failing_part(entry)) ? " beside " : " at ") + index_text(entry, element->index);
   if ((element != nullptr || !entry.errors) && origin.rank) text += fmt::format(" on rank {}", *origin.rank);
   if (!origin.source_file.empty())
     text += fmt::format(", checked at {}:{}", short_name(origin.source_file), origin.source_line);

@@ -33,7 +33,8 @@ class ScopeRowFormatter {
   }
 
   [[nodiscard]] std::string heading() const {
-    return "      " + columns("kernel", "calls", "failed", "first step", "largest error") + (has_failures_ ? "  what failed\n" : "\n");
+    return "      " + columns("kernel", "calls", "failed", "first step", "largest error") +
+           (has_failures_ ? "  what failed\n" : "\n");
   }
 
   [[nodiscard]] std::string line(const ScopeRow& row) const {
@@ -84,8 +85,8 @@ class ScopeRowFormatter {
   bool has_failures_ = false;
 };
 
-/// What a failure shows. Only a fault is particular to its kernel: a run that stops, a limit that is too tight
-/// or another size of mesh fails them all alike, so one example of each is enough.
+/// What a failure shows. Only a fault is particular to its kernel: a run that stops, a limit that is too
+/// tight or another size of mesh fails them all alike, so one example of each is enough.
 enum class Symptom { Fault, NotOverwritten, Rounding, Uncompared };
 
 Symptom symptom_of(const ScopeFailure& failure) {

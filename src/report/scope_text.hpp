@@ -21,7 +21,8 @@ namespace assay {
                                            const TextStyle& style, std::size_t max_lines);
 
 /// Each scope's first failures, under a line that says where the fault lies. Once they are long, the later
-/// ones are cut to their first line and their cause. Of failures that show no fault, only the first of each sort is listed.
+/// ones are cut to their first line and their cause. Of failures that show no fault, only the first of each
+/// sort is listed.
 [[nodiscard]] std::string scope_failures_text(const ScopeTable& table, std::optional<RunMode> mode,
                                               EntryFormatter& formatter);
 

@@ -62,7 +62,8 @@ bool isolates_kernels(std::optional<RunMode> mode) {
 
 bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode) {
   const ScopeFailure* failure = row.first_failure(FailureKind::Output);
-  return isolates_kernels(mode) && failure != nullptr && failure->unwritten_input.empty() && !is_rounding_alone(failure->entry);
+  return isolates_kernels(mode) && failure != nullptr && failure->unwritten_input.empty() &&
+         !is_rounding_alone(failure->entry);
 }
 
 std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes) {

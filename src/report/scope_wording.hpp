@@ -16,7 +16,8 @@ namespace assay {
 /// Whether the run shows that the fault lies inside this scope.
 [[nodiscard]] bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode);
 
-/// Such as "inputs: density; outputs: energy, pressure", or counts if the names take more than about `max_bytes`. Empty for a pass.
+/// Such as "inputs: density; outputs: energy, pressure", or counts if the names take more than about
+/// `max_bytes`. Empty for a pass.
 [[nodiscard]] std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes);
 
 /// Such as "3.1e-02" or "NaN or inf".

@@ -93,13 +93,14 @@ class TextRenderer final : public Renderer {
 
   [[nodiscard]] std::string later_failures_text(const Report& rest) const {
     if (failures_ < 2) return "";
-    if (wrong_arrays_ == 0) return fmt::format("\n{} could not be compared\n", counted(failures_ - 1, "later array"));
+    if (wrong_arrays_ == 0)
+      return fmt::format("\n{} could not be compared\n", counted(failures_ - 1, "later array"));
     const std::vector<ScopeRow>& rows = summary_.scopes().rows();
     const auto kernels = static_cast<std::uint64_t>(std::count_if(
         rows.begin(), rows.end(), [](const ScopeRow& row) { return row.report.verdict != Verdict::Same; }));
-    std::string text = fmt::format("\ndownstream: {} failed{}; one fault can cause them all, and hide others\n",
-                                   counted(failures_ - 1, "later array"),
-                                   kernels > 1 ? ", in " + counted(kernels, "kernel") : "");
+    std::string text = fmt::format(
+        "\ndownstream: {} failed{}; one fault can cause them all, and hide others\n",
+        counted(failures_ - 1, "later array"), kernels > 1 ? ", in " + counted(kernels, "kernel") : "");
     return text + resync_advice(rest);
   }
 

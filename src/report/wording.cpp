@@ -89,7 +89,10 @@ std::string place_text(const ArrayReport& entry) {
   // An element whose error has no size is the first of its kind, but another may fail before it.
   const bool first = (entry.nonfinite_mismatches + entry.fill_mismatches > 0 || !entry.errors) &&
                      entry.first_mismatch.value_or(worst.index) == worst.index;
-  return fmt::format("{}{} {}:", entry.mismatches == 1 ? "" : first ? "first " : "worst ",
+  return fmt::format("{}{} {}:",
+                     entry.mismatches == 1 ? ""
+                     : first               ? "first "
+                                           : "worst ",
                      is_boundary_ghosts(entry) ? "beside" : "at", place);
 }
 

@@ -95,9 +95,7 @@ def test_every_grid_of_ranks_gives_the_same_bits(swirl, ranks, grid):
 
 def test_one_resync_names_exactly_three_bugs_that_are_on_together(tmp_path):
     golden = record(tmp_path, "--steps", 4)
-    port = hydro(
-        "--steps", 4, "--port", "--bug", "float-literal,wrong-coefficient,dropped-exchange", ranks=4
-    )
+    port = hydro("--steps", 4, "--port", "--bug", "float-literal,wrong-coefficient,dropped-exchange", ranks=4)
     assert list(faulty_kernels(judge("verify", golden, TIGHT, port))) == KERNELS
 
     result = judge("verify", golden, [*TIGHT, "--resync"], port)
@@ -107,7 +105,10 @@ def test_one_resync_names_exactly_three_bugs_that_are_on_together(tmp_path):
         "viscosity": ([], ["viscosity"]),
         "accelerate": (["pressure"], []),
     }
-    assert "2 of 8 kernels are faulty: equation_of_state, viscosity; a fault lies before accelerate" in result.text
+    assert (
+        "2 of 8 kernels are faulty: equation_of_state, viscosity; a fault lies before accelerate"
+        in result.text
+    )
     assert len(result.text.splitlines()) <= 50
 
 
@@ -127,7 +128,9 @@ def test_a_wrong_wall_is_placed_beside_its_cell(swirl):
     result = judge("verify", swirl, [*TIGHT, "--resync"], hydro(*SWIRL, "--bug", "cold-wall"))
     assert faulty_kernels(result) == {"fluxes": (["energy"], [])}
     assert re.search(r"first divergence: step 1, fluxes/inputs/energy beside \[\d+,0\]", result.text)
-    assert re.search(r"a fault lies before fluxes \(solver.cpp:\d+\), in the ghost cells of energy", result.text)
+    assert re.search(
+        r"a fault lies before fluxes \(solver.cpp:\d+\), in the ghost cells of energy", result.text
+    )
     assert re.search(r"worst beside \[\d+,0\]", result.text)
 
 

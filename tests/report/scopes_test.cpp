@@ -121,9 +121,8 @@ TEST(KernelTable, CallsNoKernelFaultyThatDidNotRunOrKeptAWrongInput) {
       text_of(report_of(RunMode::Resync, {uncompared(passing(1, "force", "mass", kInput), Reason::Shape),
                                           failing(1, "force", "velocity"),
                                           uncompared(passing(1, "advect", "density"), Reason::Missing)}));
-  EXPECT_THAT(text,
-              AllOf(HasSubstr("a fault lies before force"), HasSubstr("not compared: density"),
-                    HasSubstr("not fully tested: force, advect"), Not(HasSubstr("faulty"))));
+  EXPECT_THAT(text, AllOf(HasSubstr("a fault lies before force"), HasSubstr("not compared: density"),
+                          HasSubstr("not fully tested: force, advect"), Not(HasSubstr("faulty"))));
 }
 
 TEST(KernelTable, CallsNoKernelFaultyForRoundingAndLetsNoneHideBehindIt) {
@@ -132,9 +131,9 @@ TEST(KernelTable, CallsNoKernelFaultyForRoundingAndLetsNoneHideBehindIt) {
     entry.findings = {{.kind = FindingKind::Rounding, .text = "within 1 ULP", .cause = Cause::Rounding}};
     return entry;
   };
-  const std::string text = text_of(report_of(
-      RunMode::Resync, {rounded(1, "eos"), rounded(1, "force"), rounded(1, "advect"), rounded(2, "eos"),
-                        failing(2, "force", "u"), rounded(3, "force")}));
+  const std::string text =
+      text_of(report_of(RunMode::Resync, {rounded(1, "eos"), rounded(1, "force"), rounded(1, "advect"),
+                                          rounded(2, "eos"), failing(2, "force", "u"), rounded(3, "force")}));
   EXPECT_THAT(text, AllOf(HasSubstr("1 of 3 kernels is faulty: force; rounding alone fails eos, advect\n"),
                           HasSubstr("is faulty:\nFAIL /step_2/force/u"),
                           HasSubstr("the outputs of eos (hydro.cpp:7) differ by rounding alone"),
