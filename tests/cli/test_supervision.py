@@ -1,4 +1,4 @@
-"""Job scripts, pipes, crashes and kills: the command alone decides what a run meant, and no golden is lost."""
+"""Job scripts, pipes, crashes and kills: the command alone decides what a run meant, and loses no golden."""
 
 import contextlib
 import json
