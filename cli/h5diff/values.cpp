@@ -39,8 +39,8 @@ Bounds bound_count(const Pair<ArrayPtr>& arrays, const TypePairing& pairing, con
   if (has_any(pairing, {Kind::Reference})) return {};
   const auto compare = [&](const Limits& limits) {
     ArrayReport entry{.verdict = Verdict::Same};
-    compare_arrays({arrays[0].get(), arrays[1].get()}, {limits, /*from_rule=*/true},
-                   {{workers, kMemoryBytes}}, entry);
+    const Resources resources{workers, kMemoryBytes};
+    compare_arrays({arrays[0].get(), arrays[1].get()}, {limits, /*from_rule=*/true}, {resources}, entry);
     if (entry.verdict != Verdict::Same && (entry.verdict == Verdict::Error || entry.mismatches == 0))
       throw Error(entry.message);
     return entry;

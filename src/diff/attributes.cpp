@@ -58,7 +58,8 @@ ArrayReport compare_attribute(const Pair<Source*>& owners, const PairedName& pai
     if (!has_fingerprint({reference.get(), candidate.get()}) && plainly_equal(*reference, *candidate))
       return entry;
     ThreadPool caller_only(1);
-    compare_arrays({reference.get(), candidate.get()}, policy, {{caller_only, kMemoryBytes}}, entry);
+    const Resources resources{caller_only, kMemoryBytes};
+    compare_arrays({reference.get(), candidate.get()}, policy, {resources}, entry);
   } catch (const std::exception& error) {
     add_error(entry, error);
   }

@@ -142,7 +142,9 @@ void Journal::for_each_entry(const std::function<void(const ArrayReport&)>& visi
 std::vector<Journal> read_journals(const std::string& run_folder) {
   std::vector<Journal> journals;
   for (const std::string& path : paths_in(run_folder, "journal.")) {
-    Journal& journal = journals.emplace_back(Journal{.path = path, .exit_statuses = exit_statuses(path)});
+    Journal& journal = journals.emplace_back();
+    journal.path = path;
+    journal.exit_statuses = exit_statuses(path);
     for (const std::string& file : paths_in(path, "header"))
       journal.header = deserialized<JournalHeader>(content_of(file));
     for (const std::string& file : paths_in(path, "outcome")) {
