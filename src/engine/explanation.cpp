@@ -34,12 +34,12 @@ ArrayPtr leaf_of(const ArrayPtr& array, const DataType& type, const DataType* le
   return nullptr;
 }
 
-bool set_arrays(findings::FailedArray& subject, const Pair<const Array*>& arrays, const Field& field) {
-  const auto side = [](const Array* array, const DataType* leaf) {
-    return leaf_of(ArrayPtr(ArrayPtr(), array), array->info().type, leaf);
-  };
-  subject.reference = side(arrays[0], field.reference);
-  subject.candidate = side(arrays[1], field.candidate);
+/// A field points into the types that were paired, which may be copies of the arrays' own.
+bool set_arrays(findings::FailedArray& subject, const Pair<const Array*>& arrays, const TypePairing& pairing,
+                const Field& field) {
+  const TypePairing::Node& root = pairing.roots().at(0);
+  subject.reference = leaf_of(ArrayPtr(ArrayPtr(), arrays[0]), *root.reference, field.reference);
+  subject.candidate = leaf_of(ArrayPtr(ArrayPtr(), arrays[1]), *root.candidate, field.candidate);
   subject.box = whole(arrays[1]->info().shape);
   return subject.reference && subject.candidate;
 }
@@ -119,7 +119,7 @@ void explain_values(const Pair<const Array*>& arrays, const ValueComparison& val
                     ArrayReport& entry) {
   for (std::size_t i = 0, explained = 0; i < values.fields().size() && explained < kMaxMembers; ++i) {
     std::optional<findings::FailedArray> subject = failure_in(values, i, /*is_whole=*/true);
-    if (!subject || !set_arrays(*subject, arrays, values.fields()[i])) continue;
+    if (!subject || !set_arrays(*subject, arrays, values.pairing(), values.fields()[i])) continue;
     ArrayReport result = values.report_field(i);
     result.fit = entry.fit;
     explain_field(*std::move(subject), *arrays[0], values.fields()[i], result, resources, ranks,
@@ -144,7 +144,7 @@ void explain_shapes(const Pair<const Array*>& arrays, const TypePairing& pairing
                     const Resources& resources, const Ranks& ranks, ArrayReport& entry) {
   std::optional<findings::FailedArray> subject =
       shapes_in(pairing, policy, arrays[0]->info().shape, arrays[1]->info().shape);
-  if (subject && set_arrays(*subject, arrays, pairing.fields()[0]))
+  if (subject && set_arrays(*subject, arrays, pairing, pairing.fields()[0]))
     explain_field(*std::move(subject), *arrays[0], pairing.fields()[0], ArrayReport(), resources, ranks, {},
                   entry);
 }

@@ -39,6 +39,7 @@ class ValueComparison {
 
   void report(ArrayReport& entry) const;
 
+  [[nodiscard]] const TypePairing& pairing() const { return pairing_; }
   [[nodiscard]] const std::vector<Field>& fields() const { return pairing_.fields(); }
   [[nodiscard]] ArrayReport report_field(std::size_t i) const;
   [[nodiscard]] const Summary& summary(std::size_t i) const { return tallies_[i].summary; }

@@ -44,6 +44,8 @@ void Verifier::fill_in(const Metadata& array, const Target* target, const CallsB
   if (!array.layout_fault.empty()) {
     add_reason(entry, Reason::Layout);
     origin.layout_fault = array.layout_fault;
+    // Sums over the wrong cells say nothing about the values.
+    if (golden_.is_fingerprint()) return static_cast<void>(target->comparison->compare_forms(entry));
   }
   target->comparison->finish(entry,
                              [&](findings::FailureContext& failure) { history_.describe(array, failure); });

@@ -58,10 +58,10 @@ def test_the_report_leads_with_the_first_divergence_and_shows_the_growth(runs):
     assert lines[0].startswith("first divergence: step 9, z at [1], checked at ")
     assert lines[1].startswith("FAIL /step_9/z  i32[2]  1 of 2 differs")
     assert (
-        lines[3].strip() == "growth: 1.0e+00 at step 9, 2.0e+01 at step 10, 0 at step 11, 3.0e+02 at step 12;"
+        lines[4].strip() == "growth: 1.0e+00 at step 9, 2.0e+01 at step 10, 0 at step 11, 3.0e+02 at step 12;"
         " fails 3 of these 4 steps"
     )
-    assert lines[4].startswith("FAIL /step_10/a")
+    assert lines[5].startswith("FAIL /step_10/a")
     first = result.report["first_divergence"]
     assert (first["step"], first["field"], first["index"], "probe.cpp:" in first["source"]) == (
         9,

@@ -288,12 +288,12 @@ def test_verify_fits_a_check_that_has_no_layout(runs, ranks):
         ("step=1 scalar=z.r:1 scalar=z.i:1", rule(PAIR, match="/step_1/*.[ri]")),
     ],
 )
-def test_verify_refuses_what_it_cannot_apply(runs, actions, rules):
+def test_verify_takes_pairs_shared_factors_and_factors_of_blocks(runs, actions, rules):
     (runs.folder / "rules.toml").write_text(rules)
     runs.record(actions, "--rules", "rules.toml")
     result = runs.verify(actions, "--rules", "rules.toml")
-    assert result.status == ERROR
-    assert "verify cannot apply" in result.text
+    assert (result.status, result.report["warnings"]) == (SAME, [])
+    assert runs.verify(actions.replace(":1", ":2").replace("0:8", "0:7"), "--rules", "rules.toml").status == DIFFERENT
 
 
 @pytest.mark.parametrize(("kind", "carried"), [("sign", -1), ("factor", 3000.0), ("factor", -1e-3)])

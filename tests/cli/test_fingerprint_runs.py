@@ -95,14 +95,18 @@ def test_every_rank_s_copy_is_judged(runs):
     assert (done.returncode, "but they differ" in done.stderr) == (ERROR, True)
 
 
-def test_what_needs_cells_is_refused(runs):
+def test_what_needs_cells_is_refused_and_rules_for_files_are_ignored(runs):
     command = "large=9:1 scalar=z_re:1 scalar=z_im:1"
     record(runs, command)
     for flag in ("--keep", "--check-copies"):
         result = runs.verify(command, flag)
         assert (result.status, flag in result.text) == (ERROR, True)
         assert runs.by_hand("verify", command, options=flag).returncode == ERROR
-    for rule in ("crop = 1", "transpose = true", 'key = "id"', 'up_to = "sign"', 'pair = ["_re", "_im"]'):
+    for rule in ("crop = 1", "transpose = true", 'key = "id"'):
+        (runs.folder / "rules.toml").write_text(f'[[rule]]\nmatch = "*"\n{rule}')
+        assert runs.verify(command, "--rules", "rules.toml").status == SAME
+        assert runs.verify(command.replace("z_im:1", "z_im:2"), "--rules", "rules.toml").status == DIFFERENT
+    for rule in ('up_to = "sign"', 'pair = ["_re", "_im"]'):
         (runs.folder / "rules.toml").write_text(f'[[rule]]\nmatch = "*"\n{rule}')
         result = runs.verify(command, "--rules", "rules.toml")
         assert (result.status, f"{rule.split()[0]} cannot apply" in result.text) == (ERROR, True)

@@ -99,7 +99,7 @@ def test_ghosts_are_judged_with_their_array(diff, golden, folders):
     sides = golden("a.h5"), golden("b.h5", wrong((2, GHOSTS), (2, "viscosity/q")))
     result = diff(*sides)
     assert failed(result) == [f"/step_2/{GHOSTS}", "/step_2/viscosity/q"]
-    assert result.report["scopes"][0]["failed_inputs"] == ["u#ghosts/low"]
+    assert result.report["scopes"][0]["failed_inputs"] == ["u"]
     assert failed(diff(*sides, "--only", "viscosity/inputs/u")) == [f"/step_2/{GHOSTS}"]
     assert failed(diff(*sides, "--ignore", "u")) == ["/step_2/viscosity/q"]
     assert failed(diff(*sides, "--ignore", "low", "--ignore", "u/")) == failed(result)

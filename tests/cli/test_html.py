@@ -31,8 +31,8 @@ def test_a_page_replaces_only_an_earlier_page(tmp_path, runs):
         assert path.read_bytes() == before
     assert run("diff", *pair, "--html", "-").stdout.startswith("<!DOCTYPE html>")
     assert run("diff", *pair, "--html", target).returncode == SAME
-    # A run that is killed must not leave the earlier pass.
-    kill = ["sh", "-c", "kill -9 $PPID"]
+    # A run that is killed must not leave the earlier pass. The command is the program's grandparent.
+    kill = ["sh", "-c", "kill -9 $(cut -d ' ' -f 4 /proc/$PPID/stat)"]
     runs.record("scalar=x:1")
     assert (
         launch(

@@ -81,7 +81,8 @@ def test_the_shock_tube_conserves_mass_and_has_the_exact_solution(tmp_path, deck
     speed = ((np.arange(200) + 0.5) / 200 - 0.5) / time
     assert density[(speed > 0.1) & (speed < 0.75)] == pytest.approx(0.4263, rel=0.01)
     assert density[(speed > 1.1) & (speed < 1.6)] == pytest.approx(0.2656, rel=0.02)
-    assert speed[density > 0.195].max() == pytest.approx(1.7522, rel=0.02)
+    # The shock is placed to within two cells.
+    assert speed[density > 0.195].max() == pytest.approx(1.7522, abs=2 / 200 / time)
 
 
 @pytest.mark.parametrize(("ranks", "grid"), [(3, "1x3"), (4, "2x2"), (5, "5x1")])
@@ -122,6 +123,28 @@ def test_the_clean_port_passes_under_resync_after_its_free_run_has_failed(tmp_pa
     resynced = judge("verify", golden, [*TIGHT, "--resync"], hydro(*unstable, "--port"))
     assert resynced.status == SAME, resynced.text
     assert {scope["calls"] for scope in resynced.report["scopes"]} == {700}
+
+
+def listed_bugs():
+    """The name, the kernel and the true causes of each."""
+    table = (Path(__file__).parents[2] / "examples/hydro/bugs.hpp").read_text()
+    return re.findall(r'^  {Bug::\w+, +"(\S+)", +"(\w+)", +"(\S+)",', table, re.MULTILINE)
+
+
+def test_the_solver_lists_its_twenty_bugs():
+    lines = launch(*hydro("--list-bugs"), env=WITH_MPI).stdout.splitlines()
+    assert [tuple(line.split()[:3]) for line in lines] == listed_bugs()
+    assert len(lines) == 20
+
+
+@pytest.mark.parametrize(("bug", "kernel", "true_causes"), listed_bugs())
+def test_each_bug_gets_its_kernel_and_no_false_cause(swirl, bug, kernel, true_causes):
+    result = judge("verify", swirl, [*TIGHT, "--resync"], hydro(*SWIRL, "--port", "--bug", bug, ranks=4))
+    assert list(faulty_kernels(result)) == [kernel]
+    entries = [part for entry in result.report["arrays"] for part in (entry, *entry.get("members", []))]
+    causes = {finding["cause"] for entry in entries for finding in entry.get("findings", [])}
+    assert causes <= {None, *true_causes.split(",")}
+    assert "limit that passes" not in json.dumps(result.report)
 
 
 def test_a_wrong_wall_is_placed_beside_its_cell(swirl):

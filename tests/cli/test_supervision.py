@@ -82,8 +82,8 @@ def test_a_script_may_repeat_the_settings_and_cannot_drop_them(runs, golden):
 
 
 def test_a_script_cannot_rewrite_the_rules(runs, golden):
-    (runs.folder / "rules.toml").write_text("atol = 0\n")
-    result = runs.verify(script(f'echo "atol = 99" > rules.toml; "$0" {WRONG}'), "--rules", "rules.toml")
+    (runs.folder / "rules.toml").write_text("[default]\natol = 0\n")
+    result = runs.verify(script(f'echo "rtol = 99" >> rules.toml; "$0" {WRONG}'), "--rules", "rules.toml")
     assert (result.status, "rules.toml: was changed" in result.text) == (ERROR, True)
 
 
