@@ -50,6 +50,7 @@ add_library(assay_objects OBJECT
   core/flat_array.cpp
   core/launcher.cpp
   core/memory_array.cpp
+  core/mpi_conflict.cpp
   core/number.cpp
   core/pictures.cpp
   core/placement.cpp
@@ -57,6 +58,7 @@ add_library(assay_objects OBJECT
   core/raw_format.cpp
   core/scratch.cpp
   core/shape.cpp
+  core/shared_library.cpp
   core/shuffle.cpp
   core/strided.cpp
   core/text.cpp
@@ -238,6 +240,7 @@ add_library(assay_objects OBJECT
   verify/verifier.cpp
   ../bindings/cpp/check.cpp
   ../bindings/cpp/scope.cpp
+  ../bindings/cpp/strided_array.cpp
 )
 # Apart, so that no other folder can include libhdf5's headers.
 add_library(assay_hdf5_objects OBJECT
@@ -269,10 +272,11 @@ add_library(assay_internals INTERFACE)
 target_include_directories(assay_internals INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(assay_internals INTERFACE cereal::cereal fmt::fmt Threads::Threads)
 add_subdirectory(device)
-target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs)
+target_link_libraries(assay_hdf5_objects PRIVATE assay_internals assay_hdf5 PkgConfig::codecs assay_format_libraries)
 target_link_libraries(assay_objects
   PUBLIC assay_internals
-  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::zip ${CMAKE_DL_LIBS}
+  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::codecs
+    assay_format_libraries ${CMAKE_DL_LIBS}
   INTERFACE assay_hdf5_objects $<TARGET_OBJECTS:assay_hdf5_objects> assay_device_objects $<TARGET_OBJECTS:assay_device_objects>)
 set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_VERSION="${PROJECT_VERSION}"
@@ -288,7 +292,6 @@ set_source_files_properties(report/html.cpp PROPERTIES
 
 if(netcdf_FOUND)
   target_sources(assay_objects PRIVATE formats/netcdf/classic.cpp)
-  target_link_libraries(assay_objects PRIVATE PkgConfig::netcdf)
 else()
   target_sources(assay_objects PRIVATE formats/netcdf/no_library.cpp)
 endif()
@@ -323,5 +326,6 @@ if(assay_has_mpi)
   assay_compile_by_folder(assay_mpi_objects)
 
   assay_shared_library(assay_mpi mpi)
+  target_sources(assay_mpi PRIVATE mpi/on_load.cpp)
   target_link_libraries(assay_mpi PUBLIC assay PRIVATE assay_mpi_objects)
 endif()

@@ -8,6 +8,8 @@
 namespace assay::c {
 namespace {
 
+static_assert(ASSAY_MAPPED_DEVICE == static_cast<int>(Mapped::Device));
+
 capture::Call with_options(capture::Call call, const assay_check_options* options) {
   const assay_check_options given =
       sized(options, "assay_check_options", offsetof(assay_check_options, stream));
@@ -15,7 +17,10 @@ capture::Call with_options(capture::Call call, const assay_check_options* option
   call.limits = {unless_zero(given.atol), unless_zero(given.rtol),     unless_zero(given.scaled),
                  unless_zero(given.ulp),  unless_zero(given.rel_l2),   given.bits != 0,
                  given.forbid_nan != 0,   given.allow_type_change != 0};
-  call.access = {given.stream, given.opencl_queue, given.opencl_offset_bytes};
+  if (static_cast<unsigned>(given.mapped) > ASSAY_MAPPED_DEVICE)
+    fail("mapped is {}, which is no assay_mapped", static_cast<int>(given.mapped));
+  call.access = {given.stream, given.opencl_queue, given.opencl_offset_bytes,
+                 static_cast<Mapped>(given.mapped)};
   if ((given.opencl_buffer == nullptr) != (given.opencl_queue == nullptr))
     fail("opencl_buffer and opencl_queue go together");
   if (given.opencl_buffer != nullptr) call.data = given.opencl_buffer;

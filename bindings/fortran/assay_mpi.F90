@@ -1,9 +1,15 @@
 !> All of the module `assay`, and the call that shares a run among the ranks of a communicator.
 module assay_mpi
+  use, intrinsic :: iso_c_binding, only: c_int
   use assay
-  use mpi_f08, only: MPI_Comm
   implicit none
-  private :: MPI_Comm, use_integer, use_type
+  private :: c_int, MPI_Comm, use_integer, use_type
+
+  !> This is the type of `use mpi_f08`, since types with bind(C) are the same if their names and components are.
+  !> So the module needs none of MPI's, which only the compiler that built MPI can read.
+  type, bind(C) :: MPI_Comm
+    integer(c_int) :: MPI_VAL
+  end type
 
   !> Once, on every rank, before any check. It takes the integer of `use mpi` or the type of `use mpi_f08`.
   interface assay_use_communicator
@@ -13,7 +19,6 @@ module assay_mpi
 contains
 
   subroutine use_integer(comm)
-    use, intrinsic :: iso_c_binding, only: c_int
     integer, intent(in) :: comm
 #ifndef ASSAY_DISABLE
     interface
@@ -28,6 +33,6 @@ contains
 
   subroutine use_type(comm)
     type(MPI_Comm), intent(in) :: comm
-    call use_integer(comm%MPI_VAL)
+    call use_integer(int(comm%MPI_VAL))
   end subroutine
 end module

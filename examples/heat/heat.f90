@@ -3,30 +3,29 @@
 program heat
   use, intrinsic :: iso_fortran_env, only: real64
   use assay_mpi
-  use mpi_f08
+  use mpi
   implicit none
 
   integer, parameter :: width = 128, height = 96, steps = 40
   real(real64), parameter :: rate = 0.2_real64
-  type(MPI_Comm) :: grid
   type(assay_layout) :: cells
   real(real64), allocatable :: t(:, :), change(:, :)
   real(real64) :: largest_change
-  integer :: ranks, rank, parts(2), place(2), x0, y0, nx, ny, x, y, step, bug_step
+  integer :: grid, status, ranks, rank, parts(2), place(2), x0, y0, nx, ny, x, y, step, bug_step
   character(len=16) :: argument
 
-  call MPI_Init()
+  call MPI_Init(status)
   call assay_use_communicator(MPI_COMM_WORLD)
   bug_step = steps + 1
   call get_command_argument(1, argument)
   if (argument /= "") read (argument, *) bug_step
 
-  call MPI_Comm_size(MPI_COMM_WORLD, ranks)
-  call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+  call MPI_Comm_size(MPI_COMM_WORLD, ranks, status)
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank, status)
   parts = 0
-  call MPI_Dims_create(ranks, 2, parts)
-  call MPI_Cart_create(MPI_COMM_WORLD, 2, parts, [.false., .false.], .false., grid)
-  call MPI_Cart_coords(grid, rank, 2, place)
+  call MPI_Dims_create(ranks, 2, parts, status)
+  call MPI_Cart_create(MPI_COMM_WORLD, 2, parts, [.false., .false.], .false., grid, status)
+  call MPI_Cart_coords(grid, rank, 2, place, status)
   x0 = width*place(1)/parts(1)
   y0 = height*place(2)/parts(2)
   nx = width*(place(1) + 1)/parts(1) - x0
@@ -47,13 +46,13 @@ program heat
                          - 4*t(1:nx, 1:ny))
     t(1:nx, 1:ny) = t(1:nx, 1:ny) + change
     largest_change = maxval(abs(change))
-    call MPI_Allreduce(MPI_IN_PLACE, largest_change, 1, MPI_DOUBLE_PRECISION, MPI_MAX, grid)
+    call MPI_Allreduce(MPI_IN_PLACE, largest_change, 1, MPI_DOUBLE_PRECISION, MPI_MAX, grid, status)
 
     call assay_step(step)
     call assay_check("temperature", t, cells)
     call assay_check("largest_change", largest_change)
   end do
-  call MPI_Finalize()
+  call MPI_Finalize(status)
 
 contains
 
@@ -62,10 +61,10 @@ contains
     real(real64), intent(in), contiguous :: first(:), last(:)
     real(real64), intent(inout), contiguous :: before(:), after(:)
     integer :: low, high
-    call MPI_Cart_shift(grid, axis, 1, low, high)
+    call MPI_Cart_shift(grid, axis, 1, low, high, status)
     call MPI_Sendrecv(first, size(first), MPI_DOUBLE_PRECISION, low, 0, &
-                      after, size(after), MPI_DOUBLE_PRECISION, high, 0, grid, MPI_STATUS_IGNORE)
+                      after, size(after), MPI_DOUBLE_PRECISION, high, 0, grid, MPI_STATUS_IGNORE, status)
     call MPI_Sendrecv(last, size(last), MPI_DOUBLE_PRECISION, high, 0, &
-                      before, size(before), MPI_DOUBLE_PRECISION, low, 0, grid, MPI_STATUS_IGNORE)
+                      before, size(before), MPI_DOUBLE_PRECISION, low, 0, grid, MPI_STATUS_IGNORE, status)
   end subroutine
 end program

@@ -6,6 +6,9 @@
 // NOLINTBEGIN(modernize-*)
 #include <assay/types.h>
 
+/* As `assay::Mapped`. */
+typedef enum assay_mapped { ASSAY_MAPPED_DEFAULT, ASSAY_MAPPED_HOST, ASSAY_MAPPED_DEVICE } assay_mapped;
+
 /* As `assay::Limits`. A limit of 0 is not set. */
 typedef struct assay_check_options {
   size_t size;
@@ -24,6 +27,7 @@ typedef struct assay_check_options {
   void* opencl_buffer;
   void* opencl_queue;
   size_t opencl_offset_bytes;
+  assay_mapped mapped;
 } assay_check_options;
 
 #ifdef ASSAY_DISABLE

@@ -57,6 +57,11 @@ ASSAY_API void check(const CheckName& name, const void* data, std::size_t count,
 ASSAY_API void check(const CheckName& name, const View& view, const Limits& limits, Stream stream,
                      CheckRole role = CheckRole::Check) noexcept;
 
+/// For an array that knows its own shape and strides. At most one of `shape` and `layout` is given.
+ASSAY_API void check(const CheckName& name, const StridedArray<const void>& array, ElementType type,
+                     const Axes* shape, const Layout* layout, const Limits& limits, Stream stream,
+                     CheckRole role) noexcept;
+
 template <class T, class = void>
 inline constexpr bool kIsRange = false;
 template <class T>
@@ -98,9 +103,38 @@ constexpr std::size_t count_of([[maybe_unused]] const Values& values) {
   }
 }
 
+/// Calling it refuses all but numbers, even under ASSAY_DISABLE.
 template <class Values>
-inline constexpr ElementType kTypeOf = element_type_of<
-    std::remove_cv_t<std::remove_pointer_t<decltype(first_of(std::declval<const Values&>()))>>>();
+constexpr ElementType type_of_elements() {
+  if constexpr (kIsStrided<Values>) {
+    return element_type_of<std::remove_cv_t<StridedElement<const Values>>>();
+  } else {
+    return element_type_of<
+        std::remove_cv_t<std::remove_pointer_t<decltype(first_of(std::declval<const Values&>()))>>>();
+  }
+}
+
+/// Takes anything that has elements, with a shape, a layout, or neither if it knows its own shape.
+template <class Values>
+void check_elements(const CheckName& name, const Values& values, const Axes* shape, const Layout* layout,
+                    const Limits& limits, Stream stream, CheckRole role = CheckRole::Check) noexcept {
+  constexpr ElementType kType = type_of_elements<Values>();
+  if constexpr (kIsStrided<Values>) {
+    const auto array = strided(values);
+    check(name, {array.data, array.shape, array.strides}, kType, shape, layout, limits, stream, role);
+  } else {
+    const Axes own = shape != nullptr ? *shape : layout != nullptr ? Axes() : Axes{count_of(values)};
+    check(name, first_of(values), count_of(values), kType, own, layout, limits, access_to(values).on(stream),
+          role);
+  }
+}
+
+template <class Values, class Lengths>
+void check_shaped(const CheckName& name, const Values& values, const Lengths& lengths, const Limits& limits,
+                  Stream stream, CheckRole role = CheckRole::Check) noexcept {
+  const Axes shape = lengths;
+  check_elements(name, values, &shape, nullptr, limits, stream, role);
+}
 
 }  // namespace detail
 
@@ -120,7 +154,8 @@ inline namespace ASSAY_DETAIL_CHECKS {
 /// Ends the previous step and starts this one. Numbers must increase. Collective under a communicator.
 inline void step(Axes::Entry number) noexcept { ASSAY_DETAIL_IF_ON(detail::step(number)); }
 
-/// A number, or a contiguous range of them. Limits from flags and rules override `limits`.
+/// A number, a contiguous range, an mdspan, a Kokkos::View or a dense type of Eigen's. Limits from flags and
+/// rules override `limits`.
 template <class Values>
 void check(CheckName name, const Values& values, const Limits& limits = detail::kNoLimits,
            [[maybe_unused]] Stream stream = {}) noexcept {
@@ -128,17 +163,14 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
                 "a pointer needs a shape or a layout, as in check(name, data, {ny, nx})");
   if constexpr (std::is_same_v<Values, View> || std::is_same_v<Values, WritableView>) {
     ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), values, limits, stream));
-  } else if constexpr (detail::kIsRange<Values>) {
-    constexpr ElementType kType = detail::kTypeOf<Values>;
-    ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), std::data(values), detail::count_of(values), kType,
-                                     {std::size(values)}, nullptr, limits,
-                                     detail::access_to(values).on(stream)));
+  } else if constexpr (detail::kIsStrided<Values> || detail::kIsRange<Values>) {
+    static_cast<void>(detail::type_of_elements<Values>());
+    ASSAY_DETAIL_IF_ON(detail::check_elements(CheckName(name), values, nullptr, nullptr, limits, stream));
   } else {
     constexpr ElementType kType = element_type_of<std::remove_cv_t<Values>>();
-    ASSAY_DETAIL_IF_ON({
-      const std::remove_cv_t<Values> copy = values;  // So that the caller's own can stay in a register.
-      detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits, {});
-    })
+    // A copy would not do: OpenMP or OpenACC may have mapped the number, and they know it by its address.
+    ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), const_cast<const std::remove_cv_t<Values>*>(&values), 1,
+                                     kType, {}, nullptr, limits, DeviceAccess().on(stream)));
   }
 }
 
@@ -146,18 +178,16 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
 template <class Values>
 void check(const CheckName& name, const Values& values, std::initializer_list<Axes::Entry> shape,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
-  constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                                   shape, nullptr, limits, detail::access_to(values).on(stream)));
+  static_cast<void>(detail::type_of_elements<Values>());
+  ASSAY_DETAIL_IF_ON(detail::check_shaped(CheckName(name), values, shape, limits, stream));
 }
 
 /// Likewise, with the shape in a container.
 template <class Values, class Lengths, std::enable_if_t<std::is_convertible_v<const Lengths&, Axes>, int> = 0>
 void check(CheckName name, const Values& values, const Lengths& shape,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
-  constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                                   shape, nullptr, limits, detail::access_to(values).on(stream)));
+  static_cast<void>(detail::type_of_elements<Values>());
+  ASSAY_DETAIL_IF_ON(detail::check_shaped(CheckName(name), values, shape, limits, stream));
 }
 
 /// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
@@ -165,16 +195,15 @@ void check(CheckName name, const Values& values, const Lengths& shape,
 template <class Values>
 void check(CheckName&& name, const Values& values, const Layout& layout,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
-  constexpr ElementType kType = detail::kTypeOf<Values>;
-  ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values), kType,
-                                   {}, &layout, limits, detail::access_to(values).on(stream)));
+  static_cast<void>(detail::type_of_elements<Values>());
+  ASSAY_DETAIL_IF_ON(detail::check_elements(CheckName(name), values, nullptr, &layout, limits, stream));
 }
 
 /// A block of a type that C++ has no name for, such as `ElementType::F16`.
 inline void check(CheckName name, const void* data, ElementType type, const Layout& layout,
                   const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,
-                                   {stream.handle()}));
+                                   DeviceAccess().on(stream)));
 }
 
 /// Ends the last step and writes the reports. Returns 0 if all is well, 1 if arrays differ, and 2 on an

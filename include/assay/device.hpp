@@ -6,17 +6,28 @@
 // Arrays on devices. CUDA and HIP pointers are recognised by themselves, and need nothing from here.
 namespace assay {
 
+/// Which copy is meant of an array that OpenMP or OpenACC has mapped to a device.
+enum class Mapped : std::uint8_t {
+  /// The one that `--mapped` names. Without that flag it is the host's.
+  Default,
+  Host,
+  Device,
+};
+
 /// A cudaStream_t or hipStream_t. Only its work is finished before an array is read; with none, or the null
-/// stream, all work on the array's device is.
+/// stream, all work on the array's device is. A `Mapped` can take its place, or come with it.
 class Stream {
  public:
   constexpr Stream() = default;
-  constexpr Stream(void* handle) : handle_(handle) {}
+  constexpr Stream(void* handle, Mapped mapped = Mapped::Default) : handle_(handle), mapped_(mapped) {}
+  constexpr Stream(Mapped mapped) : mapped_(mapped) {}
 
   [[nodiscard]] constexpr void* handle() const { return handle_; }
+  [[nodiscard]] constexpr Mapped mapped() const { return mapped_; }
 
  private:
   void* handle_ = nullptr;
+  Mapped mapped_ = Mapped::Default;
 };
 
 /// What it takes to read an array, beside its pointer.
@@ -25,9 +36,11 @@ struct DeviceAccess {
   /// If set, the pointer is a cl_mem, whose elements start so many bytes into it.
   void* opencl_queue = nullptr;
   std::size_t opencl_offset_bytes = 0;
+  Mapped mapped = Mapped::Default;
 
   [[nodiscard]] constexpr DeviceAccess on(Stream other) const {
-    return {other.handle() != nullptr ? other.handle() : stream, opencl_queue, opencl_offset_bytes};
+    return {other.handle() != nullptr ? other.handle() : stream, opencl_queue, opencl_offset_bytes,
+            other.mapped() != Mapped::Default ? other.mapped() : mapped};
   }
 };
 

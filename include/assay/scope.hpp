@@ -5,7 +5,6 @@
 // As with checks, nothing here throws, and defining ASSAY_DISABLE leaves nothing to link.
 
 #include <assay/check.hpp>
-#include <cstring>
 
 namespace assay {
 
@@ -44,6 +43,9 @@ constexpr bool is_writable() {
     return !kPointsToConstant<Type>;
   } else if constexpr (std::is_base_of_v<View, Type>) {
     return std::is_same_v<Type, WritableView>;
+  } else if constexpr (kIsStrided<Type>) {
+    return !std::is_const_v<StridedElement<std::remove_reference_t<Values>>> &&
+           (std::is_lvalue_reference_v<Values> || !kHas<Type, EigenOwnerMembers>);
   } else if constexpr (kIsRange<Type>) {
     // A temporary counts as constant. That refuses a vector, which owns its elements, and allows a span.
     using Range = std::conditional_t<std::is_lvalue_reference_v<Values>, Values, const Type&>;
@@ -82,7 +84,8 @@ class Scope {
 /// The type of `input` and `output`, which have the forms of `check` and differ only in their role.
 template <CheckRole Role>
 struct WritableCheck {
-  /// A number, a contiguous range of numbers, a `WritableView` or a `PagedArray`.
+  /// A number, a contiguous range, an mdspan, a Kokkos::View, a dense type of Eigen's, a `WritableView` or a
+  /// `PagedArray`.
   template <class Values>
   void operator()(CheckName name, Values&& values, const Limits& limits = detail::kNoLimits,
                   [[maybe_unused]] Stream stream = {}) const noexcept {
@@ -94,19 +97,14 @@ struct WritableCheck {
       ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), values, limits, stream, Role));
     } else if constexpr (detail::kIsPaged<Type>) {
       ASSAY_DETAIL_IF_ON(check_whole(name, values, values.shape(), limits, stream));
-    } else if constexpr (detail::kIsRange<Type>) {
-      check_whole(name, values, std::array{std::size(values)}, limits, stream);
+    } else if constexpr (detail::kIsStrided<Type> || detail::kIsRange<Type>) {
+      static_cast<void>(detail::type_of_elements<Type>());
+      ASSAY_DETAIL_IF_ON(
+          detail::check_elements(CheckName(name), values, nullptr, nullptr, limits, stream, Role));
     } else {
       constexpr ElementType kType = element_type_of<Type>();
-      ASSAY_DETAIL_IF_ON({
-        // The copy lets the caller's number stay in a register. Other threads may be reading that number, so
-        // it is assigned only if Assay changed the copy.
-        Type copy = values;
-        std::array<unsigned char, sizeof copy> before;
-        std::memcpy(before.data(), &copy, sizeof copy);
-        detail::check(CheckName(name), &copy, 1, kType, {}, nullptr, limits, {}, Role);
-        if (std::memcmp(before.data(), static_cast<const void*>(&copy), sizeof copy) != 0) values = copy;
-      })
+      ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), const_cast<const Type*>(&values), 1, kType, {},
+                                       nullptr, limits, DeviceAccess().on(stream), Role));
     }
   }
 
@@ -133,9 +131,9 @@ struct WritableCheck {
   void operator()(CheckName&& name, Values&& values, const Layout& layout,
                   const Limits& limits = detail::kNoLimits, Stream stream = {}) const noexcept {
     detail::require_writable<Values>();
-    constexpr ElementType kType = detail::kTypeOf<detail::Plain<Values>>;
-    ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values),
-                                     kType, {}, &layout, limits, detail::access_to(values).on(stream), Role));
+    static_cast<void>(detail::type_of_elements<detail::Plain<Values>>());
+    ASSAY_DETAIL_IF_ON(
+        detail::check_elements(CheckName(name), values, nullptr, &layout, limits, stream, Role));
   }
 
   /// A block of a type that C++ has no name for, such as `ElementType::F16`.
@@ -144,7 +142,7 @@ struct WritableCheck {
                   const Limits& limits = detail::kNoLimits, Stream stream = {}) const noexcept {
     detail::require_writable<T*>();
     ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,
-                                     {stream.handle()}, Role));
+                                     DeviceAccess().on(stream), Role));
   }
 
  private:
@@ -156,10 +154,8 @@ struct WritableCheck {
       // Argument-dependent lookup finds this function in <assay/paged/check.hpp>.
       ASSAY_DETAIL_IF_ON(check_in_shape(CheckName(name), values.pages(), kType, shape, limits, Role));
     } else {
-      constexpr ElementType kType = detail::kTypeOf<Values>;
-      ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), detail::first_of(values), detail::count_of(values),
-                                       kType, shape, nullptr, limits, detail::access_to(values).on(stream),
-                                       Role));
+      static_cast<void>(detail::type_of_elements<Values>());
+      ASSAY_DETAIL_IF_ON(detail::check_shaped(CheckName(name), values, shape, limits, stream, Role));
     }
   }
 };

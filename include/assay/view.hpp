@@ -6,6 +6,7 @@
 #include <assay/error.hpp>
 #include <assay/export.hpp>
 #include <assay/layout.hpp>
+#include <assay/strided_array.hpp>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +39,19 @@ enum class ElementType {
   ComplexLongDouble,
 };
 
+namespace detail {
+
+/// For std::complex, and for the like from Kokkos, Thrust and CUDA.
+template <class T, class Part, class = void>
+inline constexpr bool kIsComplexOf = false;
+template <class T, class Part>
+inline constexpr bool
+    kIsComplexOf<T, Part, std::void_t<typename T::value_type, decltype(std::declval<const T&>().imag())>> =
+        std::is_same_v<std::decay_t<decltype(std::declval<const T&>().imag())>, Part> &&
+        sizeof(T) == 2 * sizeof(Part);
+
+}  // namespace detail
+
 /// The `ElementType` of a C++ type. Anything but a number does not compile.
 template <class T>
 constexpr ElementType element_type_of() {
@@ -57,12 +71,12 @@ constexpr ElementType element_type_of() {
     return ElementType::F64;
   } else if constexpr (std::is_same_v<T, long double>) {
     return ElementType::LongDouble;
-  } else if constexpr (std::is_same_v<T, std::complex<float>>) {
+  } else if constexpr (detail::kIsComplexOf<T, float>) {
     return ElementType::ComplexF32;
-  } else if constexpr (std::is_same_v<T, std::complex<double>>) {
+  } else if constexpr (detail::kIsComplexOf<T, double>) {
     return ElementType::ComplexF64;
   } else {
-    static_assert(std::is_same_v<T, std::complex<long double>>, "Assay compares arrays of numbers");
+    static_assert(detail::kIsComplexOf<T, long double>, "Assay compares arrays of numbers");
     return ElementType::ComplexLongDouble;
   }
 }
@@ -131,8 +145,13 @@ class ASSAY_API View {
       : View(data, type, shape, std::vector<std::int64_t>(strides.begin(), strides.end())) {}
 
   /// A contiguous range, such as a vector, as one axis.
-  template <class Range, class = decltype(std::data(std::declval<const Range&>()))>
+  template <class Range, class = decltype(std::data(std::declval<const Range&>())),
+            std::enable_if_t<!detail::kIsStrided<Range>, int> = 0>
   View(const Range& range) : View(std::data(range), {std::size(range)}) {}
+
+  /// An mdspan, a Kokkos::View or a dense type of Eigen's, with its shape and strides.
+  template <class Array, std::enable_if_t<detail::kIsStrided<Array>, int> = 0>
+  View(const Array& array) : View(detail::strided(array)) {}
 
   [[nodiscard]] const void* data() const { return data_; }
   [[nodiscard]] ElementType type() const { return type_; }
@@ -142,6 +161,11 @@ class ASSAY_API View {
   [[nodiscard]] const DeviceAccess& access() const { return access_; }
 
  private:
+  template <class T>
+  View(const detail::StridedArray<T>& array)
+      : View(array.data, std::vector<std::int64_t>(array.shape.begin(), array.shape.end()),
+             std::vector<std::int64_t>(array.strides.begin(), array.strides.end())) {}
+
   const void* data_;
   ElementType type_;
   std::vector<std::uint64_t> shape_;

@@ -10,6 +10,13 @@
 
 namespace assay::capture {
 
+/// In bytes, with the axes as files have them. Each is empty if that list of the layout is dense.
+struct ListStrides {
+  Strides mask = {};
+  Strides ids = {};
+  Strides owned = {};
+};
+
 struct Call {
   const void* data = nullptr;
   /// The elements at `data`, if that is known.
@@ -28,6 +35,7 @@ struct Call {
   CheckRole role = CheckRole::Check;
   /// For an input or output that has `values`: replaces a box of them with dense elements of `type`.
   std::function<void(const Box& box, const std::byte* dense)> write_values = nullptr;
+  ListStrides list_strides = {};
 };
 
 }  // namespace assay::capture

@@ -18,14 +18,6 @@ bool is_set(const std::byte* flag, std::size_t size) {
   return std::any_of(flag, flag + size, [](std::byte byte) { return byte != std::byte{0}; });
 }
 
-ArrayPtr in_memory(const DataType& type, const Shape& shape, const void* data, const Addressing& addressing,
-                   std::int64_t unit_bytes, const DeviceAccess& access) {
-  Strides strides = addressing.strides;
-  for (std::int64_t& stride : strides) stride *= unit_bytes;
-  return device::resident_array({type, shape}, data, addressing.first * unit_bytes, std::move(strides),
-                                access);
-}
-
 ArrayPtr as_booleans(const ArrayPtr& flags) {
   const std::size_t size = flags->info().type.size;
   return derived({bool_type(), flags->info().shape, false, StorageOrder::Any}, {flags},
@@ -94,15 +86,6 @@ void check_rows(const Layout& layout, const Placement& placement) {
     fail("a layout with ids marks its copies with `owned`, not shared_high");
 }
 
-/// Null if there is no list.
-ArrayPtr list_of_rows(const Integers& list, const Placement& placement, void* stream) {
-  if (list.data() == nullptr) return nullptr;
-  return in_memory(number_type(integer_format(list.is_signed(), list.element_bytes())),
-                   {placement.held.extent[0]}, list.data(),
-                   {static_cast<std::int64_t>(placement.ghosts_low[0]), {1}},
-                   static_cast<std::int64_t>(list.element_bytes()), {stream});
-}
-
 }  // namespace
 
 LocalBlock::LocalBlock(const Call& call)
@@ -118,11 +101,29 @@ LocalBlock::LocalBlock(const Call& call)
 
   held_ = cells_with({}, {});
   if (has_halo()) with_halo_ = cells_with(halo_.low(), halo_.high());
-  ids_ = list_of_rows(layout.ids, placement_, call.access.stream);
-  owned_ = list_of_rows(layout.owned, placement_, call.access.stream);
+  ids_ = list_of_rows(layout.ids, call.list_strides.ids);
+  owned_ = list_of_rows(layout.owned, call.list_strides.owned);
+  if (!doubt_about_host_copy_.empty() && call.role != CheckRole::Check)
+    fail("{}; say which copy is meant, with --mapped device or --mapped host", doubt_about_host_copy_);
 }
 
-LocalBlock::Cells LocalBlock::cells_with(const Shape& low, const Shape& high) const {
+ArrayPtr LocalBlock::in_memory(const ArrayInfo& info, const void* data, const Addressing& bytes,
+                               const DeviceAccess& access) {
+  if (access.mapped == Mapped::Default && doubt_about_host_copy_.empty())
+    doubt_about_host_copy_ = device::doubt_about_host_copy(info, data, bytes.first, bytes.strides, access);
+  return device::resident_array(info, data, bytes.first, bytes.strides, access);
+}
+
+ArrayPtr LocalBlock::list_of_rows(const Integers& list, const Strides& strides_bytes) {
+  if (list.data() == nullptr) return nullptr;
+  const DataType type = number_type(integer_format(list.is_signed(), list.element_bytes()));
+  const std::int64_t stride = strides_bytes.empty() ? static_cast<std::int64_t>(type.size) : strides_bytes[0];
+  return in_memory({type, {placement_.held.extent[0]}}, list.data(),
+                   {static_cast<std::int64_t>(placement_.ghosts_low[0]) * stride, {stride}},
+                   access_to_lists());
+}
+
+LocalBlock::Cells LocalBlock::cells_with(const Shape& low, const Shape& high) {
   Shape extent = placement_.held.extent;
   for (std::size_t axis = 0; axis < low.size(); ++axis) extent[axis] += low[axis] + high[axis];
   const auto from_first_ghost = [&](Addressing addressing) {
@@ -132,15 +133,18 @@ LocalBlock::Cells LocalBlock::cells_with(const Shape& low, const Shape& high) co
   };
   Cells cells;
   cells.values = cells.raw = call_.values ? call_.values
-                                          : in_memory(call_.type, extent, call_.data,
-                                                      from_first_ghost(placement_.bytes), 1, call_.access);
+                                          : in_memory({call_.type, extent}, call_.data,
+                                                      from_first_ghost(placement_.bytes), call_.access);
   if (call_.type.kind == DataType::Kind::Bool) cells.values = as_booleans(cells.values);
   if (call_.type.number == kF80) cells.values = without_padding(cells.values);
   if (const Integers& mask = call_.layout.mask; mask.data() != nullptr) {
     const std::size_t size = mask.element_bytes();
-    cells.mask =
-        as_booleans(in_memory(opaque_type(size, ""), extent, mask.data(), from_first_ghost(placement_.mask),
-                              static_cast<std::int64_t>(size), {call_.access.stream}));
+    Strides strides = call_.list_strides.mask;
+    for (std::size_t axis = strides.size(); axis < extent.size(); ++axis)
+      strides.push_back(placement_.mask.strides[axis] * static_cast<std::int64_t>(size));
+    const Addressing bytes{offset_of(placement_.ghosts_low, Shape(extent.size(), 0), strides), strides};
+    cells.mask = as_booleans(
+        in_memory({opaque_type(size, ""), extent}, mask.data(), from_first_ghost(bytes), access_to_lists()));
   }
   cells.values = masked(cells.values, cells.mask);
   return cells;

@@ -51,6 +51,9 @@ class LocalBlock {
   /// If so, several threads may call `write_box` at once.
   [[nodiscard]] bool is_in_host_memory() const;
 
+  /// Empty unless the array is mapped, nobody has said which copy is meant, and the two may differ.
+  [[nodiscard]] const std::string& doubt_about_host_copy() const { return doubt_about_host_copy_; }
+
   /// No piece is empty, and each lasts until `visit` returns. Throws on an id outside the array.
   void for_each_piece(const PieceChoice& choice, const PieceVisitor& visit) const;
 
@@ -70,7 +73,16 @@ class LocalBlock {
     ArrayPtr mask;
   };
 
-  [[nodiscard]] Cells cells_with(const Shape& low, const Shape& high) const;
+  [[nodiscard]] Cells cells_with(const Shape& low, const Shape& high);
+  /// Every array of the caller's is reached through here, so that any doubt about it is noted.
+  [[nodiscard]] ArrayPtr in_memory(const ArrayInfo& info, const void* data, const Addressing& bytes,
+                                   const DeviceAccess& access);
+  /// Null if there is no list.
+  [[nodiscard]] ArrayPtr list_of_rows(const Integers& list, const Strides& strides_bytes);
+  /// A mask and ids are never in an OpenCL buffer.
+  [[nodiscard]] DeviceAccess access_to_lists() const {
+    return {.stream = call_.access.stream, .mapped = call_.access.mapped};
+  }
   void visit_box(const Box& box, Piece::Kind kind, const PieceVisitor& visit) const;
   void visit_rows(const Box& rows, Piece::Kind kind, bool must_be_valid, const PieceVisitor& visit) const;
   void visit_ghosts(const GhostBox& ghosts, const PieceVisitor& visit) const;
@@ -79,6 +91,7 @@ class LocalBlock {
   const Call& call_;
   Placement placement_;
   Halo halo_;
+  std::string doubt_about_host_copy_;
   Cells held_;
   /// Set if there is a halo.
   Cells with_halo_;

@@ -59,6 +59,7 @@ void Metadata::describe(const LocalBlock& block) {
   has_mask = block.has_mask();
   has_halo = block.has_halo();
   is_on_device = block.is_on_device();
+  doubt_about_host_copy = block.doubt_about_host_copy();
   if (split == Split::Boxes && element_count(placement.owned.extent) > 0) boxes.push_back(placement.owned);
 }
 
@@ -73,6 +74,7 @@ void Metadata::merge(Metadata other) {
   has_mask = has_mask || other.has_mask;
   has_halo = has_halo || other.has_halo;
   is_on_device = is_on_device || other.is_on_device;
+  if (doubt_about_host_copy.empty()) doubt_about_host_copy = std::move(other.doubt_about_host_copy);
   keeps_a_cell = keeps_a_cell || other.keeps_a_cell;
   std::ranges::move(other.boxes, std::back_inserter(boxes));
   box_ranks.insert(box_ranks.end(), other.box_ranks.begin(), other.box_ranks.end());

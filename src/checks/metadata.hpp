@@ -42,6 +42,8 @@ struct Metadata {
   bool has_mask = false;
   bool has_halo = false;
   bool is_on_device = false;
+  /// As `LocalBlock` has it, for the first block that has one.
+  std::string doubt_about_host_copy = {};
   /// Whether a block owns a cell that no mask leaves out.
   bool keeps_a_cell = false;
   /// What the blocks own, and the rank of each. After the exchange, only rank 0 has these.

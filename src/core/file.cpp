@@ -1,8 +1,10 @@
 #include "core/file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -51,6 +53,12 @@ std::shared_ptr<File> File::open(const std::string& path) {
 
 std::shared_ptr<File> File::open_to_write(const std::string& path, std::string name, bool create) {
   const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | (create ? O_CREAT : 0), 0666);
+  if (descriptor < 0) fail_with_errno(name);
+  return std::make_shared<File>(descriptor, std::move(name));
+}
+
+std::shared_ptr<File> File::open_to_write_through(const std::string& path, std::string name) {
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_DSYNC);
   if (descriptor < 0) fail_with_errno(name);
   return std::make_shared<File>(descriptor, std::move(name));
 }
@@ -129,8 +137,8 @@ void File::reserve(std::uint64_t offset, std::uint64_t size_bytes) const {
   }
   while (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
                    static_cast<off_t>(size_bytes)) != 0) {
-    if (errno == EOPNOTSUPP) return;
-    if (errno != EINTR) fail_with_errno(path_);
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO) fail_with_errno(path_);
+    if (errno != EINTR) return;  // File systems that cannot do this say so with many different errors.
   }
 }
 
@@ -141,6 +149,16 @@ void File::clear(std::uint64_t offset, std::uint64_t size_bytes) const {
     return;
   for (std::uint64_t done = 0; done < size_bytes; done += zeros.size())
     write(offset + done, std::span(zeros).first(std::min<std::uint64_t>(zeros.size(), size_bytes - done)));
+}
+
+bool File::is_on_nfs() const {
+  struct statfs system {};
+  return fstatfs(descriptor_, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+}
+
+void File::drop_cached_pages() const {
+  if (fdatasync(descriptor_) != 0) fail_with_errno(path_);
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void File::flush(bool to_disk) const {

@@ -18,6 +18,8 @@ class File {
   /// To read and write. `name` is what errors call it.
   [[nodiscard]] static std::shared_ptr<File> open_to_write(const std::string& path, std::string name,
                                                            bool create = false);
+  /// Likewise, but each write sends its own bytes to the file system, and no others, before it returns.
+  [[nodiscard]] static std::shared_ptr<File> open_to_write_through(const std::string& path, std::string name);
   /// An empty, writable file in `folder` that has no name and vanishes with this object.
   [[nodiscard]] static std::shared_ptr<File> unnamed_in(const std::string& folder);
   /// Likewise, in the temporary folder. Null if that lacks room for `size_bytes`.
@@ -47,6 +49,9 @@ class File {
   void reserve(std::uint64_t offset, std::uint64_t size_bytes) const;
   /// Makes a stretch read as zeros.
   void clear(std::uint64_t offset, std::uint64_t size_bytes) const;
+  [[nodiscard]] bool is_on_nfs() const;
+  /// Writes out what this machine has changed, and forgets what it has cached.
+  void drop_cached_pages() const;
   /// Hands what was written to the file system, where other machines see it. Throws its delayed errors.
   void flush(bool to_disk) const;
 

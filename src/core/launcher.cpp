@@ -18,7 +18,11 @@ const char* launcher_rank_variable() {
 }
 
 bool launched_alone() {
-  return environment_variable("OMPI_COMM_WORLD_SIZE") == "1" || environment_variable("PMI_SIZE") == "1";
+  // Slurm comes last, since one of its tasks may run mpirun. Under PMIx it sets neither of the others.
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const std::string_view size = environment_variable(variable); !size.empty()) return size == "1";
+  }
+  return false;
 }
 
 std::string read_proc_entry(std::string_view id, std::string_view what) {

@@ -3,7 +3,7 @@ add_library(assay_device_objects OBJECT
   device.cpp
   fingerprint.cpp
   hip/hip.cpp
-  library.cpp
+  offload.cpp
   resident_array.cpp
   summarize.cpp)
 target_link_libraries(assay_device_objects PRIVATE assay_internals ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <assay/error.hpp>
+#include <bit>
 #include <chrono>
 #include <cstring>
 
@@ -25,7 +26,7 @@ std::shared_ptr<Channel> Device::borrow_channel() {
     idle_channels_.pop_back();
   }
   if (!channel)
-    channel = std::make_unique<Channel>(Channel{allocate_pinned(Channel::kBytes), nullptr, open_queue()});
+    channel = std::make_unique<Channel>(Channel{allocate_pinned(Channel::kBytes), nullptr, 0, open_queue()});
   return {channel.release(), [this](Channel* used) {
             std::unique_ptr<Channel> owned(used);
             try {
@@ -38,14 +39,23 @@ std::shared_ptr<Channel> Device::borrow_channel() {
           }};
 }
 
+const void* Device::scratch_of(Channel& channel, std::size_t size_bytes) {
+  if (channel.scratch_bytes < size_bytes) {
+    const std::size_t rounded = std::bit_ceil(std::max(size_bytes, Channel::kBytes));
+    channel.scratch = allocate(rounded);
+    channel.scratch_bytes = rounded;
+  }
+  return channel.scratch.get();
+}
+
 std::span<const std::byte> Device::run_kernel(Channel& channel, const std::string& kernel, unsigned blocks,
                                               const void* first, const void* second,
                                               std::span<const std::byte> arguments,
                                               std::size_t result_bytes) {
-  if (!channel.scratch) channel.scratch = allocate(Channel::kBytes);
+  const void* scratch = scratch_of(channel, result_bytes);
   const std::span result(channel.pinned.get(), result_bytes);
-  channel.queue->launch(kernel, blocks, first, second, channel.scratch.get(), arguments);
-  channel.queue->download({channel.scratch.get()}, result);
+  channel.queue->launch(kernel, blocks, first, second, scratch, arguments);
+  channel.queue->download({scratch}, result);
   channel.queue->wait();
   return result;
 }

@@ -11,7 +11,7 @@
 
 // Graphics cards and the like. Their runtimes are loaded when they are needed, so one build runs with or
 // without them. Every failure throws `Error`. This folder needs no other library, so nvcc alone can build all
-// of it but `resident_array`.
+// of it but `resident_array` and `offload`.
 namespace assay::device {
 
 /// A place in a device's memory.
@@ -54,6 +54,7 @@ struct Channel {
   std::shared_ptr<std::byte> pinned;
   /// On the device. Null until a kernel needs it.
   std::shared_ptr<const void> scratch;
+  std::size_t scratch_bytes = 0;
   /// Last, so that it has finished before its memory goes.
   std::unique_ptr<Queue> queue;
 };
@@ -87,6 +88,10 @@ class Device {
 
   /// Channels are slow to make, so each goes back to the device when it is dropped, if it has not failed.
   [[nodiscard]] std::shared_ptr<Channel> borrow_channel();
+
+  /// The channel's scratch memory, with at least this size. It only grows, since freeing memory may wait for
+  /// all work on the device.
+  const void* scratch_of(Channel& channel, std::size_t size_bytes);
 
   /// Runs a kernel whose result goes to the channel's scratch memory, and returns that from its pinned
   /// memory.

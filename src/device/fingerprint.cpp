@@ -66,11 +66,11 @@ Sums run(Device& device, const DeviceNumbers& block, FingerprintTask task, int l
   std::vector<FingerprintShare> shares(blocks * ASSAY_BLOCK_THREADS);
   const std::span bytes = std::as_writable_bytes(std::span(shares));
   {
-    const std::shared_ptr<const void> results = device.allocate(bytes.size());
     const std::shared_ptr<Channel> channel = device.borrow_channel();
+    const void* results = device.scratch_of(*channel, bytes.size());
     channel->queue->launch("take_fingerprint", static_cast<unsigned>(blocks), block.first.handle,
-                           block.first.handle, results.get(), std::as_bytes(std::span(&task, 1)));
-    channel->queue->download({results.get()}, bytes);
+                           block.first.handle, results, std::as_bytes(std::span(&task, 1)));
+    channel->queue->download({results}, bytes);
     channel->queue->wait();
   }
   Sums sums;

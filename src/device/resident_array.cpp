@@ -1,11 +1,13 @@
 #include "device/resident_array.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "core/buffer.hpp"
 #include "core/memory_array.hpp"
 #include "device/fingerprint.hpp"
+#include "device/offload.hpp"
 #include "device/runtime.hpp"
 #include "device/summarize.hpp"
 
@@ -179,11 +181,19 @@ std::optional<Residence> locate_and_wait(const void* data, Span span, const Devi
   }
   // The lowest byte is asked about, since the caller's own pointer may lie outside its allocation.
   const void* lowest = pointer_at({data, span.begin});
-  std::optional<Residence> residence =
-      cuda::locate_and_wait(lowest, static_cast<std::size_t>(span.size()), access.stream);
+  const auto size_bytes = static_cast<std::size_t>(span.size());
+  const std::optional<offload::DeviceCopy> copy =
+      access.mapped == Mapped::Device ? offload::find_copy(lowest, size_bytes) : std::nullopt;
+  if (copy && !copy->obstacle.empty()) throw Error("its device's copy cannot be read: " + copy->obstacle);
+  if (copy) lowest = copy->residence.address.handle;
+  std::optional<Residence> residence = cuda::locate_and_wait(lowest, size_bytes, access.stream);
   if (!residence) residence = hip::locate_and_wait(lowest, access.stream);
-  if (!residence || !residence->device) return std::nullopt;
-  return Residence{residence->device, {data}};
+  // CUDA and HIP copy faster than OpenMP and OpenACC do, and can run Assay's kernels.
+  DevicePtr device = residence && residence->device ? residence->device
+                     : copy                         ? copy->residence.device
+                                                    : nullptr;
+  if (!device) return std::nullopt;
+  return Residence{std::move(device), {pointer_at({lowest, -span.begin})}};
 }
 
 /// Queues the copies of a dense box to a device, whose strides are not negative and do not rise.
@@ -287,6 +297,28 @@ ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_by
                                      std::abs(strides.front()) < std::abs(strides.back());
   info.order = first_axis_is_fastest ? StorageOrder::ColumnMajor : StorageOrder::RowMajor;
   return std::make_shared<DeviceArray>(std::move(info), std::move(*residence), std::move(strides));
+}
+
+std::string doubt_about_host_copy(const ArrayInfo& info, const void* data, std::int64_t offset_bytes,
+                                  const Strides& strides, const DeviceAccess& access) {
+  if (info.count() == 0 || access.opencl_queue != nullptr) return "";
+  check_reach(info.shape, strides, 1);
+  const Span span = span_of(whole(info.shape), strides, info.type.size);
+  const std::optional<offload::DeviceCopy> copy = offload::find_copy(
+      pointer_at({data, offset_bytes + span.begin}), static_cast<std::size_t>(span.size()));
+  if (!copy) return "";
+  if (!copy->obstacle.empty()) return "its device's copy cannot be read: " + copy->obstacle;
+  const ArrayPtr on_host = resident_array(info, data, offset_bytes, strides, access.on(Mapped::Host));
+  const ArrayPtr on_device = resident_array(info, data, offset_bytes, strides, access.on(Mapped::Device));
+  const std::array readers{on_host->reader(0), on_device->reader(0)};
+  const Grid slices = slices_of(whole(info.shape), info.type.size, Channel::kBytes);
+  for (std::uint64_t i = 0; i < slices.size(); ++i) {
+    const Box slice = slices[i];
+    if (std::memcmp(readers[0]->read(slice), readers[1]->read(slice),
+                    byte_count(slice.extent, info.type.size)) != 0)
+      return "its host's and device's copies differ";
+  }
+  return "";
 }
 
 ArrayPtr resident_array(const View& view, Stream stream) {

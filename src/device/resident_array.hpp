@@ -1,7 +1,7 @@
 #pragma once
 
 // Reads and writes an array of the program's where it resides: in host memory, or on a CUDA, HIP or OpenCL
-// device.
+// device. With `Mapped::Device`, a host's pointer stands for the copy that OpenMP or OpenACC has made of it.
 
 #include <assay/device.hpp>
 #include <optional>
@@ -21,6 +21,12 @@ namespace assay::device {
 [[nodiscard]] ArrayPtr resident_array(ArrayInfo info, const void* data, std::int64_t offset_bytes,
                                       Strides strides, const DeviceAccess& access);
 [[nodiscard]] ArrayPtr resident_array(const View& view, Stream stream);
+
+/// For such an array that OpenMP or OpenACC has mapped: why its host's copy may not stand for the device's.
+/// Empty if the copies have the same bytes, or there is only one.
+[[nodiscard]] std::string doubt_about_host_copy(const ArrayInfo& info, const void* data,
+                                                std::int64_t offset_bytes, const Strides& strides,
+                                                const DeviceAccess& access);
 
 /// The reverse of `resident_array`: copies dense elements in C order into the caller's array, and returns
 /// when they have arrived. The bytes between strided elements are not touched, so other work may be using

@@ -168,6 +168,13 @@ void add_run_flags(CLI::App& app, RunFlags& flags, std::string_view command) {
   add_value(app, group, "--run-folder", "DIR",
             "Where processes report; all must reach it (default: beside the golden)",
             [&](const std::string& /*flag*/, const std::string& text) { flags.run_folder = text; });
+  add_value(app, group, "--mapped", "device|host",
+            "Which copy is meant of arrays that OpenMP or OpenACC maps",
+            [&](const std::string& flag, const std::string& text) {
+              if (text != "device" && text != "host")
+                fail(R"({} takes "device" or "host", not "{}")", flag, text);
+              flags.mapped = text == "device" ? Mapped::Device : Mapped::Host;
+            });
   app.add_flag("--compress", flags.compress,
                command == "record" ? "Store the arrays in gzipped chunks"
                                    : "With --keep: store the arrays in gzipped chunks")

@@ -43,6 +43,7 @@ struct RunFlags {
   bool fingerprint = false;
   bool compress = false;
   bool resync = false;
+  Mapped mapped = Mapped::Default;
   /// The seed.
   std::optional<std::uint64_t> perturb;
   /// Where the `assay` command makes its run folder. Empty for the default.

@@ -5,6 +5,7 @@
 #include <assay/mpi.hpp>
 
 #include "core/fail.hpp"
+#include "core/mpi_conflict.hpp"
 #include "core/ranks.hpp"
 #include "mpi/info.hpp"
 
@@ -126,7 +127,10 @@ class MpiRanks : public Ranks {
 
 }  // namespace
 
-Communicator communicator(MPI_Comm comm) {
+Communicator detail::communicator(const void* handle) {
+  if (const auto conflict = find_mpi_conflict(reinterpret_cast<const void*>(&mpi_is_running)))
+    throw Error(conflict->message);
+  MPI_Comm comm = *static_cast<const MPI_Comm*>(handle);
   if (!mpi_is_running()) fail("a communicator can be used only between MPI_Init and MPI_Finalize");
   if (comm == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL");
   return std::make_shared<MpiRanks>(comm);

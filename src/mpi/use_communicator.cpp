@@ -4,8 +4,8 @@
 
 namespace assay::detail {
 
-void use_communicator(MPI_Comm comm) noexcept {
-  if (!capture::use_ranks([=] { return communicator(comm); })) return;
+void use_communicator(const void* handle) noexcept {
+  if (!capture::use_ranks([=] { return communicator(handle); })) return;
   // MPI_Finalize deletes MPI_COMM_SELF's attributes first of all, the newest first: so before libhdf5's.
   const auto on_finalize = [](MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) -> int {
     capture::finish_unasked();

@@ -7,6 +7,8 @@
 
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
+#include "core/mpi_conflict.hpp"
+#include "core/text.hpp"
 #include "process/lifecycle.hpp"
 
 namespace assay::capture {
@@ -138,6 +140,14 @@ void watch_process() {
     });
     if (status != 0) _exit(status);
   });
+}
+
+void refuse_another_mpi(const void* own) {
+  const std::optional<MpiConflict> conflict = find_mpi_conflict(own);
+  if (!conflict) return;
+  if (!conflict->assays_comes_first && environment_variable("ASSAY_MODE").empty()) return;
+  lifecycle().fail_by_itself(conflict->message);
+  _exit(kError);
 }
 
 bool use_ranks(const std::function<Communicator()>& make_ranks) noexcept {

@@ -30,6 +30,10 @@ void fail_run(const std::string& cause) noexcept;
 /// For the shared library to call as it loads, so that its exit handler runs after all of the program's.
 void watch_process();
 
+/// For a shared library of Assay's to call as it loads, with an address in it. If the program has another MPI
+/// than that library, it ends the process with a message, or does nothing where no harm can come of it.
+ASSAY_API void refuse_another_mpi(const void* own);
+
 /// These two are for the MPI library. The first is collective, and says whether checks are on.
 ASSAY_API bool use_ranks(const std::function<Communicator()>& make_ranks) noexcept;
 ASSAY_API void finish_unasked() noexcept;

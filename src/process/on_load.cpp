@@ -4,6 +4,9 @@
 
 namespace {
 
-[[gnu::constructor]] void on_load() { assay::capture::watch_process(); }
+[[gnu::constructor]] void on_load() {
+  assay::capture::watch_process();
+  assay::capture::refuse_another_mpi(reinterpret_cast<const void*>(&on_load));
+}
 
 }  // namespace

@@ -72,6 +72,7 @@ void Session::check(const CheckName& name, const std::function<Call()>& make_cal
     }
   };
   noting_error([&] { call = make_call(); });
+  if (call && call->access.mapped == Mapped::Default) call->access.mapped = settings_.flags.mapped;
   Metadata own{.key = checks_.key_for(
                    {step_, scopes_.current(), call ? call->role : CheckRole::Check, std::string(name.text())},
                    call && call->is_whole, error),

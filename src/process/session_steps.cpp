@@ -58,6 +58,8 @@ void Session::count_checks(const StepChecks& checks) {
     const bool is_checked = array.use == Metadata::Use::Checked;
     if (is_checked && array.is_sound() && array.has_mask && !array.keeps_a_cell && array.info.count() > 0)
       wholly_masked_.add(array.subject());
+    if (!array.doubt_about_host_copy.empty())
+      doubted_host_copies_.add(array.subject(), ": " + array.doubt_about_host_copy);
     if (array.use == Metadata::Use::Unselected) ++report_.ignored;
     if (is_checked) ++arrays_;
     if (replay_ && replay_->current()) {
@@ -205,6 +207,8 @@ Outcome Session::finish(const std::string& failure) {
   if (verifier_) verifier_->finish(report_);
   weak_passes_.finish(report_);
   wholly_masked_.warn("the mask leaves no value to compare in", report_);
+  doubted_host_copies_.warn("without --mapped device or --mapped host, only the host's copy was used of",
+                            report_);
   unloaded_inputs_.warn(
       "the replay could not load an input that is unselected, under up_to, or of another form:", report_);
   report_.verdict = report_.errors.empty() ? worst_entry_ : Verdict::Error;

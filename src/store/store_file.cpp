@@ -134,6 +134,8 @@ void StoreFile::open_on_all() {
       fail("{}, on rank {}; every rank must reach the file", error.what(), ranks().rank());
     }
   });
+  // The node that serves the file sees another file system than the rest.
+  is_shared_over_nfs_ = ranks().size() > 1 && allreduce_max(ranks(), held_->is_on_nfs() ? 1 : 0) > 0;
   if (mode_ == Mode::Read && !all_agree(ranks(), stamp_of(path_)))
     fail_in(name_, "is not the same file on all ranks");
 }
@@ -217,12 +219,24 @@ void StoreFile::write_blocks(const std::string& path,
     write_through_root(transfer, own, target.gzip_level,
                        [&](const std::vector<hdf5::WriteRequest>& writes) { editor_->write(path, writes); });
   } else if (options_.strategy == Strategy::Auto) {
-    write_in_runs(transfer, own, *target.offset, [&] { return File::open_to_write(path_, name_); });
+    drop_pages_cached_from_nfs();
+    write_in_runs(transfer, own, *target.offset, [&] {
+      return is_shared_over_nfs_ ? File::open_to_write_through(path_, name_)
+                                 : File::open_to_write(path_, name_);
+    });
+    drop_pages_cached_from_nfs();
   } else {
     run_and_share_error(ranks(), [&] { rest(); });
     write_plainly({ranks(), path_, name_, path, options_.hints, options_.strategy == Strategy::Collective},
                   target.info, own);
   }
+}
+
+/// Linux's NFS client sends a whole page for a write to a part of it, if it has that page cached. One node
+/// could so undo what another has written beside its own values, or beside libhdf5's structures. Values are
+/// therefore written through the cache, and no node keeps a page from before another node's write.
+void StoreFile::drop_pages_cached_from_nfs() const {
+  if (is_shared_over_nfs_) run_and_share_error(ranks(), [&] { held_->drop_cached_pages(); });
 }
 
 void StoreFile::read(const std::string& path,

@@ -76,6 +76,7 @@ class StoreFile {
   std::shared_ptr<Source> find(const std::string& path);
   /// Throws if another file has taken the name since it was opened.
   void check_same_file() const;
+  void drop_pages_cached_from_nfs() const;
   void open_on_all();
   void read_blocks(const std::string& path,
                    const std::function<std::vector<Incoming>(const ArrayInfo&)>& blocks);
@@ -94,6 +95,7 @@ class StoreFile {
   std::uint64_t reader_shutdowns_ = 0;
   /// The cause of the first change that failed.
   std::string failure_;
+  bool is_shared_over_nfs_ = false;
   bool closed_ = false;
   /// Once the ranks have made different calls, they cannot be trusted to meet again.
   bool out_of_step_ = false;

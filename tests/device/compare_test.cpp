@@ -179,7 +179,33 @@ TEST(Device, LeavesTheProgramsLastErrorAloneAndReadsNothingAfterOne) {
   EXPECT_EQ(compare(values, {card().put(values), {10}}).verdict, Verdict::Error);
   EXPECT_EQ(hipGetLastError(), 9);
 }
+
+TEST(Device, IgnoresTheStatusesThatAHealthyProgramLeaves) {
+  const std::vector<double> values = ramp(10);
+  for (const int status : {600, 704}) {
+    stand_in_leave_error(status);
+    EXPECT_TRUE(compare(values, {card().put(values), {10}}).same());
+    EXPECT_EQ(hipGetLastError(), status);
+  }
+}
+
+TEST(Device, DropsItsBuffersOnceTheProgramHasResetTheCard) {
+  const std::vector<double> values = ramp(10);
+  ASSERT_TRUE(compare(values, {card().put(values), {10}}).same());
+  hipDeviceReset();
+  EXPECT_TRUE(compare(values, {card().put(values), {10}}).same());
+  EXPECT_EQ(hipGetLastError(), 0);
+}
 #endif
+
+TEST(Device, KeepsItsStreamsAndBuffersBetweenComparisons) {
+  const std::vector<double> values = ramp(10);
+  const View view(card().put(values), {10});
+  ASSERT_TRUE(compare(values, view).same());
+  const std::size_t created = stand_in_created_objects();
+  EXPECT_TRUE(compare(values, view).same());
+  EXPECT_EQ(stand_in_created_objects(), created);
+}
 
 TEST(Device, WaitsForWorkOnPinnedHostMemory) {
   const std::vector<double> values = ramp(10);
@@ -197,6 +223,19 @@ TEST(Device, CopiesEachByteOnceAndFetchesAhead) {
 }
 
 #ifdef WITH_KERNELS
+/// A process loads the image once, so this needs a new one.
+TEST(DeviceDeathTest, ComparesOnTheHostIfTheDriverRefusesItsKernels) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto mismatches_without_kernels = [] {
+    constexpr int kInvalidSource = 300;
+    stand_in_refuse_images(kInvalidSource);
+    const std::vector<float> values = ramp<float>(8);
+    const Report report = compare({card().put(values), {7}}, {card().put(values, 1), {7}});
+    return static_cast<int>(report.arrays.at(0).mismatches);
+  };
+  EXPECT_EXIT(std::_Exit(mismatches_without_kernels()), testing::ExitedWithCode(7), "");
+}
+
 TEST(Device, ComparesTwoOfItsArraysInPlaceInLittleMemory) {
   const std::vector<float> values = ramp<float>(3'000'000);
   const View first(card().put(values), {values.size() - 1});

@@ -9,8 +9,8 @@ cd "$(dirname "$0")/../.."
 flags=(-std=c++20 -O2 -Iinclude -Isrc -Itests -Xcompiler -ffp-contract=off)
 nvcc -fatbin -arch="${CUDA_ARCH:-all-major}" -std=c++17 -fmad=false -Isrc -o "$out/kernels.fatbin" src/device/cuda/kernels.cu
 nvcc "${flags[@]}" -lib -o "$out/libdevice_part.a" -DASSAY_CUDA_IMAGE="\"$out/kernels.fatbin\"" \
-  src/core/{number,strided}.cpp src/compare/{plain_kernel,summary}.cpp \
-  src/device/{device,library,summarize,cuda/cuda,hip/hip,opencl/absent}.cpp
+  src/core/{number,shared_library,strided}.cpp src/compare/{plain_kernel,summary}.cpp \
+  src/device/{device,summarize,cuda/cuda,hip/hip,opencl/absent}.cpp
 for source in tests/device/kernel_checks.cpp tests/device/cuda_runtime_check.cu bench/devices.cpp; do
   nvcc "${flags[@]}" -o "$out/$(basename "${source%.*}")" "$source" "$out/libdevice_part.a" -ldl
 done

@@ -32,6 +32,7 @@ struct Allocation {
   std::vector<kernels::u8> content;
   std::size_t size;
   bool pinned;
+  std::size_t id;
 };
 
 struct State {
@@ -43,6 +44,8 @@ struct State {
   std::size_t downloaded = 0;
   std::size_t overlapped = 0;
   std::size_t allocated = 0;
+  std::size_t created = 0;
+  int image_status = 0;
 };
 
 State& state() {
@@ -86,7 +89,7 @@ int allocate(void* result, std::size_t size, bool pinned) {
   void* memory =
       mmap(nullptr, size, pinned ? PROT_READ | PROT_WRITE : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   state().allocations[std::bit_cast<Pointer>(memory)] = {std::vector<kernels::u8>(pinned ? 0 : size, 0xa5),
-                                                         size, pinned};
+                                                         size, pinned, ++state().created};
   state().allocated += pinned ? 0 : size;
   std::memcpy(result, &memory, sizeof memory);
   return 0;
@@ -166,6 +169,8 @@ int fill(Pointer at, int value, std::size_t size, void* stream) {
 }
 
 int new_stream(void** stream) {
+  const std::scoped_lock lock(state().mutex);
+  ++state().created;
   return call([=] { return (*stream = &state().streams.emplace_back()) == nullptr ? kFailed : 0; });
 }
 
@@ -208,6 +213,8 @@ long stand_in_fail_after(long calls) { return std::exchange(state().calls_left, 
 std::size_t stand_in_downloaded_bytes() { return state().downloaded; }
 std::size_t stand_in_overlapped_downloads() { return state().overlapped; }
 std::size_t stand_in_allocated_bytes() { return state().allocated; }
+std::size_t stand_in_created_objects() { return state().created; }
+void stand_in_refuse_images(int status) { state().image_status = status; }
 
 #ifdef STAND_IN_FOR_HIP
 
@@ -247,12 +254,19 @@ int hipMemcpy2DAsync(Pointer to, std::size_t to_pitch, const void* from, std::si
                      std::size_t row_bytes, std::size_t rows, int kind, void* stream) {
   return kind != 4 ? kInvalid : upload_rows(to, to_pitch, from, from_pitch, row_bytes, rows, stream);
 }
-int hipPointerGetAttribute(int* card, int attribute, Pointer pointer) {
+int hipPointerGetAttribute(int* value, int attribute, Pointer pointer) {
   return call([=] {
-    if (attribute != 9 || content_at(pointer, 1) == nullptr) return last_error = kInvalid;
-    *card = 1;
+    std::size_t offset = 0;
+    const Allocation* allocation = allocation_at(pointer, 1, offset);
+    if ((attribute != 7 && attribute != 9) || allocation == nullptr) return last_error = kInvalid;
+    *value = attribute == 7 ? static_cast<int>(allocation->id) : 1;
     return 0;
   });
+}
+int hipDeviceReset() {
+  const std::scoped_lock lock(state().mutex);
+  while (!state().allocations.empty()) release(state().allocations.begin()->first);
+  return 0;
 }
 
 #else
@@ -330,6 +344,7 @@ int cuPointerGetAttributes(unsigned count, const int* attributes, void** values,
 
 /// The module is the image, which must be a fat binary and name each kernel that is asked for.
 int cuModuleLoadData(const char** module, const char* image) {
+  if (state().image_status != 0) return state().image_status;
   return std::memcmp(image, "\x50\xed\x55\xba", 4) == 0 ? answer(module, image) : kInvalid;
 }
 

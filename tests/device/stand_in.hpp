@@ -19,8 +19,12 @@ std::size_t stand_in_downloaded_bytes();
 /// Downloads that were queued while an earlier one on another stream had not been waited for.
 std::size_t stand_in_overlapped_downloads();
 std::size_t stand_in_allocated_bytes();
-/// These two are for HIP only.
+/// Allocations and streams, including those that are gone.
+std::size_t stand_in_created_objects();
+void stand_in_refuse_images(int status);
+/// These three are for HIP only. The last frees all memory.
 void stand_in_leave_error(int status);
 int hipGetLastError();
+int hipDeviceReset();
 }
 #pragma GCC visibility pop

@@ -59,6 +59,13 @@ if [[ -f prefix/include/assay/fortran/assay_mpi.mod ]]; then
   read -ra flags < <(pkg-config --cflags --libs assay-fortran-mpi)
   mpifort -ffp-contract=off "$examples/heat/heat.f90" "${flags[@]}" -o heat_fortran
   prefix/bin/assay verify heat/goldens/heat.h5 -- ./heat_fortran
+
+  # The recipe for Makefiles.
+  read -ra sources < <(pkg-config --variable=fortran_sources assay-mpi)
+  read -ra flags < <(pkg-config --libs assay-mpi)
+  mpifort -c "${sources[@]}"
+  mpifort -ffp-contract=off "$examples/heat/heat.f90" assay.o assay_mpi.o "${flags[@]}" -o heat_fortran
+  prefix/bin/assay verify heat/goldens/heat.h5 -- ./heat_fortran
 fi
 
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B package >/dev/null

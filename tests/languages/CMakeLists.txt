@@ -6,3 +6,10 @@ if(assay_has_fortran)
   add_executable(scopes_fortran probe.F90)
   target_link_libraries(scopes_fortran PRIVATE assay::fortran)
 endif()
+if(assay_has_gfortran)
+  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include/ISO_Fortran_binding.h
+    OUTPUT_VARIABLE binding_header OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_library(gfortran_descriptor_check OBJECT gfortran_descriptor_check.cpp)
+  target_compile_definitions(gfortran_descriptor_check PRIVATE ASSAY_FORTRAN_BINDING_H="${binding_header}")
+  target_compile_options(gfortran_descriptor_check PRIVATE -Wno-pedantic)  # That header is C.
+endif()

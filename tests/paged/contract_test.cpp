@@ -152,6 +152,24 @@ class EveryStore : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Paged, EveryStore, testing::Values("file", "cards", "devices"),
                          [](const auto& store) { return store.param; });
 
+TEST(PagedElements, TakeCompoundAssignments) {
+  PagedArray<int> counts(3, {.backing = Backing::File});
+  counts[0] = 7, counts[1] = 2, counts[2] = 0;
+  ((counts[0] += 5) *= counts[1]) -= 3;
+  (((counts[0] /= 2) %= 7) <<= 3) >>= 1;
+  ((counts[0] |= 3) &= 14) ^= 5;
+  EXPECT_EQ(counts.get(0), 11);
+  EXPECT_EQ(counts[2]++, 0);
+  EXPECT_EQ(int{++counts[2]}, 2);
+  EXPECT_EQ(counts[2]--, 2);
+  EXPECT_EQ(int{--counts[2]}, 0);
+
+  PagedArray<std::complex<float>> waves(2, {.backing = Backing::File});
+  waves[0] = {1, 2}, waves[1] = {0, 1};
+  (waves[0] *= waves[1]) += 4.0F;
+  EXPECT_EQ(waves.get(0), std::complex<float>(2, 1));
+}
+
 TEST_P(EveryStore, AgreesWithAVectorOnOneThread) { run_against_model(1, 2, 2000); }
 TEST_P(EveryStore, AgreesWithAVectorOnSeveralThreads) { run_against_model(4, 6, 700); }
 TEST_P(EveryStore, AgreesWithAVectorWithMoreThreadsThanPages) { run_against_model(12, 1, 150); }

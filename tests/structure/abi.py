@@ -75,12 +75,12 @@ def write(root, path):
 
 def fortran_procedures(library):
     """The signatures of the module's exported procedures, which libabigail cannot read."""
-    exported = {symbol.get("name") for symbol in described(library).iter("elf-symbol")}
+    exported = {symbol.get("name").split("_MOD_")[-1] for symbol in described(library).iter("elf-symbol")}
     with tempfile.TemporaryDirectory() as folder:
         command = [os.environ.get("FC", "gfortran"), "-c", "-fdump-tree-original=stdout", MODULE]
         dump = subprocess.check_output(command, cwd=folder, text=True)
     heads = re.finditer(r"^[a-z].*? ([a-z]\w*) \(.*\)$", dump, re.MULTILINE)
-    return sorted(head[0] for head in heads if f"__assay_MOD_{head[1]}" in exported)
+    return sorted(head[0] for head in heads if head[1] in exported)
 
 
 def record(build):

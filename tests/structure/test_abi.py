@@ -21,12 +21,8 @@ pytestmark = [
 
 
 def library(name):
-    for needed in (
-        f"lib{name}.so",
-        "libassay_fortran.so",
-    ):  # Without Fortran, libassay lacks its entry points.
-        if not (BUILD / needed).exists():
-            pytest.skip(f"this build has no {needed}")
+    if not (BUILD / f"lib{name}.so").exists():
+        pytest.skip(f"this build has no lib{name}.so")
     return BUILD / f"lib{name}.so"
 
 
@@ -75,7 +71,7 @@ def retype_member(root):
 
 
 def drop_parameter(root):
-    function = find(root, "function-decl", "assay_fortran_input")
+    function = find(root, "function-decl", "assay_gfortran_input")
     function.remove(function.findall("parameter")[-1])
 
 

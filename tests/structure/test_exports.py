@@ -28,14 +28,12 @@ def listed(library):
 
 @pytest.mark.parametrize("library", ["assay", "assay_mpi"])
 def test_a_library_exports_what_is_listed(library):
-    wanted = listed(library)
-    if not (BUILD / "modules").exists():
-        wanted = [name for name in wanted if not name.startswith("assay_fortran_") or library != "assay"]
-    assert exports(library) == sorted(wanted)
+    assert exports(library) == sorted(listed(library))
 
 
 @pytest.mark.parametrize(
-    ("library", "module"), [("assay_fortran", "assay"), ("assay_fortran_mpi", "assay_mpi")]
+    ("library", "modules"),
+    [("assay_fortran", {"__assay", "__assay_layouts"}), ("assay_fortran_mpi", {"__assay_mpi"})],
 )
-def test_a_fortran_library_exports_its_module_alone(library, module):
-    assert {name.split("_MOD_")[0] for name in exports(library)} == {f"__{module}"}
+def test_a_fortran_library_exports_its_modules_alone(library, modules):
+    assert {name.split("_MOD_")[0] for name in exports(library)} == modules

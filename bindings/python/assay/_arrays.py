@@ -1,7 +1,9 @@
 """Hands arrays in memory to the engine as they are, and refuses what it would have to convert."""
 
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,6 +104,14 @@ def numpy_array(value: object) -> NDArray[Any] | None:
         return None
 
 
+def on_own_device(value: Any) -> AbstractContextManager[object]:
+    """PyTorch exports a tensor only while its GPU is the current one."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor) and value.is_cuda:
+        return cast("AbstractContextManager[object]", torch.cuda.device(value.device))
+    return nullcontext()
+
+
 def from_dlpack(value: Any) -> _engine.Array:
     # PyTorch exports such a view without its sign.
     if getattr(value, "is_neg", bool)():
@@ -110,8 +120,9 @@ def from_dlpack(value: Any) -> _engine.Array:
         )
     if getattr(value, "requires_grad", False):
         value = value.detach()
-    try:
-        capsule = value.__dlpack__(max_version=(1, 0), copy=False)
-    except TypeError:  # Before DLPack 1.0, which never copied.
-        capsule = value.__dlpack__()
+    with on_own_device(value):
+        try:
+            capsule = value.__dlpack__(max_version=(1, 0), copy=False)
+        except TypeError:  # Before DLPack 1.0, which never copied.
+            capsule = value.__dlpack__()
     return _engine.from_dlpack(capsule)

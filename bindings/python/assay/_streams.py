@@ -1,5 +1,6 @@
 """Reads anything that has a shape, a dtype and slicing, a block at a time."""
 
+import errno
 import itertools
 import math
 import os
@@ -123,6 +124,11 @@ class Stream:
 
 def _in_temporary_file(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
     with tempfile.TemporaryFile() as file:
-        # Otherwise a full disk would be a bus error.
-        os.posix_fallocate(file.fileno(), 0, math.prod(shape) * dtype.itemsize)
+        try:  # Otherwise a full disk would be a bus error.
+            os.posix_fallocate(file.fileno(), 0, math.prod(shape) * dtype.itemsize)
+        except OSError as error:
+            # File systems that cannot set space aside say so with many different errors.
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+                raise
+            file.truncate(math.prod(shape) * dtype.itemsize)
         return np.memmap(file, dtype, "r+", shape=shape)

@@ -29,6 +29,41 @@ class PagedReference {
   const PagedReference& operator=(const PagedReference& other) const { return *this = Value(other); }
   // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
 
+  // Each of these is a `get` and then a `set`, so threads that update one element need a lock of their own.
+#define ASSAY_DETAIL_COMPOUND(operation)                                   \
+  template <class Operand>                                                 \
+  const PagedReference& operator operation(const Operand& operand) const { \
+    Value value = *this;                                                   \
+    value operation unwrapped(operand);                                    \
+    return *this = value;                                                  \
+  }
+  ASSAY_DETAIL_COMPOUND(+=)
+  ASSAY_DETAIL_COMPOUND(-=)
+  ASSAY_DETAIL_COMPOUND(*=)
+  ASSAY_DETAIL_COMPOUND(/=)
+  ASSAY_DETAIL_COMPOUND(%=)
+  ASSAY_DETAIL_COMPOUND(&=)
+  ASSAY_DETAIL_COMPOUND(|=)
+  ASSAY_DETAIL_COMPOUND(^=)
+  ASSAY_DETAIL_COMPOUND(<<=)
+  ASSAY_DETAIL_COMPOUND(>>=)
+#undef ASSAY_DETAIL_COMPOUND
+
+  const PagedReference& operator++() const { return *this += Value(1); }
+  const PagedReference& operator--() const { return *this -= Value(1); }
+  Value operator++(int) const {
+    Value value = *this;
+    const Value before = value++;
+    *this = value;
+    return before;
+  }
+  Value operator--(int) const {
+    Value value = *this;
+    const Value before = value--;
+    *this = value;
+    return before;
+  }
+
   // NOLINTNEXTLINE(bugprone-exception-escape): a store can fail.
   friend void swap(PagedReference first, PagedReference second) {
     const Value value = first;
@@ -37,6 +72,16 @@ class PagedReference {
   }
 
  private:
+  /// The operators of std::complex are templates, which would not convert another element's proxy.
+  template <class Other>
+  static typename Other::value_type unwrapped(const PagedReference<Other>& element) {
+    return element;
+  }
+  template <class Operand>
+  static Operand unwrapped(const Operand& operand) {
+    return operand;
+  }
+
   Array* array_;
   std::size_t index_;
 };

@@ -3,7 +3,7 @@
 // The part of CUDA's driver API that Assay calls, declared here so that a build needs no CUDA toolkit.
 // tests/device/cuda_api_check.cpp holds each type and number to cuda.h.
 
-#include "device/library.hpp"
+#include "core/shared_library.hpp"
 
 namespace assay::device::cuda {
 
@@ -20,13 +20,7 @@ enum class Status : unsigned {
   Deinitialized = 4,
   StubLibrary = 34,
   NoDevice = 100,
-  InvalidImage = 200,
   InvalidContext = 201,
-  NoBinaryForGpu = 209,
-  InvalidPtx = 218,
-  JitCompilerNotFound = 221,
-  UnsupportedPtxVersion = 222,
-  JitCompilationDisabled = 223,
 };
 enum class DeviceAttribute : unsigned { MultiprocessorCount = 16 };
 enum class PointerAttribute : unsigned { Context = 1, MemoryType = 2, DeviceOrdinal = 9 };

@@ -25,13 +25,6 @@ bool means_unknown_pointer(Status status) {
          status == Status::InvalidContext;
 }
 
-/// The image has nothing for this card, or is newer than the driver.
-bool means_unusable_image(Status status) {
-  return status == Status::InvalidImage || status == Status::NoBinaryForGpu || status == Status::InvalidPtx ||
-         status == Status::JitCompilerNotFound || status == Status::UnsupportedPtxVersion ||
-         status == Status::JitCompilationDisabled;
-}
-
 void check(const Driver& driver, const char* function, Status status) {
   if (status == Status::Success) return;
   const char* cause = nullptr;
@@ -151,13 +144,11 @@ class CudaDevice : public Device {
     const void* image = assay_cuda_image;
     const Context in = context();
     const std::scoped_lock lock(mutex_);
-    if (!tried_module_ && image != nullptr) {
-      const Status status = in.status_of(&Driver::cuModuleLoadData, &module_, image);
-      if (means_unusable_image(status))
-        module_ = nullptr;
-      else
-        check(*in.driver, "cuModuleLoadData", status);
-    }
+    // Drivers refuse an image with many different statuses. If the context itself has failed, so will the
+    // copies that take the kernels' place.
+    if (!tried_module_ && image != nullptr &&
+        in.status_of(&Driver::cuModuleLoadData, &module_, image) != Status::Success)
+      module_ = nullptr;
     tried_module_ = true;
     return module_ != nullptr;
   }

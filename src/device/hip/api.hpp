@@ -3,7 +3,7 @@
 // The part of HIP's runtime API that Assay calls, declared here so that a build needs no ROCm.
 // tests/device/hip_api_check.cpp holds each type and number to HIP's header.
 
-#include "device/library.hpp"
+#include "core/shared_library.hpp"
 
 namespace assay::device::hip {
 
@@ -17,9 +17,11 @@ enum class Status : unsigned {
   InsufficientDriver = 35,
   NoDevice = 100,
   InvalidDevice = 101,
+  NotReady = 600,
+  PeerAccessAlreadyEnabled = 704,
 };
 enum class CopyKind : unsigned { FromPointers = 4 };
-enum class PointerAttribute : unsigned { DeviceOrdinal = 9 };
+enum class PointerAttribute : unsigned { BufferId = 7, DeviceOrdinal = 9 };
 
 inline constexpr unsigned kNonBlockingStream = 1;
 inline constexpr unsigned kPortablePinning = 1;

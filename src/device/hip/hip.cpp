@@ -3,6 +3,8 @@
 #include <array>
 #include <assay/error.hpp>
 #include <future>
+#include <list>
+#include <map>
 
 #include "device/hip/api.hpp"
 #include "device/runtime.hpp"
@@ -15,6 +17,11 @@ bool means_unknown_pointer(Status status) {
   return status == Status::InvalidValue || status == Status::NotInitialized ||
          status == Status::Deinitialized || status == Status::InsufficientDriver ||
          status == Status::NoDevice || status == Status::InvalidDevice;
+}
+
+/// A healthy program leaves these behind, by polling a stream or by enabling peer access twice.
+bool is_harmless(Status status) {
+  return status == Status::NotReady || status == Status::PeerAccessAlreadyEnabled;
 }
 
 void check(const Runtime& runtime, const char* function, Status status) {
@@ -133,6 +140,39 @@ int card_of(const Runtime& runtime, const void* pointer) {
   return -1;
 }
 
+/// The number that the runtime has given to an allocation, and gives to no other. Unset if it knows none
+/// there.
+std::optional<std::uint64_t> buffer_id_of(const Runtime& runtime, const void* pointer) {
+  std::uint64_t id = 0;  // Some releases write only its lower half.
+  if (runtime.hipPointerGetAttribute(&id, PointerAttribute::BufferId, const_cast<void*>(pointer)) ==
+      Status::Success)
+    return id;
+  runtime.hipGetLastError();
+  return std::nullopt;
+}
+
+/// A device is kept for its streams and pinned memory, since freeing those waits for the whole card.
+/// hipDeviceReset destroys them unannounced. It frees all memory too, so a marker that has gone tells of it.
+DevicePtr device_for(const Card& card) {
+  struct Kept {
+    DevicePtr device;
+    std::shared_ptr<const void> marker;
+    std::optional<std::uint64_t> marker_id;
+  };
+  // Never destroyed, not even after a reset: their handles may by then name something of the program's.
+  static auto& by_card = *new std::map<int, std::list<Kept>>();
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::list<Kept>& kept = by_card[card.ordinal];
+  if (!kept.empty() && !kept.back().marker_id) return std::make_shared<HipDevice>(card);
+  if (kept.empty() || buffer_id_of(*card.runtime, kept.back().marker.get()) != kept.back().marker_id) {
+    const auto device = std::make_shared<HipDevice>(card);
+    const std::shared_ptr<const void> marker = device->allocate(1);
+    kept.push_back({device, marker, buffer_id_of(*card.runtime, marker.get())});
+  }
+  return kept.back().device;
+}
+
 }  // namespace
 
 std::vector<DevicePtr> find() {
@@ -160,7 +200,8 @@ std::optional<Residence> locate_and_wait(const void* pointer, void* stream) {
   const auto ask = [&] { return card_of(runtime, pointer); };
   const Card card{&runtime, pending == Status::Success ? ask() : std::async(std::launch::async, ask).get()};
   if (card.ordinal < 0 && stream == nullptr) return std::nullopt;
-  check(runtime, "call before the check, which hipGetLastError has not cleared,", pending);
+  if (!is_harmless(pending))
+    check(runtime, "call before the check, which hipGetLastError has not cleared,", pending);
 
   // The handles of the default streams mean those of the caller's card.
   if (stream != nullptr)
@@ -170,8 +211,7 @@ std::optional<Residence> locate_and_wait(const void* pointer, void* stream) {
     check(runtime, "hipDeviceSynchronize", runtime.hipDeviceSynchronize());
     card.call(&Runtime::hipDeviceSynchronize);
   }
-  // Not kept from one check to the next, since nothing tells when hipDeviceReset has destroyed its streams.
-  return Residence{std::make_shared<HipDevice>(card), {pointer}};
+  return Residence{device_for(card), {pointer}};
 }
 
 }  // namespace assay::device::hip

@@ -5,7 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "device/library.hpp"
+#include "core/shared_library.hpp"
 #include "device/runtime.hpp"
 
 namespace assay::device::opencl {
@@ -17,7 +17,7 @@ void check(const char* function, cl_int status);
 
 /// One of OpenCL's functions.
 #define ASSAY_CL(function) \
-  assay::device::Function<decltype(function)>(assay::device::opencl::library(), #function).address()
+  assay::Function<decltype(function)>(assay::device::opencl::library(), #function).address()
 /// Calls one that returns a status.
 #define ASSAY_CL_CALL(function, ...) assay::device::opencl::check(#function, ASSAY_CL(function)(__VA_ARGS__))
 

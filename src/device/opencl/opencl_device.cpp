@@ -1,6 +1,7 @@
 #include <array>
 #include <assay/error.hpp>
 #include <map>
+#include <utility>
 
 #include "core/embed.hpp"
 #include "device/kernels_on_host.hpp"
@@ -166,8 +167,8 @@ class ClDevice : public Device {
       return false;
     cl_context in = context();
     const std::scoped_lock lock(mutex_);
-    if (!program_) program_ = built_program(in);
-    return true;
+    if (!std::exchange(tried_program_, true)) program_ = built_program(in);
+    return program_ != nullptr;
   }
 
  private:
@@ -182,23 +183,22 @@ class ClDevice : public Device {
     return ASSAY_CL_CREATE(clCreateBuffer, clReleaseMemObject, context(), flags, size_bytes, nullptr);
   }
 
+  /// Null if the device's compiler refuses the kernels.
   std::shared_ptr<_cl_program> built_program(cl_context in) {
     std::array<const char*, 5> sources{kPrelude, assay_rule_source, assay_kernel_source, assay_recipe_source,
                                        assay_fingerprint_source};
     auto program = ASSAY_CL_CREATE(clCreateProgramWithSource, clReleaseProgram, in, cl_uint{sources.size()},
                                    sources.data(), nullptr);
-    if (ASSAY_CL(clBuildProgram)(program.get(), 1, &id_, "-cl-std=CL1.2 -w", nullptr, nullptr) == CL_SUCCESS)
-      return program;
-    std::vector<char> log(1 << 16);
-    ASSAY_CL(clGetProgramBuildInfo)
-    (program.get(), id_, CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
-    throw Error("OpenCL cannot build Assay's kernels for " + description().name + ": " + log.data());
+    const cl_int status =
+        ASSAY_CL(clBuildProgram)(program.get(), 1, &id_, "-cl-std=CL1.2 -w", nullptr, nullptr);
+    return status == CL_SUCCESS ? program : nullptr;
   }
 
   cl_device_id id_;
   std::mutex mutex_;
   std::shared_ptr<_cl_context> context_;
   std::shared_ptr<_cl_program> program_;
+  bool tried_program_ = false;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include "core/fail.hpp"
 #include "core/number.hpp"
+#include "formats/on_demand.hpp"
 
 namespace assay::hdf5 {
 namespace {
@@ -81,11 +82,14 @@ std::optional<std::size_t> decompress_blosc(Bytes input, std::span<std::byte> ou
   std::size_t size = 0;
   std::size_t stored = 0;
   std::size_t block = 0;
-  if (input.size() >= BLOSC_MIN_HEADER_LENGTH) blosc_cbuffer_sizes(input.data(), &size, &stored, &block);
-  if (stored > input.size() || blosc_cbuffer_validate(input.data(), stored, &size) != 0)
+  if (input.size() >= BLOSC_MIN_HEADER_LENGTH)
+    ASSAY_ON_DEMAND(BLOSC, blosc_cbuffer_sizes)(input.data(), &size, &stored, &block);
+  if (stored > input.size() ||
+      ASSAY_ON_DEMAND(BLOSC, blosc_cbuffer_validate)(input.data(), stored, &size) != 0)
     fail("its blosc header is damaged");
   if (size > output.size()) return std::nullopt;
-  const int decoded = blosc_decompress_ctx(input.data(), output.data(), size, /*numinternalthreads=*/1);
+  const int decoded = ASSAY_ON_DEMAND(BLOSC, blosc_decompress_ctx)(input.data(), output.data(), size,
+                                                                   /*numinternalthreads=*/1);
   if (decoded < 0 || static_cast<std::size_t>(decoded) != size)
     fail("its blosc data is damaged, or needs a codec that libblosc lacks");
   return size;

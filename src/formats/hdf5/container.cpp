@@ -68,7 +68,8 @@ Handle open_read_only(const std::string& path) {
   cache.incr_mode = H5C_incr__off;
   check(H5Pset_mdc_config(access, &cache), kSetUp);
 
-  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5"};
+  return open_with_lock_if_any(
+      access, [&] { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access); }, "open it as HDF5");
 }
 
 }  // namespace

@@ -41,9 +41,12 @@ Handle open_file(const std::string& path, bool create, bool keeps_order) {
   const Handle access = plain_access();
   // HDF5 1.8's format has large attributes and quick wide groups, and every reader knows it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST), kSetUp);
-  if (!create) return {H5Fopen(path.c_str(), H5F_ACC_RDWR, access), "open it as HDF5"};
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, group_properties(H5P_FILE_CREATE, keeps_order), access),
-          "create it"};
+  const Handle creation = group_properties(H5P_FILE_CREATE, keeps_order);
+  const auto open = [&] {
+    return create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access)
+                  : H5Fopen(path.c_str(), H5F_ACC_RDWR, access);
+  };
+  return open_with_lock_if_any(access, open, create ? "create it" : "open it as HDF5");
 }
 
 Handle dataset_properties(const ArrayInfo& info, int gzip_level) {

@@ -4,10 +4,12 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <ctime>
 #include <map>
 #include <mutex>
 
+#include "core/mpi_conflict.hpp"
 #include "formats/hdf5/hdf5.hpp"
 
 namespace assay::hdf5 {
@@ -47,9 +49,43 @@ herr_t keep_innermost(unsigned /*depth*/, const H5E_error2_t* error, void* cause
   return 0;
 }
 
+/// Empty if libhdf5 can be used. Assay's calls go to the program's libhdf5 if that was loaded first, and a
+/// parallel libhdf5 calls the program's MPI.
+std::string conflict_with_program() {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned release = 0;
+  // Even asking for libhdf5's version may start it, and so call MPI.
+  if (const auto conflict = find_mpi_conflict(&lock_depth)) return conflict->message;
+  H5get_libversion(&major, &minor, &release);
+  if (major == H5_VERS_MAJOR && (minor == H5_VERS_MINOR || major > 1)) return "";
+  return fmt::format(
+      "the program uses HDF5 {}.{}.{}, and Assay was built with {}.{}.{}; build Assay with the program's "
+      "HDF5, by "
+      "setting HDF5_ROOT",
+      major, minor, release, H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+}
+
+std::string innermost_error() {
+  std::string cause;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  return cause;
+}
+
+/// libhdf5 gives the system's error number only in its message.
+enum class LockFailure : std::uint8_t { None, Held, Unsupported };
+
+LockFailure lock_failure_in(const std::string& cause) {
+  if (cause.find("unable to lock") == std::string::npos) return LockFailure::None;
+  const bool is_held = cause.find(fmt::format("errno = {},", EWOULDBLOCK)) != std::string::npos;
+  return is_held ? LockFailure::Held : LockFailure::Unsupported;
+}
+
 }  // namespace
 
 Lock::Lock(const char* path) {
+  static const std::string& conflict = *new std::string(conflict_with_program());
+  if (!conflict.empty()) throw Error(conflict);
   library_mutex.lock();
   holder_clock.store(this_threads_clock(), std::memory_order_relaxed);
   note_progress();
@@ -79,13 +115,12 @@ LongWork::~LongWork() {
 void note_progress() { calls.store(calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
 
 void fail_to(std::string_view action) {
-  std::string cause;
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  std::string cause = innermost_error();
   if (cause.find("version") != std::string::npos) {
     cause += fmt::format(" (damaged, or written in a newer format than HDF5 {}.{}.{} reads)", H5_VERS_MAJOR,
                          H5_VERS_MINOR, H5_VERS_RELEASE);
   }
-  if (cause.find("unable to lock") != std::string::npos)
+  if (lock_failure_in(cause) == LockFailure::Held)
     cause = "another program has it open for writing, or for reading while this one would write";
   fail("cannot {}: {}", action, cause.empty() ? "libhdf5 gave no reason" : cause);
 }
@@ -119,6 +154,15 @@ Handle plain_access() {
   check(H5Pset_fapl_sec2(access), kSetUp);
   check(H5Pset_file_locking(access, /*use_file_locking=*/true, /*ignore_when_disabled=*/true), kSetUp);
   return access;
+}
+
+Handle open_with_lock_if_any(hid_t access, const std::function<hid_t()>& open, std::string_view action) {
+  hid_t file = open();
+  if (file < 0 && lock_failure_in(innermost_error()) == LockFailure::Unsupported) {
+    check(H5Pset_file_locking(access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true), kSetUp);
+    file = open();
+  }
+  return {file, action};
 }
 
 std::string adopt_text(char* text, std::string_view action) {

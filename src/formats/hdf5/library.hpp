@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,7 +19,8 @@ namespace assay::hdf5 {
 /// library prints no error stacks; the host program's setting comes back afterwards.
 class Lock {
  public:
-  /// `path` is the file being worked on, if any, and must outlive the lock.
+  /// `path` is the file being worked on, if any, and must outlive the lock. Throws if the program has
+  /// brought a libhdf5 or an MPI that Assay cannot use.
   explicit Lock(const char* path = nullptr);
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
@@ -92,8 +94,13 @@ class Handle {
   std::uint64_t generation_ = 0;
 };
 
-/// Properties for opening a file from one process, with locks where the file system has them.
+/// Properties for opening a file from one process.
 [[nodiscard]] Handle plain_access();
+
+/// `open` opens or creates a file with `access`. Where the file system has no locks, it is tried again
+/// without one: libhdf5 excuses only one of the errors that such systems give.
+[[nodiscard]] Handle open_with_lock_if_any(hid_t access, const std::function<hid_t()>& open,
+                                           std::string_view action);
 
 /// Takes over a string that libhdf5 allocated.
 [[nodiscard]] std::string adopt_text(char* text, std::string_view action);

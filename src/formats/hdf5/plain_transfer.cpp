@@ -62,7 +62,8 @@ class LibraryTransfer {
 
   void open(hid_t access) {
     const LongWork waiting;
-    file_ = Handle(H5Fopen(job_.file.c_str(), direction_.access, access), "open it as HDF5");
+    file_ = open_with_lock_if_any(
+        access, [&] { return H5Fopen(job_.file.c_str(), direction_.access, access); }, "open it as HDF5");
     dataset_ = Handle(H5Dopen2(file_, job_.dataset.c_str(), H5P_DEFAULT), "open " + job_.dataset);
     type_ = Handle(H5Dget_type(dataset_), kSetUp);
     shape_ = shape_of_space(Handle(H5Dget_space(dataset_), kSetUp));

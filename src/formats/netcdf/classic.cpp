@@ -10,6 +10,7 @@
 #include "formats/netcdf/classic_layout.hpp"
 #include "formats/netcdf/conventions.hpp"
 #include "formats/netcdf/netcdf.hpp"
+#include "formats/on_demand.hpp"
 #include "formats/tree.hpp"
 
 namespace assay::netcdf {
@@ -19,7 +20,7 @@ using Name = std::array<char, kMaxClassicNameBytes + 1>;
 static_assert(kMaxClassicNameBytes >= NC_MAX_NAME);
 
 void check(int status) {
-  if (status != NC_NOERR) fail("cannot read it as netCDF: {}", nc_strerror(status));
+  if (status != NC_NOERR) fail("cannot read it as netCDF: {}", ASSAY_ON_DEMAND(NETCDF, nc_strerror)(status));
 }
 
 DataType type_of(nc_type code, bool big_endian) {
@@ -56,25 +57,25 @@ class ClassicMetadata {
  public:
   /// An absolute path cannot be taken for a URL.
   explicit ClassicMetadata(const std::string& path) {
-    check(nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &id_));
+    check(ASSAY_ON_DEMAND(NETCDF, nc_open)(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &id_));
   }
   ClassicMetadata(const ClassicMetadata&) = delete;
   ClassicMetadata& operator=(const ClassicMetadata&) = delete;
-  ~ClassicMetadata() { nc_close(id_); }
+  ~ClassicMetadata() { ASSAY_ON_DEMAND(NETCDF, nc_close)(id_); }
 
   [[nodiscard]] TreeNode node_of(int variable) const {
     TreeNode node{.shapeless_attributes = true};
     int count = 0;
-    check(nc_inq_varnatts(id_, variable, &count));
+    check(ASSAY_ON_DEMAND(NETCDF, nc_inq_varnatts)(id_, variable, &count));
     for (int i = 0; i < count; ++i) {
       Name name{};
       nc_type code = NC_NAT;
       std::size_t length = 0;
-      check(nc_inq_attname(id_, variable, i, name.data()));
-      check(nc_inq_att(id_, variable, name.data(), &code, &length));
+      check(ASSAY_ON_DEMAND(NETCDF, nc_inq_attname)(id_, variable, i, name.data()));
+      check(ASSAY_ON_DEMAND(NETCDF, nc_inq_att)(id_, variable, name.data(), &code, &length));
       const DataType type = type_of(code, /*big_endian=*/false);
       std::string bytes(length * type.size, '\0');
-      if (length > 0) check(nc_get_att(id_, variable, name.data(), bytes.data()));
+      if (length > 0) check(ASSAY_ON_DEMAND(NETCDF, nc_get_att)(id_, variable, name.data(), bytes.data()));
       const ArrayPtr value = code == NC_CHAR ? held_text(bytes) : held_array(type, {length}, bytes);
       if (!node.attributes.emplace(name.data(), value).second)
         fail("has two attributes named \"{}\"", name.data());
@@ -87,14 +88,14 @@ class ClassicMetadata {
     nc_type code = NC_NAT;
     int rank = 0;
     int unlimited = -1;
-    check(nc_inq_unlimdim(id_, &unlimited));
-    check(nc_inq_var(id_, number, name.data(), &code, &rank, nullptr, nullptr));
+    check(ASSAY_ON_DEMAND(NETCDF, nc_inq_unlimdim)(id_, &unlimited));
+    check(ASSAY_ON_DEMAND(NETCDF, nc_inq_var)(id_, number, name.data(), &code, &rank, nullptr, nullptr));
     std::vector<int> dimensions(static_cast<std::size_t>(rank));
-    check(nc_inq_vardimid(id_, number, dimensions.data()));
+    check(ASSAY_ON_DEMAND(NETCDF, nc_inq_vardimid)(id_, number, dimensions.data()));
     Variable variable{name.data(), node_of(number), {type_of(code, /*big_endian=*/true)}};
     for (const int dimension : dimensions) {
       std::size_t length = 0;
-      check(nc_inq_dim(id_, dimension, name.data(), &length));
+      check(ASSAY_ON_DEMAND(NETCDF, nc_inq_dim)(id_, dimension, name.data(), &length));
       variable.info.shape.push_back(length);
       variable.node.axis_names.emplace_back(name.data());
     }
@@ -173,8 +174,12 @@ std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
 }
 
 std::string library_description() {
-  const std::string version = nc_inq_libvers();
-  return version.substr(0, version.find(' '));
+  try {
+    const std::string version = ASSAY_ON_DEMAND(NETCDF, nc_inq_libvers)();
+    return version.substr(0, version.find(' '));
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 }  // namespace assay::netcdf

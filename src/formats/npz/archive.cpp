@@ -5,6 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
+#include "formats/on_demand.hpp"
 
 namespace assay::npz {
 namespace {
@@ -19,14 +20,17 @@ class Archive::Stream {
   Stream(const Archive& archive, const Member& member)
       : lock_(archive.mutex_),
         name_(member.name),
-        file_(zip_fopen_index(archive.zip_, member.index, 0), zip_fclose) {
-    if (!file_) fail("cannot open its member {}: {}", name_, zip_strerror(archive.zip_));
+        file_(ASSAY_ON_DEMAND(ZIP, zip_fopen_index)(archive.zip_, member.index, 0),
+              ASSAY_ON_DEMAND(ZIP, zip_fclose)) {
+    if (!file_)
+      fail("cannot open its member {}: {}", name_, ASSAY_ON_DEMAND(ZIP, zip_strerror)(archive.zip_));
   }
 
   /// Fills `bytes` unless the member ends first, and returns how many.
   std::size_t read(std::span<std::byte> bytes) {
-    const zip_int64_t count = zip_fread(file_.get(), bytes.data(), bytes.size());
-    if (count < 0) fail("its member {} is damaged: {}", name_, zip_file_strerror(file_.get()));
+    const zip_int64_t count = ASSAY_ON_DEMAND(ZIP, zip_fread)(file_.get(), bytes.data(), bytes.size());
+    if (count < 0)
+      fail("its member {} is damaged: {}", name_, ASSAY_ON_DEMAND(ZIP, zip_file_strerror)(file_.get()));
     return static_cast<std::size_t>(count);
   }
 
@@ -36,30 +40,31 @@ class Archive::Stream {
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
 };
 
-Archive::Archive(std::shared_ptr<const File> file)
-    : file_(std::move(file)), stdio_(std::fopen(file_->path().c_str(), "rbe")) {
-  if (stdio_ == nullptr) fail_with_errno(file_->path());
+Archive::Archive(std::shared_ptr<const File> file) : file_(std::move(file)) {
   zip_error_t error;
-  zip_error_init(&error);
-  zip_source_t* source = zip_source_filep_create(stdio_, 0, -1, &error);  // It takes over the stream.
+  ASSAY_ON_DEMAND(ZIP, zip_error_init)(&error);
+  stdio_ = std::fopen(file_->path().c_str(), "rbe");
+  if (stdio_ == nullptr) fail_with_errno(file_->path());
+  zip_source_t* source =
+      ASSAY_ON_DEMAND(ZIP, zip_source_filep_create)(stdio_, 0, -1, &error);  // It takes over the stream.
   if (source == nullptr) std::fclose(stdio_);
-  if (source != nullptr) zip_ = zip_open_from_source(source, ZIP_RDONLY, &error);
-  const std::string cause = zip_error_strerror(&error);
-  zip_error_fini(&error);
+  if (source != nullptr) zip_ = ASSAY_ON_DEMAND(ZIP, zip_open_from_source)(source, ZIP_RDONLY, &error);
+  const std::string cause = ASSAY_ON_DEMAND(ZIP, zip_error_strerror)(&error);
+  ASSAY_ON_DEMAND(ZIP, zip_error_fini)(&error);
   if (zip_ != nullptr) return;
-  zip_source_free(source);
+  ASSAY_ON_DEMAND(ZIP, zip_source_free)(source);
   fail("is truncated or damaged: libzip says \"{}\"", cause);
 }
 
-Archive::~Archive() { zip_discard(zip_); }
+Archive::~Archive() { ASSAY_ON_DEMAND(ZIP, zip_discard)(zip_); }
 
 std::vector<Archive::Member> Archive::members() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Member> members;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(zip_, 0); ++i) {
+  for (zip_int64_t i = 0; i < ASSAY_ON_DEMAND(ZIP, zip_get_num_entries)(zip_, 0); ++i) {
     zip_stat_t status;
-    if (zip_stat_index(zip_, static_cast<zip_uint64_t>(i), 0, &status) != 0)
-      fail("cannot list its members: {}", zip_strerror(zip_));
+    if (ASSAY_ON_DEMAND(ZIP, zip_stat_index)(zip_, static_cast<zip_uint64_t>(i), 0, &status) != 0)
+      fail("cannot list its members: {}", ASSAY_ON_DEMAND(ZIP, zip_strerror)(zip_));
     members.push_back(
         {status.index, status.name, status.size, status.comp_size, status.crc, status.comp_method});
   }

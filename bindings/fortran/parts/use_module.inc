@@ -1,0 +1,4 @@
+  use THIS_MODULE
+#undef THIS_TYPE
+#undef THIS_CATEGORY
+#undef THIS_MODULE

@@ -1,0 +1,6 @@
+mpi:
+  - mpich
+c_stdlib:
+  - sysroot
+c_stdlib_version:
+  - "2.28"
