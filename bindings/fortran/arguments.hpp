@@ -61,6 +61,6 @@ struct CheckArguments {
   int role;
 };
 
-extern "C" ASSAY_API void assay_fortran_check(const CheckArguments* given);
-
 }  // namespace assay::fortran
+
+extern "C" ASSAY_API void assay_fortran_check(const assay::fortran::CheckArguments* given);

@@ -205,6 +205,10 @@ capture::Call call_from(const CheckArguments& given, char& blank) {
 }
 
 }  // namespace
+}  // namespace assay::fortran
+
+using namespace assay;
+using namespace assay::fortran;
 
 /// A Fortran module cannot refer to the variable without defining another.
 extern "C" ASSAY_API int assay_fortran_is_on() { return ASSAY_IS_ON() ? 1 : 0; }
@@ -229,5 +233,3 @@ extern "C" ASSAY_API int assay_fortran_recorded_shape(const char* path, int* len
   }
   return static_cast<int>(shape.size());
 }
-
-}  // namespace assay::fortran

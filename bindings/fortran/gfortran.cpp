@@ -42,6 +42,10 @@ Argument described(Passed passed) {
 void* handle_in(void* const* given) { return given != nullptr ? *given : nullptr; }
 
 }  // namespace
+}  // namespace assay::fortran
+
+using namespace assay;
+using namespace assay::fortran;
 
 #define ASSAY_ENTRY_FOR_GFORTRAN(function, role)                                                          \
   extern "C" ASSAY_API void function(                                                                     \
@@ -78,5 +82,3 @@ void* handle_in(void* const* given) { return given != nullptr ? *given : nullptr
 ASSAY_ENTRY_FOR_GFORTRAN(assay_gfortran_check, CheckRole::Check)
 ASSAY_ENTRY_FOR_GFORTRAN(assay_gfortran_input, CheckRole::Input)
 ASSAY_ENTRY_FOR_GFORTRAN(assay_gfortran_output, CheckRole::Output)
-
-}  // namespace assay::fortran

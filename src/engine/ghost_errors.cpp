@@ -116,7 +116,7 @@ void judge_ghosts(Piece::Kind kind, const GhostErrors& ghosts, const Summaries& 
   summary.error_squares = {};
   for (const auto& [key, layer] : ghosts.layers) keep_larger(summary.error_squares, layer.error_squares);
 
-  const char* name = kind == Piece::Kind::Halo ? "halo" : "boundary ghosts";
+  const char* name = kind == Piece::Kind::Halo ? kHaloMember : kBoundaryMember;
   if (!add_failed_member(name, Reason::Halo, terms.under_limits(against_array, owned.scales()),
                          ghosts.values.worst_rank, entry) ||
       !proves_cause)

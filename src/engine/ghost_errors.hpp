@@ -1,7 +1,7 @@
 #pragma once
 
-// Judges ghost cells. A ghost that differs while the owned cells pass cannot have inherited its error, so the
-// exchange or the boundary condition is then proved to be at fault.
+// Judges ghost cells. A ghost that differs while the owned cells pass is no true copy of them, so the
+// exchange or the boundary condition is then at fault, unless those cells have been overwritten since.
 
 #include <map>
 #include <tuple>
@@ -10,6 +10,10 @@
 #include "engine/reference.hpp"
 
 namespace assay {
+
+/// The names under which failed ghosts are listed below their array.
+inline constexpr const char* kHaloMember = "halo";
+inline constexpr const char* kBoundaryMember = "boundary ghosts";
 
 /// What the ghosts of one kind add up to.
 struct GhostErrors {

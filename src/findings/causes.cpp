@@ -153,11 +153,19 @@ class CauseSearch {
   RoundingVerdict rounding_;
 };
 
+bool have_one_factor(const Finding& first, const Finding& second) {
+  constexpr double kAlike = 1e-3;
+  if (first.kind != FindingKind::Scaled || second.kind != FindingKind::Scaled) return false;
+  const double factor = first.details.at("factor")[0];
+  return std::abs(factor - second.details.at("factor")[0]) <= kAlike * std::abs(factor - 1);
+}
+
 /// The largest finding of the same kind, or else this one, added after the others.
 Finding& find_or_add(Symptoms& symptoms, const Finding& wanted) {
   std::vector<Finding>& findings = symptoms.findings;
   const auto same = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
-    return finding.kind == wanted.kind && 2 * finding.count >= wanted.count;
+    return finding.kind == wanted.kind &&
+           (2 * finding.count >= wanted.count || have_one_factor(finding, wanted));
   });
   if (same != findings.end() && (wanted.kind != FindingKind::Scaled || 10 * same->count >= 9 * wanted.count))
     return *same;

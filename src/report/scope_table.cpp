@@ -160,6 +160,7 @@ void ScopeTable::enter_call(const Origin& origin) {
   call_ = count_call(path);
   previous_row_ = last_run_row_;
   unwritten_input_.clear();
+  input_with_wrong_ghosts_.clear();
 }
 
 void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std::uint64_t number) {
@@ -176,18 +177,24 @@ void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std
     (is_input ? report.failed_inputs : report.failed_outputs).push_back(name);
 
   const FailureKind kind = failure_kind(entry);
-  if (!is_rounding_alone(entry)) {
+  const auto gives_way = [](const ArrayReport& failed) {
+    const auto has_cause = [](const Finding& finding) { return finding.cause.has_value(); };
+    return is_rounding_alone(failed) ||
+           (failed.reasons == std::vector{Reason::Halo} && std::ranges::none_of(failed.findings, has_cause));
+  };
+  if (!gives_way(entry)) {
     std::erase_if(row.first_failures, [&](const ScopeFailure& earlier) {
-      return earlier.kind == kind && is_rounding_alone(earlier.entry);
+      return earlier.kind == kind && gives_way(earlier.entry);
     });
   }
   if (row.first_failure(kind) == nullptr) {
     const auto last = last_row_by_array_.find(name);
     row.first_failures.push_back({kind, entry, number, previous_row_ ? rows_[*previous_row_].report.name : "",
                                   last == last_row_by_array_.end() ? "" : rows_[last->second].report.name,
-                                  unwritten_input_});
+                                  unwritten_input_, input_with_wrong_ghosts_});
   }
   if (is_input && !is_overwritten(entry)) unwritten_input_ = name;
+  if (is_input && has_reason(entry, Reason::Halo)) input_with_wrong_ghosts_ = name;
 }
 
 void ScopeTable::note_checked(const Origin& origin) {

@@ -34,8 +34,8 @@ enum class FailureKind { Input, Output, Uncompared };
 /// Whether rounding was found to be the cause of this failure, which then shows no fault.
 [[nodiscard]] bool is_rounding_alone(const ArrayReport& entry);
 
-/// The first failure of one kind in a scope, and what led up to it. One that is only rounding gives way to a
-/// later one that is not, so that a limit which is too tight cannot hide a fault.
+/// The first failure of one kind in a scope, and what led up to it. One that is only rounding, or only
+/// ghosts without a cause, gives way to a later one that is not, so that it cannot hide a fault.
 struct ScopeFailure {
   FailureKind kind = FailureKind::Output;
   ArrayReport entry;
@@ -47,6 +47,8 @@ struct ScopeFailure {
   std::string last_checked_in;
   /// A failed input of the same call that Assay could not overwrite. Empty if there was none.
   std::string unwritten_input;
+  /// An input of the same call whose ghosts failed, likewise. Those beyond its halo were not overwritten.
+  std::string input_with_wrong_ghosts;
 };
 
 /// One scope's row of the table.
@@ -111,6 +113,7 @@ class ScopeTable {
   /// The call of the latest entry.
   Call call_;
   std::string unwritten_input_;
+  std::string input_with_wrong_ghosts_;
   /// The rows of the latest check that ran, and of the latest before the current call.
   std::optional<std::size_t> last_run_row_;
   std::optional<std::size_t> previous_row_;

@@ -101,7 +101,12 @@ std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::op
   if (failure.kind == FailureKind::Input) return input_blame(row, failure);
   if (!isolates_kernels(mode))
     return kernel + " has wrong outputs; without --resync, an earlier fault may be the cause";
-  if (failure.unwritten_input.empty()) return kernel + " is faulty";
+  if (failure.unwritten_input.empty() && failure.input_with_wrong_ghosts.empty())
+    return kernel + " is faulty";
+  if (failure.unwritten_input.empty()) {
+    return fmt::format("{} is faulty, unless it reads corners or layers of {} that its halo leaves out",
+                       kernel, short_name(failure.input_with_wrong_ghosts));
+  }
   return fmt::format(
       "{} has wrong outputs, but its input {} could not be overwritten, so the fault may lie before it",
       kernel, short_name(failure.unwritten_input));

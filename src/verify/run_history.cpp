@@ -1,12 +1,20 @@
 #include "verify/run_history.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "engine/ghost_errors.hpp"
 
 namespace assay::capture {
 namespace {
 
 bool has_failed_ghosts(const ArrayReport& entry) {
   return std::ranges::count(entry.reasons, Reason::Halo) > 0;
+}
+
+long double largest_error_in(const ArrayReport& entry) {
+  return entry.nonfinite_mismatches > 0 ? HUGE_VALL : entry.errors.value_or(Errors()).max_abs;
 }
 
 }  // namespace
@@ -31,6 +39,24 @@ void RunHistory::describe(const Metadata& array, findings::FailureContext& failu
     failure.previous = golden_.open(found->second.first, found->second.second);
 }
 
+void RunHistory::doubt_inherited_ghosts(const Metadata& array, ArrayReport& entry) const {
+  // A boundary condition that extrapolates can make an error a few times as large.
+  constexpr long double kMostGrowth = 4;
+  const auto earlier = overwritten_failures_.find(std::string(array.key.last_name()));
+  if (earlier == overwritten_failures_.end() || entry.reasons != std::vector{Reason::Halo}) return;
+  for (Finding& finding : entry.findings) {
+    const std::string_view name = finding.cause == Cause::Halo ? kHaloMember : kBoundaryMember;
+    const auto ghosts = std::ranges::find(entry.members, name, &ArrayReport::name);
+    if (ghosts == entry.members.end() ||
+        largest_error_in(*ghosts) > kMostGrowth * earlier->second.largest_error)
+      continue;
+    finding.cause.reset();
+    finding.next_step = "these ghosts may be copies of the wrong values in " +
+                        printable(earlier->second.path) +
+                        "; give that check a halo, so that they are overwritten with it";
+  }
+}
+
 void RunHistory::add(const Metadata& array, const RecordedStep& step, const ArrayReport* entry,
                      bool is_overwritten) {
   if (std::exchange(step_, array.key.step) != array.key.step) input_ghosts_.clear();
@@ -44,6 +70,11 @@ void RunHistory::add(const Metadata& array, const RecordedStep& step, const Arra
 
   std::string name(array.key.last_name());
   std::string path = array.key.path();
+  if (has_failed && is_overwritten && !array.has_halo) {
+    overwritten_failures_.insert_or_assign(name, OverwrittenFailure{path, largest_error_in(*entry)});
+  } else if (array.key.role == CheckRole::Output) {
+    overwritten_failures_.erase(name);
+  }
   if (const RecordedArray* recorded = step.find(path)) {
     latest_.insert_or_assign(std::move(name), std::pair(std::move(path), *recorded));
   } else {

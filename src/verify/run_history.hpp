@@ -18,6 +18,9 @@ class RunHistory {
 
   /// Adds what the run knows about a check that has failed. Its entry is `failure.result`.
   void describe(const Metadata& array, findings::FailureContext& failure) const;
+  /// Takes the cause from failed ghosts that may be true copies of wrong cells. That happens when a kernel
+  /// fills its own ghosts, and its output is then overwritten without them.
+  void doubt_inherited_ghosts(const Metadata& array, ArrayReport& entry) const;
   /// Takes every check in turn, after `describe`. `entry` is null for one that was not compared.
   void add(const Metadata& array, const RecordedStep& step, const ArrayReport* entry, bool is_overwritten);
 
@@ -29,6 +32,12 @@ class RunHistory {
   bool has_lasting_failure_ = false;
   /// The path and the array of each field's latest check, by its last name.
   std::unordered_map<std::string, std::pair<std::string, RecordedArray>> latest_;
+  struct OverwrittenFailure {
+    std::string path;
+    long double largest_error;
+  };
+  /// By last name, for fields whose latest values failed, and were overwritten without their ghosts.
+  std::unordered_map<std::string, OverwrittenFailure> overwritten_failures_;
   /// The ghosts of the inputs of each call in this step.
   StepNumber step_;
   std::unordered_map<std::string, Outcome> input_ghosts_;

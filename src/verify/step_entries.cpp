@@ -49,6 +49,7 @@ void Verifier::fill_in(const Metadata& array, const Target* target, const CallsB
   }
   target->comparison->finish(entry,
                              [&](findings::FailureContext& failure) { history_.describe(array, failure); });
+  history_.doubt_inherited_ghosts(array, entry);
   if (context_.ranks.size() == 1) origin.rank.reset();
 }
 

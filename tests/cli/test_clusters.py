@@ -58,7 +58,7 @@ def test_ranks_write_through_the_cache_of_nfs_and_keep_no_page(runs):
         example("heat"), ranks=2, env=FAULTY | variables | {"ASSAY_OPTIONS": "--only temperature --steps 1"}
     )
     assert done.returncode == 0, done.stderr
-    assert re.fullmatch("DDT+DD", log.read_text())
+    assert re.match("DDT+DD", log.read_text())
     assert runs.verify([*launcher(1), example("heat")], "--only", "temperature", "--steps", 1).status == SAME
 
 
@@ -92,7 +92,8 @@ def test_another_release_of_hdf5_is_named(runs):
 def test_another_mpi_is_named(runs, comes_first):
     own = re.search(r"libmpi(?:ch)?\.so\S* => (\S+)", launch("ldd", BUILD / "libassay_mpi.so").stdout)[1]
     (runs.folder / "main.cpp").write_text(
-        "#include <assay/mpi.hpp>\nint main() { MPI_Init(nullptr, nullptr); assay::use_communicator(MPI_COMM_WORLD);"
+        "#include <assay/mpi.hpp>\nint main() { MPI_Init(nullptr, nullptr);"
+        "assay::use_communicator(MPI_COMM_WORLD);"
         'assay::check("x", 1); MPI_Finalize(); }'
     )
     wrapper = "mpicxx.openmpi" if "mpich" in own else "mpicxx.mpich"

@@ -293,7 +293,10 @@ def test_verify_takes_pairs_shared_factors_and_factors_of_blocks(runs, actions, 
     runs.record(actions, "--rules", "rules.toml")
     result = runs.verify(actions, "--rules", "rules.toml")
     assert (result.status, result.report["warnings"]) == (SAME, [])
-    assert runs.verify(actions.replace(":1", ":2").replace("0:8", "0:7"), "--rules", "rules.toml").status == DIFFERENT
+    assert (
+        runs.verify(actions.replace(":1", ":2").replace("0:8", "0:7"), "--rules", "rules.toml").status
+        == DIFFERENT
+    )
 
 
 @pytest.mark.parametrize(("kind", "carried"), [("sign", -1), ("factor", 3000.0), ("factor", -1e-3)])

@@ -55,7 +55,9 @@ def test_values_that_moved_are_found_across_pieces(findings, ranks):
 def test_seams_are_those_of_the_run(findings):
     candidate = FIELD + 0.01 * NOISE * np.isin(ROWS, [39, 40, 79, 80])
     (seams,) = findings(candidate, ranks=3)
-    assert seams["text"].startswith("all within 1 cell of the seams between ranks, at 40, 80 of axis 0; all too high")
+    assert seams["text"].startswith(
+        "all within 1 cell of the seams between ranks, at 40, 80 of axis 0; all too high"
+    )
     assert "seams" not in [each["kind"] for each in findings(candidate, ranks=2)]
 
 

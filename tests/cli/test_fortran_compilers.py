@@ -1,4 +1,4 @@
-"""The standard Fortran source of the module does what gfortran's own form of it does, under flang and gfortran."""
+"""Under flang and gfortran, the module's standard source does what gfortran's own form of it does."""
 
 import h5py
 import pytest

@@ -119,6 +119,16 @@ def test_a_norm_judges_ghosts_against_the_whole_array(kernel_runs):
     assert [finding["cause"] for finding in result["/inputs/x"]["findings"]] == ["boundary"]
 
 
+@pytest.mark.parametrize(("ghost", "cause"), [(2.25, None), (9, "boundary")])
+def test_ghosts_that_may_be_copies_of_an_overwritten_failure_get_no_cause(kernel_runs, ghost, cause):
+    actions = "begin=a out=x:{}:3 end begin=b halo=x:1:0:{}:2:3:3:0 out=y:{} end"
+    kernel_runs.record(actions.format(2, 2, 1))
+    result = kernel_runs.verify(actions.format(2.25, ghost, 5), "--resync")
+    (finding,) = result["/b/inputs/x"]["findings"]
+    assert (finding["cause"], "wrong values in /a/x" in finding["next_step"]) == (cause, cause is None)
+    assert "is faulty, unless it reads corners or layers of x" in result.text
+
+
 def test_a_fingerprint_says_that_it_did_not_judge_the_halo(kernel_runs):
     kernel_runs.record("halo=x:1:1:2:3:4:5", "--fingerprint")
     result = kernel_runs.verify("halo=x:1:1:9:3:4:5")

@@ -92,8 +92,15 @@ def test_findings_and_fits_are_shown(page):
     shown, causes, fit = made.browse("""one("[href='#entry-0']").click();
         return [texts(".finding :is(.kind, p, pre)"), texts("#arrays td:nth-child(4)"),
                 one("#entry-0 .line").textContent]""")
-    assert shown == ["scaled", finding["text"], f"next: {finding['next_step']}", finding["rule"].strip()]
-    assert causes == ["scaled", "up to a sign"]
+    cause = "cause: constant (a wrong factor, sign or offset)"
+    assert shown == [
+        "scaled",
+        finding["text"],
+        cause,
+        f"next: {finding['next_step']}",
+        finding["rule"].strip(),
+    ]
+    assert causes == ["scaled; cause: constant", "up to a sign"]
     assert "divided by -1" in fit
 
 

@@ -111,6 +111,10 @@ def test_one_resync_names_exactly_three_bugs_that_are_on_together(tmp_path):
         in result.text
     )
     assert len(result.text.splitlines()) <= 50
+    # Three of the four blocks hold a single value, which shows no factor by itself.
+    (finding,) = result["/step_1/equation_of_state/pressure"]["findings"]
+    assert finding["cause"] == "single_precision"
+    assert [each["cause"] for each in result["/step_1/accelerate/inputs/pressure"]["findings"]] == ["halo"]
 
 
 def test_the_clean_port_passes_under_resync_after_its_free_run_has_failed(tmp_path):

@@ -76,7 +76,8 @@ def test_openacc_is_waited_for_and_copied_from_its_own_card(runs):
 @pytest.mark.parametrize("directive", ["acc parallel loop copy(x)", "omp target map(x)"])
 def test_gccs_runtime_without_a_gpu_has_one_copy(runs, directive):
     (runs.folder / "main.c").write_text(
-        '#include <assay/assay.h>\nint main(int count, char** words) { double x[2] = {1}; ASSAY_CHECK("x", x, 2);\n'
+        "#include <assay/assay.h>\nint main(int count, char** words) { double x[2] = {1};"
+        'ASSAY_CHECK("x", x, 2);\n'
         f'#pragma {directive}\nfor (int i = 0; i < 2; ++i) x[i] = count;\nASSAY_CHECK("y", x, 2); }}'
     )
     probe = build_against_assay(runs.folder, "gcc", "main.c", "-fopenacc", "-fopenmp", "-foffload=disable")

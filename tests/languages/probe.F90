@@ -141,7 +141,7 @@ contains
     call assay_input("quad", quad)
     call assay_scope_end()
     print "(4(i0, 1x), 2(a, '|'), 3(1x, i0))", transfer(flags, [0]), transfer(small_flag, 0_int8), words, &
-      nint(wave%re), nint(wave%im), nint(min((quad - 1) / epsilon(quad), 9.0_real128))
+      nint(wave%re), nint(wave%im), nint(real(min((quad - 1) / epsilon(quad), 9.0_real128)))
   end subroutine
 
   subroutine misuse()

@@ -32,6 +32,9 @@ def described(library):
     root = ElementTree.fromstring(subprocess.check_output(["abidw", *flags, *SUPPRESSIONS, library]))
     for symbols in root:
         symbols[:] = [symbol for symbol in symbols if not symbol.get("name", "").startswith("_Z")]
+    # abidiff reads only one of two units that have the same name, as CMake's unity sources do.
+    for number, unit in enumerate(root.iter("abi-instr")):
+        unit.set("path", f"{number}-{unit.get('path')}")
     return root
 
 

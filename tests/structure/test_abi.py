@@ -84,8 +84,17 @@ def drop_parameter(root):
         (lambda root: find(root, "enumerator", "ASSAY_F64").set("value", "99"), True),
         (lambda root: root.set("soname", "libassay.so.99"), True),
         (drop_parameter, True),
+        (lambda root: append_member(root, "CheckArguments"), True),
     ],
-    ids=["a sized struct grows", "another grows", "a member changes too", "enum", "soname", "parameter"],
+    ids=[
+        "a sized struct grows",
+        "another grows",
+        "a member changes too",
+        "enum",
+        "soname",
+        "parameter",
+        "Fortran's arguments",
+    ],
 )
 def test_a_break_is_told_from_growth(change, is_a_break):
     changed = abi.recorded("assay")

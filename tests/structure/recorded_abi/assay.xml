@@ -11,12 +11,13 @@
     <elf-symbol name="assay_finish" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_first_dataset" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_fortran_check" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
-    <elf-symbol name="assay_fortran_input" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
-    <elf-symbol name="assay_fortran_output" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+    <elf-symbol name="assay_fortran_is_on" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_fortran_recorded_shape" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
-    <elf-symbol name="assay_fortran_scope_begin" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_get_attribute" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_get_text_attribute" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+    <elf-symbol name="assay_gfortran_check" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+    <elf-symbol name="assay_gfortran_input" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
+    <elf-symbol name="assay_gfortran_output" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_input_array" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_input_block" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_node_path" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
@@ -47,77 +48,269 @@
   <elf-variable-symbols>
     <elf-symbol name="assay_may_be_on" size="4" version="ASSAY_1" is-default-version="yes" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
   </elf-variable-symbols>
-  <abi-instr address-size="64" path="descriptors.cpp" language="LANG_C_plus_plus_14">
-    <array-type-def dimensions="1" type-id="e488bf12" size-in-bits="infinite" id="65e6081d">
-      <subrange length="infinite" id="031f2035" />
-    </array-type-def>
+  <abi-instr address-size="64" path="0-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
     <array-type-def dimensions="1" type-id="3603a1b7" size-in-bits="4096" id="f4f1deef">
       <subrange length="4" type-id="f0981eeb" id="16fe7105" />
     </array-type-def>
-    <type-decl name="short int" size-in-bits="16" id="95e97e5e" />
     <type-decl name="signed char" size-in-bits="8" id="28577a57" />
-    <class-decl name="CFI_cdesc_t" size-in-bits="192" is-struct="yes" visibility="default" id="604b12c7">
-      <data-member access="public" layout-offset-in-bits="0">
-        <var-decl name="base_addr" type-id="eaa32e2f" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="64">
-        <var-decl name="elem_len" type-id="b59d7dce" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="128">
-        <var-decl name="version" type-id="95e97e5f" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="160">
-        <var-decl name="rank" type-id="13757894" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="168">
-        <var-decl name="attribute" type-id="ef96c16c" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="176">
-        <var-decl name="type" type-id="0994e386" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="192">
-        <var-decl name="dim" type-id="65e6081d" visibility="default" />
-      </data-member>
-    </class-decl>
-    <class-decl name="CFI_dim_t" size-in-bits="192" is-struct="yes" visibility="default" id="31982bc5">
-      <data-member access="public" layout-offset-in-bits="0">
-        <var-decl name="lower_bound" type-id="4fba47b8" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="64">
-        <var-decl name="extent" type-id="4fba47b8" visibility="default" />
-      </data-member>
-      <data-member access="public" layout-offset-in-bits="128">
-        <var-decl name="sm" type-id="4fba47b8" visibility="default" />
-      </data-member>
-    </class-decl>
-    <typedef-decl name="CFI_attribute_t" type-id="ee31ee44" id="ef96c16c" />
-    <typedef-decl name="CFI_cdesc_t" type-id="604b12c7" id="097be6f0" />
-    <typedef-decl name="CFI_dim_t" type-id="31982bc5" id="e488bf12" />
-    <typedef-decl name="CFI_index_t" type-id="fc84bffe" id="4fba47b8" />
-    <typedef-decl name="CFI_rank_t" type-id="ee31ee44" id="13757894" />
-    <typedef-decl name="CFI_type_t" type-id="23bd8cb5" id="0994e386" />
-    <typedef-decl name="__int16_t" type-id="95e97e5e" id="03896e23" />
     <typedef-decl name="__int8_t" type-id="28577a57" id="2171a512" />
-    <typedef-decl name="int16_t" type-id="03896e23" id="23bd8cb5" />
+    <typedef-decl name="__uint8_t" type-id="002ac4a6" id="c51d6389" />
     <typedef-decl name="int8_t" type-id="2171a512" id="ee31ee44" />
-    <typedef-decl name="ptrdiff_t" type-id="95e97e60" id="fc84bffe" />
-    <qualified-type-def type-id="097be6f0" const="yes" id="7b987a20" />
-    <pointer-type-def type-id="7b987a20" size-in-bits="64" id="9b081dbe" />
+    <typedef-decl name="uint8_t" type-id="c51d6389" id="b96825af" />
+    <type-decl name="unnamed-enum-underlying-type-8" is-anonymous="yes" size-in-bits="8" alignment-in-bits="8" id="4aba8549" />
+    <type-decl name="unsigned char" size-in-bits="8" id="002ac4a6" />
+    <qualified-type-def type-id="e0286592" const="yes" id="2403e9bb" />
+    <pointer-type-def type-id="2403e9bb" size-in-bits="64" id="4328af43" />
+    <qualified-type-def type-id="d25c4ac6" const="yes" id="2d9c7357" />
+    <pointer-type-def type-id="2d9c7357" size-in-bits="64" id="4a49cdc7" />
+    <qualified-type-def type-id="741a252f" const="yes" id="1094ac82" />
     <qualified-type-def type-id="41df289d" const="yes" id="672a121e" />
     <pointer-type-def type-id="672a121e" size-in-bits="64" id="9b3aa7dc" />
-    <qualified-type-def type-id="95e97e5f" const="yes" id="2448a865" />
+    <qualified-type-def type-id="95e97e5e" const="yes" id="2448a865" />
     <pointer-type-def type-id="2448a865" size-in-bits="64" id="6d60f45d" />
-    <pointer-type-def type-id="95e97e5f" size-in-bits="64" id="7292109c" />
+    <pointer-type-def type-id="95e97e5e" size-in-bits="64" id="7292109c" />
     <qualified-type-def type-id="eaa32e2f" const="yes" id="83be723c" />
     <pointer-type-def type-id="83be723c" size-in-bits="64" id="7acd98a2" />
+    <namespace-decl name="std">
+      <typedef-decl name="ptrdiff_t" type-id="95e97e5f" id="d368b855" />
+      <typedef-decl name="size_t" type-id="f0981eeb" id="7a51dc7f" />
+    </namespace-decl>
+    <function-decl name="assay_fortran_is_on" mangled-name="assay_fortran_is_on" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_is_on@@ASSAY_1">
+      <return type-id="95e97e5e" />
+    </function-decl>
+    <function-decl name="assay_fortran_check" mangled-name="assay_fortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_check@@ASSAY_1">
+      <parameter type-id="4328af43" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_fortran_recorded_shape" mangled-name="assay_fortran_recorded_shape" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_recorded_shape@@ASSAY_1">
+      <parameter type-id="80f4b756" />
+      <parameter type-id="7292109c" />
+      <return type-id="95e97e5e" />
+    </function-decl>
+    <function-decl name="assay_gfortran_check" mangled-name="assay_gfortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_check@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_gfortran_input" mangled-name="assay_gfortran_input" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_input@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_gfortran_output" mangled-name="assay_gfortran_output" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_output@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
     <namespace-decl name="assay">
       <namespace-decl name="fortran">
+        <enum-decl name="Category" id="f6b8574f">
+          <underlying-type type-id="9cac1fee" />
+          <enumerator name="Absent" value="0" />
+          <enumerator name="Integer" value="1" />
+          <enumerator name="Real" value="2" />
+          <enumerator name="ExtendedReal" value="3" />
+          <enumerator name="Complex" value="4" />
+          <enumerator name="ExtendedComplex" value="5" />
+          <enumerator name="Logical" value="6" />
+          <enumerator name="Character" value="7" />
+          <enumerator name="WideCharacter" value="8" />
+          <enumerator name="Unknown" value="9" />
+        </enum-decl>
+        <class-decl name="Argument" size-in-bits="2112" is-struct="yes" visibility="default" id="169a52e5">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="64">
+            <var-decl name="category" type-id="f6b8574f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="96">
+            <var-decl name="rank" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="128">
+            <var-decl name="element_bytes" type-id="9da381c4" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="192">
+            <var-decl name="extents" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="1152">
+            <var-decl name="strides_bytes" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+        </class-decl>
         <class-decl name="AxisList" size-in-bits="1024" is-struct="yes" visibility="default" id="3603a1b7">
           <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="count" type-id="95e97e5f" visibility="default" />
+            <var-decl name="count" type-id="95e97e5e" visibility="default" />
           </data-member>
           <data-member access="public" layout-offset-in-bits="64">
             <var-decl name="values" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="CheckArguments" size-in-bits="32064" is-struct="yes" visibility="default" id="e0286592">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="name" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="2112">
+            <var-decl name="array" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="4224">
+            <var-decl name="mask" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="6336">
+            <var-decl name="ids" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="8448">
+            <var-decl name="owned" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="10560">
+            <var-decl name="atol" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="12672">
+            <var-decl name="rtol" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="14784">
+            <var-decl name="scaled" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="16896">
+            <var-decl name="ulp" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="19008">
+            <var-decl name="rel_l2" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="21120">
+            <var-decl name="bits" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="23232">
+            <var-decl name="forbid_nan" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="25344">
+            <var-decl name="allow_type_change" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="27456">
+            <var-decl name="file" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="29568">
+            <var-decl name="mapped" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31680">
+            <var-decl name="layout" type-id="9b3aa7dc" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31744">
+            <var-decl name="stream" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31808">
+            <var-decl name="opencl_buffer" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31872">
+            <var-decl name="opencl_queue" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31936">
+            <var-decl name="has_opencl_buffer" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31968">
+            <var-decl name="line" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="32000">
+            <var-decl name="role" type-id="95e97e5e" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="GfortranDescriptor" size-in-bits="192" is-struct="yes" visibility="default" id="d25c4ac6">
+          <member-type access="public">
+            <enum-decl name="Type" id="24919a9b">
+              <underlying-type type-id="4aba8549" />
+              <enumerator name="Integer" value="1" />
+              <enumerator name="Logical" value="2" />
+              <enumerator name="Real" value="3" />
+              <enumerator name="Complex" value="4" />
+              <enumerator name="Character" value="5" />
+            </enum-decl>
+          </member-type>
+          <member-type access="public">
+            <class-decl name="Axis" size-in-bits="192" is-struct="yes" visibility="default" id="741a252f">
+              <data-member access="public" layout-offset-in-bits="0">
+                <var-decl name="lower_bound" type-id="d368b855" visibility="default" />
+              </data-member>
+              <data-member access="public" layout-offset-in-bits="64">
+                <var-decl name="extent" type-id="d368b855" visibility="default" />
+              </data-member>
+              <data-member access="public" layout-offset-in-bits="128">
+                <var-decl name="stride_bytes" type-id="d368b855" visibility="default" />
+              </data-member>
+            </class-decl>
+          </member-type>
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="64">
+            <var-decl name="element_bytes" type-id="7a51dc7f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="128">
+            <var-decl name="version" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="160">
+            <var-decl name="rank" type-id="ee31ee44" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="168">
+            <var-decl name="attribute" type-id="ee31ee44" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="176">
+            <var-decl name="type" type-id="b96825af" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="184">
+            <var-decl name="kind" type-id="b96825af" visibility="default" />
           </data-member>
         </class-decl>
         <class-decl name="GivenLayout" size-in-bits="14336" is-struct="yes" visibility="default" id="41df289d">
@@ -156,89 +349,12 @@
           </data-member>
         </class-decl>
         <namespace-decl name="">
-          <typedef-decl name="Argument" type-id="9b081dbe" id="456115ab" />
+          <typedef-decl name="Passed" type-id="4a49cdc7" id="f6e4b3ec" />
         </namespace-decl>
-        <function-decl name="assay_fortran_check" mangled-name="assay_fortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_check@@ASSAY_1">
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="9b3aa7dc" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="6d60f45d" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <return type-id="48b5725f" />
-        </function-decl>
-        <function-decl name="assay_fortran_input" mangled-name="assay_fortran_input" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_input@@ASSAY_1">
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="9b3aa7dc" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="6d60f45d" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <return type-id="48b5725f" />
-        </function-decl>
-        <function-decl name="assay_fortran_output" mangled-name="assay_fortran_output" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_output@@ASSAY_1">
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="9b3aa7dc" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="6d60f45d" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <parameter type-id="7acd98a2" />
-          <return type-id="48b5725f" />
-        </function-decl>
-        <function-decl name="assay_fortran_scope_begin" mangled-name="assay_fortran_scope_begin" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_scope_begin@@ASSAY_1">
-          <parameter type-id="456115ab" />
-          <parameter type-id="456115ab" />
-          <parameter type-id="6d60f45d" />
-          <return type-id="48b5725f" />
-        </function-decl>
-        <function-decl name="assay_fortran_recorded_shape" mangled-name="assay_fortran_recorded_shape" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_recorded_shape@@ASSAY_1">
-          <parameter type-id="80f4b756" />
-          <parameter type-id="7292109c" />
-          <return type-id="95e97e5f" />
-        </function-decl>
       </namespace-decl>
     </namespace-decl>
   </abi-instr>
-  <abi-instr address-size="64" path="unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
+  <abi-instr address-size="64" path="1-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
     <type-decl name="char" size-in-bits="8" id="a84c031d" />
     <array-type-def dimensions="1" type-id="a84c031d" size-in-bits="8192" id="b54ce520">
       <subrange length="1024" type-id="f0981eeb" id="c60446f8" />
@@ -248,6 +364,12 @@
       <underlying-type type-id="9cac1fee" />
       <enumerator name="ASSAY_READ_ONLY" value="0" />
       <enumerator name="ASSAY_READ_WRITE" value="1" />
+    </enum-decl>
+    <enum-decl name="assay_mapped" id="1165f86f">
+      <underlying-type type-id="9cac1fee" />
+      <enumerator name="ASSAY_MAPPED_DEFAULT" value="0" />
+      <enumerator name="ASSAY_MAPPED_HOST" value="1" />
+      <enumerator name="ASSAY_MAPPED_DEVICE" value="2" />
     </enum-decl>
     <enum-decl name="assay_order" id="91c0f27c">
       <underlying-type type-id="9cac1fee" />
@@ -288,17 +410,17 @@
       <enumerator name="ASSAY_COMPLEX_LONG_DOUBLE" value="16" />
       <enumerator name="ASSAY_NO_TYPE" value="-1" />
     </enum-decl>
-    <type-decl name="int" size-in-bits="32" id="95e97e5f" />
+    <type-decl name="int" size-in-bits="32" id="95e97e5e" />
     <array-type-def dimensions="1" type-id="9da381c4" size-in-bits="960" id="4a5e5ce1">
       <subrange length="15" type-id="f0981eeb" id="8484ba73" />
     </array-type-def>
     <array-type-def dimensions="1" type-id="9da381c4" size-in-bits="2048" id="20db67e0">
       <subrange length="32" type-id="f0981eeb" id="ae5bde82" />
     </array-type-def>
-    <array-type-def dimensions="1" type-id="95e97e5f" size-in-bits="480" id="73c97830">
+    <array-type-def dimensions="1" type-id="95e97e5e" size-in-bits="480" id="73c97830">
       <subrange length="15" type-id="f0981eeb" id="8484ba73" />
     </array-type-def>
-    <type-decl name="long int" size-in-bits="64" id="95e97e60" />
+    <type-decl name="long int" size-in-bits="64" id="95e97e5f" />
     <class-decl name="assay_block" size-in-bits="128" is-struct="yes" visibility="default" id="d8904cfa">
       <data-member access="public" layout-offset-in-bits="0">
         <var-decl name="data" type-id="eaa32e2f" visibility="default" />
@@ -307,7 +429,7 @@
         <var-decl name="layout" type-id="d3d01b8c" visibility="default" />
       </data-member>
     </class-decl>
-    <class-decl name="assay_check_options" size-in-bits="768" is-struct="yes" visibility="default" id="e26a9c8e">
+    <class-decl name="assay_check_options" size-in-bits="832" is-struct="yes" visibility="default" id="e26a9c8e">
       <data-member access="public" layout-offset-in-bits="0">
         <var-decl name="size" type-id="b59d7dce" visibility="default" />
       </data-member>
@@ -327,13 +449,13 @@
         <var-decl name="rel_l2" type-id="a0eb0f08" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="384">
-        <var-decl name="bits" type-id="95e97e5f" visibility="default" />
+        <var-decl name="bits" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="416">
-        <var-decl name="forbid_nan" type-id="95e97e5f" visibility="default" />
+        <var-decl name="forbid_nan" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="448">
-        <var-decl name="allow_type_change" type-id="95e97e5f" visibility="default" />
+        <var-decl name="allow_type_change" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="512">
         <var-decl name="stream" type-id="eaa32e2f" visibility="default" />
@@ -347,6 +469,9 @@
       <data-member access="public" layout-offset-in-bits="704">
         <var-decl name="opencl_offset_bytes" type-id="b59d7dce" visibility="default" />
       </data-member>
+      <data-member access="public" layout-offset-in-bits="768">
+        <var-decl name="mapped" type-id="412067db" visibility="default" />
+      </data-member>
     </class-decl>
     <class-decl name="assay_dataset_options" size-in-bits="256" is-struct="yes" visibility="default" id="203cdb42">
       <data-member access="public" layout-offset-in-bits="0">
@@ -359,7 +484,7 @@
         <var-decl name="chunk" type-id="505bed1a" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="192">
-        <var-decl name="gzip_level" type-id="95e97e5f" visibility="default" />
+        <var-decl name="gzip_level" type-id="95e97e5e" visibility="default" />
       </data-member>
     </class-decl>
     <class-decl name="assay_error" size-in-bits="8192" is-struct="yes" visibility="default" id="e502d669">
@@ -380,7 +505,7 @@
         <var-decl name="size" type-id="b59d7dce" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="64">
-        <var-decl name="rank" type-id="95e97e5f" visibility="default" />
+        <var-decl name="rank" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="128">
         <var-decl name="global" type-id="4a5e5ce1" visibility="default" />
@@ -425,7 +550,7 @@
         <var-decl name="halo" type-id="9da381c4" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="7488">
-        <var-decl name="halo_corners" type-id="95e97e5f" visibility="default" />
+        <var-decl name="halo_corners" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="7520">
         <var-decl name="periodic" type-id="73c97830" visibility="default" />
@@ -439,13 +564,13 @@
         <var-decl name="strategy" type-id="f1765a9d" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="160">
-        <var-decl name="add_h5_suffix" type-id="95e97e5f" visibility="default" />
+        <var-decl name="add_h5_suffix" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="192">
-        <var-decl name="file_attributes_as_datasets" type-id="95e97e5f" visibility="default" />
+        <var-decl name="file_attributes_as_datasets" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="224">
-        <var-decl name="sync" type-id="95e97e5f" visibility="default" />
+        <var-decl name="sync" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="256">
         <var-decl name="hints" type-id="13956559" visibility="default" />
@@ -453,7 +578,7 @@
     </class-decl>
     <class-decl name="assay_values" size-in-bits="2176" is-struct="yes" visibility="default" id="ad3a8e43">
       <data-member access="public" layout-offset-in-bits="0">
-        <var-decl name="rank" type-id="95e97e5f" visibility="default" />
+        <var-decl name="rank" type-id="95e97e5e" visibility="default" />
       </data-member>
       <data-member access="public" layout-offset-in-bits="64">
         <var-decl name="shape" type-id="20db67e0" visibility="default" />
@@ -462,7 +587,7 @@
         <var-decl name="values" type-id="eaa32e2f" visibility="default" />
       </data-member>
     </class-decl>
-    <typedef-decl name="__int64_t" type-id="95e97e60" id="0c9942d2" />
+    <typedef-decl name="__int64_t" type-id="95e97e5f" id="0c9942d2" />
     <typedef-decl name="__uint64_t" type-id="f0981eeb" id="8910171f" />
     <typedef-decl name="assay_access" type-id="51d6875e" id="b398f6da" />
     <typedef-decl name="assay_block" type-id="d8904cfa" id="f3b7c3f9" />
@@ -471,6 +596,7 @@
     <typedef-decl name="assay_error" type-id="e502d669" id="8a9a958e" />
     <typedef-decl name="assay_integers" type-id="b4d9dbfa" id="79e44db3" />
     <typedef-decl name="assay_layout" type-id="ef121f47" id="a809353e" />
+    <typedef-decl name="assay_mapped" type-id="1165f86f" id="412067db" />
     <typedef-decl name="assay_order" type-id="91c0f27c" id="371925a0" />
     <typedef-decl name="assay_status" type-id="9fb241ce" id="e90bca2a" />
     <typedef-decl name="assay_store_options" type-id="6263a6bf" id="7e1f506c" />
@@ -510,17 +636,17 @@
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_finish" mangled-name="assay_finish" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_finish@@ASSAY_1">
-      <return type-id="95e97e5f" />
+      <return type-id="95e97e5e" />
     </function-decl>
     <function-decl name="assay_check_array" mangled-name="assay_check_array" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_check_array@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="eaa32e2f" />
       <parameter type-id="b576f3a0" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_check_block" mangled-name="assay_check_block" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_check_block@@ASSAY_1">
@@ -530,18 +656,18 @@
       <parameter type-id="d3d01b8c" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_input_array" mangled-name="assay_input_array" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_input_array@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="eaa32e2f" />
       <parameter type-id="b576f3a0" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_input_block" mangled-name="assay_input_block" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_input_block@@ASSAY_1">
@@ -551,18 +677,18 @@
       <parameter type-id="d3d01b8c" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_output_array" mangled-name="assay_output_array" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_output_array@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="eaa32e2f" />
       <parameter type-id="b576f3a0" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_output_block" mangled-name="assay_output_block" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_output_block@@ASSAY_1">
@@ -572,7 +698,7 @@
       <parameter type-id="d3d01b8c" />
       <parameter type-id="6e65f475" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_ranks_release" mangled-name="assay_ranks_release" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_ranks_release@@ASSAY_1">
@@ -581,7 +707,7 @@
     <function-decl name="assay_scope_begin" mangled-name="assay_scope_begin" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_scope_begin@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="48b5725f" />
     </function-decl>
     <function-decl name="assay_scope_end" mangled-name="assay_scope_end" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_scope_end@@ASSAY_1">
@@ -589,13 +715,13 @@
     </function-decl>
     <function-decl name="assay_replay_next" mangled-name="assay_replay_next" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_replay_next@@ASSAY_1">
       <parameter type-id="80f4b756" />
-      <return type-id="95e97e5f" />
+      <return type-id="95e97e5e" />
     </function-decl>
     <function-decl name="assay_recorded_shape" mangled-name="assay_recorded_shape" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_recorded_shape@@ASSAY_1">
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="cb785ebf" />
-      <return type-id="95e97e5f" />
+      <return type-id="95e97e5e" />
     </function-decl>
     <function-decl name="assay_recorded_type" mangled-name="assay_recorded_type" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_recorded_type@@ASSAY_1">
       <parameter type-id="80f4b756" />
@@ -635,7 +761,7 @@
     <function-decl name="assay_create_dataset" mangled-name="assay_create_dataset" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_create_dataset@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="b576f3a0" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="a0e90a05" />
       <parameter type-id="dfbccef1" />
@@ -643,7 +769,7 @@
     </function-decl>
     <function-decl name="assay_open_dataset" mangled-name="assay_open_dataset" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_open_dataset@@ASSAY_1">
       <parameter type-id="80f4b756" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="dfbccef1" />
       <return type-id="e90bca2a" />
@@ -666,10 +792,10 @@
       <return type-id="80f4b756" />
     </function-decl>
     <function-decl name="assay_dataset_rank" mangled-name="assay_dataset_rank" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_dataset_rank@@ASSAY_1">
-      <return type-id="95e97e5f" />
+      <return type-id="95e97e5e" />
     </function-decl>
     <function-decl name="assay_dataset_length" mangled-name="assay_dataset_length" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_dataset_length@@ASSAY_1">
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <return type-id="9da381c4" />
     </function-decl>
     <function-decl name="assay_dataset_type" mangled-name="assay_dataset_type" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_dataset_type@@ASSAY_1">
@@ -718,7 +844,7 @@
     <function-decl name="assay_set_attribute" mangled-name="assay_set_attribute" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_set_attribute@@ASSAY_1">
       <parameter type-id="80f4b756" />
       <parameter type-id="b576f3a0" />
-      <parameter type-id="95e97e5f" />
+      <parameter type-id="95e97e5e" />
       <parameter type-id="505bed1a" />
       <parameter type-id="eaa32e2f" />
       <parameter type-id="dfbccef1" />

@@ -4,7 +4,7 @@
     <elf-symbol name="assay_ranks_from_mpi" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
     <elf-symbol name="assay_use_communicator" version="ASSAY_1" is-default-version="yes" type="func-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
   </elf-function-symbols>
-  <abi-instr address-size="64" path="mpi.cpp" language="LANG_C_plus_plus_14">
+  <abi-instr address-size="64" path="0-mpi.cpp" language="LANG_C_plus_plus_14">
     <type-decl name="char" size-in-bits="8" id="a84c031d" />
     <array-type-def dimensions="1" type-id="a84c031d" size-in-bits="8192" id="b54ce520">
       <subrange length="1024" type-id="f0981eeb" id="c60446f8" />
