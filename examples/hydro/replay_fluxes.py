@@ -21,7 +21,7 @@ def slopes(rows: Array) -> Array:
     differences = np.diff(rows)
     below, above = differences[:, :-1], differences[:, 1:]
     if "--bug" in sys.argv:
-        return (below + above) / 2
+        return np.asarray((below + above) / 2)
     limited = np.zeros_like(below)
     np.divide(2 * below * above, below + above, out=limited, where=below * above > 0)
     return limited
@@ -33,7 +33,7 @@ def flux(field: Array, courant: Array) -> Array:
     cells, slope = rows[:, 1:-1], slopes(rows)
     from_below = cells[:, :-1] + (1 - courant) / 2 * slope[:, :-1]
     from_above = cells[:, 1:] - (1 + courant) / 2 * slope[:, 1:]
-    return courant * np.where(courant > 0, from_below, from_above)
+    return np.asarray(courant * np.where(courant > 0, from_below, from_above))
 
 
 ny, nx = assay.recorded_shape("fluxes/inputs/density")

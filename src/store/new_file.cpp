@@ -40,7 +40,9 @@ std::unique_ptr<File> take_lock(const std::string& path, const std::string& name
     // Other errors mean that the file system has no locks.
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       lock->extend_to(1);
-      fail_in(name, "another process is creating it; ranks that share a file need a communicator, as use_communicator gives");
+      fail_in(name,
+              "another process is creating it; ranks that share a file need a communicator, as "
+              "use_communicator gives");
     }
     if (identity_of(path) != lock->identity()) continue;  // Its last holder has just removed it.
     if (lock->size() > 0 && ftruncate(descriptor, 0) != 0) fail_with_errno(name);
