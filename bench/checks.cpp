@@ -103,6 +103,7 @@ void read_bare() {
     const unsigned count = std::thread::hardware_concurrency();
     const off_t share = lseek(file, 0, SEEK_END) / count;
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (unsigned i = 0; i < count; ++i) {
       threads.emplace_back([=] {
         std::vector<char> buffer(128 << 10);

@@ -36,7 +36,8 @@ ASSAY_FUNCTION double modulus_of(double real, double imaginary) {
 
 /* For two parts of which one is not finite. */
 ASSAY_GENERIC ASSAY_FUNCTION bool nonfinite_match(Real reference, Real candidate, bool forbid_nan) {
-  const bool both_nan = !(reference >= 0 || reference < 0) && !(candidate >= 0 || candidate < 0);
+  const bool both_nan =
+      reference != reference && candidate != candidate; /* NOLINT(misc-redundant-expression) */
   return reference == candidate || (both_nan && !forbid_nan);
 }
 

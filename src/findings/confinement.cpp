@@ -39,6 +39,7 @@ std::vector<Planes> cover(MismatchPositions rest, std::vector<Planes> unused) {
   std::vector<Planes> chosen;
   while (rest.cells() > 0) {
     std::vector<std::uint64_t> counts;
+    counts.reserve(unused.size());
     for (const Planes& planes : unused) counts.push_back(rest.count_in(planes.cells(rest.shape())));
     const auto best = std::max_element(counts.begin(), counts.end());
     // Each of the others holds no more than the best, so most failures end here at once.

@@ -60,6 +60,7 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
                                               is_related ? &relations[0].relation : nullptr);
   if (guesses.rearrangement) {
     std::vector<double> values;
+    values.reserve(sample.mismatches.size());
     for (const Sample::Cell& cell : sample.mismatches) values.push_back(cell.candidate.real());
     guesses.distinct_values = count_distinct(std::move(values));
     // A piece may hold only a corner of a front, which any delay seems to shift.

@@ -49,7 +49,7 @@ bool stands_out(const MismatchPositions& all, const Box& box, std::uint64_t insi
 
 std::optional<Box> find_region(const MismatchPositions& positions, std::uint64_t bridged) {
   for (const double share : {0.0, 0.25}) {
-    const Box box = heaviest_box(positions, share, bridged);
+    Box box = heaviest_box(positions, share, bridged);
     const MismatchPositions inside = positions.split(CellSet::of(box)).first;
     if (density(inside, box) >= 0.4 && stands_out(positions, box, inside.cells())) return box;
   }

@@ -164,6 +164,7 @@ std::optional<RearrangementGuess> guess_rearrangement(const FailedArray& failed,
                                                       const Sample& sample, const Relation* rival) {
   if (sample.mismatches.empty()) return std::nullopt;
   std::vector<double> allowed;
+  allowed.reserve(sample.mismatches.size());
   for (const Sample::Cell& cell : sample.mismatches) allowed.push_back(allowed_error(sample, cell));
   const double large_error = quantile(std::move(allowed), 0.5);
   if (has_swapped_bytes(sample))

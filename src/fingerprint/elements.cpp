@@ -11,6 +11,7 @@ using Kind = DataType::Kind;
 
 std::vector<const DataType*> members_by_name(const DataType& type) {
   std::vector<const DataType*> members;
+  members.reserve(type.children.size());
   for (const DataType& member : type.children) members.push_back(&member);
   std::sort(members.begin(), members.end(), [](const DataType* first, const DataType* second) {
     return first->member_name < second->member_name;
@@ -176,6 +177,7 @@ void ElementFeeder::add_names(const DataType& type, const Column& column, Accumu
 
 std::vector<Sums> ElementFeeder::take() {
   std::vector<Sums> sums;
+  sums.reserve(accumulators_.size());
   for (Accumulator& accumulator : accumulators_) sums.push_back(accumulator.take());
   return sums;
 }

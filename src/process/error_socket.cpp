@@ -25,7 +25,8 @@ int datagram_socket() { return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_
 // Where a sandbox forbids sockets, every call on the descriptor fails, and the folder serves alone.
 ErrorSocket::ErrorSocket(const std::string& run_folder) : descriptor_(datagram_socket()) {
   const sockaddr_un address = address_for(run_folder);
-  static_cast<void>(bind(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address));
+  [[maybe_unused]] const int status =
+      bind(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address);
 }
 
 ErrorSocket::~ErrorSocket() { close(descriptor_); }

@@ -16,6 +16,7 @@ static_assert(!is_writable<Eigen::MatrixXd>() && !is_writable<Eigen::Vector2d>()
 static_assert(!is_writable<Eigen::Map<const Eigen::MatrixXd>&>() &&
               !is_writable<Eigen::Ref<const Eigen::VectorXd>&>());
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test.
 int main(int count, char** arguments) {
   const double error = error_from(count, arguments);
   Eigen::Array<double, kRows, kColumns, Eigen::RowMajor> by_rows;

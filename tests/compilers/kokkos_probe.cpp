@@ -13,6 +13,7 @@ void check_all(const char* name, double error, const View& view) {
 static_assert(assay::detail::is_writable<const Kokkos::View<double*>&>());
 static_assert(!assay::detail::is_writable<Kokkos::View<const double*>&>());
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test.
 int main(int count, char** arguments) {
   const double error = error_from(count, arguments);
   const Kokkos::ScopeGuard guard;

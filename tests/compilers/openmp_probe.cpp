@@ -11,6 +11,7 @@
 constexpr int kSide = 6;
 constexpr int kCells = kSide * kSide;
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): map clauses take sections of plain arrays.
 int main(int count, char** arguments) {
   const std::string_view mode = arguments[1];
   const double gain = count > 2 ? std::atof(arguments[2]) : 2;
@@ -55,3 +56,4 @@ int main(int count, char** arguments) {
   }
   std::printf("host %g\n", field[kSide + 1]);
 }
+// NOLINTEND(modernize-avoid-c-arrays)

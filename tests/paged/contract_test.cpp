@@ -30,6 +30,7 @@ using Indices = std::vector<std::size_t>;
 template <class Work>
 void on_threads(std::size_t count, Work work) {
   std::vector<std::future<void>> results;
+  results.reserve(count);
   for (std::size_t thread = 0; thread < count; ++thread)
     results.push_back(std::async(std::launch::async, work, thread));
   for (std::future<void>& result : results) result.get();

@@ -100,6 +100,7 @@ void check_case(unsigned seed) {
   team::on_root([&] {
     const std::vector<Stored> values = Store::open(path).open_dataset("x").read_all<Stored>().values;
     std::vector<Stored> expected;
+    expected.reserve(static_cast<std::size_t>(blocks::volume(shape)));
     for (std::int64_t index = 0; index < blocks::volume(shape); ++index)
       expected.push_back(value_at<Stored>(index));
     EXPECT_TRUE(values == expected);
@@ -123,6 +124,7 @@ TEST(Decompositions, ShortRunsCrossManyWindows) {
   const std::int64_t width = std::int64_t{3} * world.size;
   const assay::Layout columns{.offset = {0, 3 * world.rank}, .extent = {rows, 3}};
   std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(3 * rows));
   for (std::int64_t i = 0; i < 3 * rows; ++i)
     values.push_back(value_at<double>(i / 3 * width + 3 * world.rank + i % 3));
   const Store file = Store::create(team::scratch("data.h5"), {world.ranks});

@@ -19,8 +19,8 @@ namespace {
 /// Calls `work(T())` with the type that ADIOS2 gives this name.
 template <class Work>
 void with_type(const std::string& type, const std::string& owner, Work work) {
-  const auto try_each = [&](auto... zeros) {
-    return ((type == adios2::GetType<decltype(zeros)>() && (work(zeros), true)) || ...);
+  const auto try_each = [&](const auto&... zeros) {
+    return ((type == adios2::GetType<std::decay_t<decltype(zeros)>>() && (work(zeros), true)) || ...);
   };
   if (!try_each(std::string(), char(), std::int8_t(), std::int16_t(), std::int32_t(), std::int64_t(),
                 std::uint8_t(), std::uint16_t(), std::uint32_t(), std::uint64_t(), 0.0F, 0.0, 0.0L,

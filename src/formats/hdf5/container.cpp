@@ -96,6 +96,7 @@ Container::Container(std::shared_ptr<const File> file, std::shared_ptr<OpenFiles
       address_bytes == 8 && length_bytes == 8 && !has_user_block && !has_cache_image && !host_is_writing_;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a lock throws always or never, and one was taken to open it.
 Container::~Container() {
   const Lock lock(path().c_str());  // Names the file, should libhdf5 crash or loop while closing it.
   id_ = Handle();

@@ -141,6 +141,7 @@ std::uint64_t library_generation() {
   return generation;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a lock throws always or never, and one was taken to open it.
 Handle::~Handle() {
   if (id_ < 0 || is_stale()) return;
   const Lock lock;

@@ -27,6 +27,7 @@ class ObjectSource : public Source {
   std::vector<std::string> child_names() override {
     links_ = locked(file(), [&] { return links_in(*object_); });
     std::vector<std::string> names;
+    names.reserve(links_.size());
     for (const auto& link : links_) names.push_back(link.first);
     return names;
   }

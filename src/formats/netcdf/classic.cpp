@@ -61,7 +61,7 @@ class ClassicMetadata {
   }
   ClassicMetadata(const ClassicMetadata&) = delete;
   ClassicMetadata& operator=(const ClassicMetadata&) = delete;
-  ~ClassicMetadata() { ASSAY_ON_DEMAND(NETCDF, nc_close)(id_); }
+  ~ClassicMetadata() { close_(id_); }
 
   [[nodiscard]] TreeNode node_of(int variable) const {
     TreeNode node{.shapeless_attributes = true};
@@ -107,6 +107,7 @@ class ClassicMetadata {
   }
 
  private:
+  int (*close_)(int) = ASSAY_ON_DEMAND(NETCDF, nc_close);
   int id_ = -1;
 };
 
@@ -164,6 +165,7 @@ std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
   for (Variable& variable : variables) {
     TreeNode& node = variable.node;
     std::vector<Axis> axes;
+    axes.reserve(node.axis_names.size());
     for (const std::string& name : node.axis_names) axes.push_back({name, coordinates[name]});
     node.array = with_axes(node.array, std::move(axes));
     node.storage = (variable.in_records ? "in records, " : "contiguous, ") +

@@ -40,7 +40,8 @@ class Archive::Stream {
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
 };
 
-Archive::Archive(std::shared_ptr<const File> file) : file_(std::move(file)) {
+Archive::Archive(std::shared_ptr<const File> file)
+    : file_(std::move(file)), discard_(ASSAY_ON_DEMAND(ZIP, zip_discard)) {
   zip_error_t error;
   ASSAY_ON_DEMAND(ZIP, zip_error_init)(&error);
   stdio_ = std::fopen(file_->path().c_str(), "rbe");
@@ -56,7 +57,7 @@ Archive::Archive(std::shared_ptr<const File> file) : file_(std::move(file)) {
   fail("is truncated or damaged: libzip says \"{}\"", cause);
 }
 
-Archive::~Archive() { ASSAY_ON_DEMAND(ZIP, zip_discard)(zip_); }
+Archive::~Archive() { discard_(zip_); }
 
 std::vector<Archive::Member> Archive::members() const {
   const std::scoped_lock lock(mutex_);

@@ -45,6 +45,7 @@ class Archive {
   class Stream;
 
   std::shared_ptr<const File> file_;
+  void (*discard_)(zip*);
   std::FILE* stdio_ = nullptr;
   zip* zip_ = nullptr;
   mutable std::mutex mutex_;
