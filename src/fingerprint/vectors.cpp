@@ -25,6 +25,17 @@ constexpr std::size_t kLanes = hn::MaxLanes(kReals);
 using Reals = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<u64>>;
 
+/// In place of std::array, whose constructor is not compiled for this instruction set. On Arm, GCC then cannot
+/// construct the vectors in it.
+template <class Vector, std::size_t kSize>
+struct Vectors {
+  HWY_INLINE Vectors() {}  // NOLINT(modernize-use-equals-default)
+  HWY_INLINE Vector& operator[](std::size_t i) { return values[i]; }
+  HWY_INLINE const Vector& operator[](std::size_t i) const { return values[i]; }
+
+  Vector values[kSize];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 /// So many vectors go through each step together, since one alone would leave the processor waiting for it.
 constexpr std::size_t kGroup = 4;
 constexpr std::size_t kGroupLanes = kGroup * kLanes;
@@ -79,7 +90,7 @@ HWY_INLINE void for_group(Step step) {
   for (std::size_t i = 0; i < kGroup; ++i) step(i);
 }
 
-HWY_INLINE void mix(std::array<Words, kGroup>& words) {
+HWY_INLINE void mix(Vectors<Words, kGroup>& words) {
   for_group([&](std::size_t i) HWY_ATTR {
     words[i] = hn::Mul(hn::Xor(words[i], hn::ShiftRight<30>(words[i])), hn::Set(kWords, ASSAY_FIRST_FACTOR));
   });
@@ -91,9 +102,9 @@ HWY_INLINE void mix(std::array<Words, kGroup>& words) {
 
 /// As `Digits::of`, but no digit waits for the one before. Each product and difference is exact.
 template <std::size_t kCount>
-HWY_INLINE std::array<Reals, kCount> digits_of(Reals number) {
+HWY_INLINE Vectors<Reals, kCount> digits_of(Reals number) {
   const Reals base = hn::Set(kReals, ASSAY_DIGIT_BASE);
-  std::array<Reals, kCount> digits;
+  Vectors<Reals, kCount> digits;
   Reals above = digits[0] = hn::Trunc(number);
   double factor = 1;
   HWY_UNROLL(4)
@@ -113,8 +124,8 @@ struct alignas(64) TileDigits {
 
 /// Returns whether any lowest digit is not 0.
 bool split(const double* values, std::size_t tiles, double scale, TileDigits* out, TileSums& sums) {
-  std::array<Reals, ASSAY_SQUARE_DIGITS> squares;
-  squares.fill(hn::Zero(kReals));
+  Vectors<Reals, ASSAY_SQUARE_DIGITS> squares;
+  for (std::size_t i = 0; i < ASSAY_SQUARE_DIGITS; ++i) squares[i] = hn::Zero(kReals);
   Reals lowest = hn::Zero(kReals);
   for (std::size_t tile = 0; tile < tiles; ++tile) {
     HWY_UNROLL(1)
@@ -127,7 +138,7 @@ bool split(const double* values, std::size_t tiles, double scale, TileDigits* ou
         hn::Store(digits[i], kReals, &out[tile].digits[i][place]);
         hn::Store(digits[i], kReals, &out[tile].digits[i][again]);
       }
-      lowest = hn::Or(lowest, digits.back());
+      lowest = hn::Or(lowest, digits[ASSAY_DIGITS - 1]);
       const auto of_square = digits_of<ASSAY_SQUARE_DIGITS>(
           hn::Mul(hn::Mul(value, value), hn::Set(kReals, 1 / ASSAY_DIGIT_BASE)));
       HWY_UNROLL(4)
@@ -149,7 +160,7 @@ void add_to_rows(const TileDigits* split_tiles, u64 first_tile, std::size_t tile
   }
   for (std::size_t slot = 0; slot < kSums; slot += kGroupLanes) {
     const std::size_t row = slot / kTile;
-    std::array<std::array<Reals, kCount>, kGroup> totals;
+    Vectors<Vectors<Reals, kCount>, kGroup> totals;
     for_group([&](std::size_t i) HWY_ATTR {
       HWY_UNROLL(4)
       for (std::size_t digit = 0; digit < kCount; ++digit)
@@ -196,8 +207,8 @@ Hash hash_words_here(const std::byte* words, std::size_t count, u64 first) {
     const auto word = [&](std::size_t k) HWY_ATTR {
       return hn::LoadU(kWords, reinterpret_cast<const u64*>(words) + i + k * kLanes);
     };
-    std::array<Words, kGroup> once;
-    std::array<Words, kGroup> twice;
+    Vectors<Words, kGroup> once;
+    Vectors<Words, kGroup> twice;
     for_group([&](std::size_t k) HWY_ATTR {
       once[k] = hn::Add(keys, word(k));
       keys = hn::Add(keys, hn::Set(kWords, kLanes * ASSAY_GOLDEN_STEP));
