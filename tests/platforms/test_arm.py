@@ -17,9 +17,9 @@ ARM = (ASSAY, ["qemu-aarch64", Path(ASSAY).parent / PROBE])
 @pytest.mark.parametrize(("recorder", "verifier"), [(X86, ARM), (ARM, X86)], ids=["to Arm", "from Arm"])
 def test_a_run_verifies_on_the_other_processor(tmp_path, recorder, verifier, flags):
     golden = tmp_path / "golden"
-    assert launch(recorder[0], "record", golden, *flags, "--", *recorder[1], "solver").returncode == SAME
+    assert launch(recorder[0], "record", golden, *flags, "--", *recorder[1], "forms", 0).returncode == SAME
     for error, status in ((0, SAME), (1, DIFFERENT)):
-        done = launch(verifier[0], "verify", golden, "--", *verifier[1], "solver", error)
+        done = launch(verifier[0], "verify", golden, "--", *verifier[1], "forms", error)
         assert done.returncode == status, done.stdout + done.stderr
 
 
