@@ -10,7 +10,7 @@ namespace assay::fortran {
 // C arrays keep the standard library out of the recorded ABI.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 struct AxisList {
-  int count;
+  std::int64_t count;
   std::int64_t values[Axes::kMaxSize];
 };
 

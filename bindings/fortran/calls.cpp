@@ -86,7 +86,8 @@ Axes periodic_axes(const GivenLayout& given, std::size_t rank) {
   for (std::size_t axis = 0; axis < flags.size(); ++axis) {
     if (flags[axis] != 0) axes.push_back(axis);
   }
-  const auto count = std::min(static_cast<std::size_t>(std::max(given.periodic_axes.count, 0)), rank);
+  const auto count =
+      std::min(static_cast<std::size_t>(std::max<std::int64_t>(given.periodic_axes.count, 0)), rank);
   for (const std::int64_t axis : axes_from(given.periodic_axes, "periodic", count)) {
     if (axis < 1 || std::cmp_greater(axis, rank))
       fail("the layout's periodic lists axis {}, and the array's axes count from 1 to {}", axis, rank);

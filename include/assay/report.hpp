@@ -189,6 +189,8 @@ struct Origin {
   /// Where that scope was opened. Empty where it is not known.
   std::string scope_file = {};
   int scope_line = 0;
+  /// For a failure in a replay: an input of the call that the driver did not load. Empty if there was none.
+  std::string omitted_input = {};
 };
 
 /// The result for one array, or for another object that failed.

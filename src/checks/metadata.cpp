@@ -58,6 +58,11 @@ void Metadata::describe(const LocalBlock& block) {
   limits = block.call().limits;
   has_mask = block.has_mask();
   has_halo = block.has_halo();
+  const Layout& layout = block.call().layout;
+  has_periodic_nodes =
+      has_halo && !layout.shared_high.empty() && std::ranges::any_of(layout.periodic, [&](std::int64_t axis) {
+        return layout.shared_high[static_cast<std::size_t>(axis)] > 0;
+      });
   is_on_device = block.is_on_device();
   doubt_about_host_copy = block.doubt_about_host_copy();
   if (split == Split::Boxes && element_count(placement.owned.extent) > 0) boxes.push_back(placement.owned);
@@ -73,6 +78,7 @@ void Metadata::merge(Metadata other) {
   if (owns_nothing(*this)) split = other.split;
   has_mask = has_mask || other.has_mask;
   has_halo = has_halo || other.has_halo;
+  has_periodic_nodes = has_periodic_nodes || other.has_periodic_nodes;
   is_on_device = is_on_device || other.is_on_device;
   if (doubt_about_host_copy.empty()) doubt_about_host_copy = std::move(other.doubt_about_host_copy);
   keeps_a_cell = keeps_a_cell || other.keeps_a_cell;

@@ -41,6 +41,8 @@ struct Metadata {
   Limits limits = {};
   bool has_mask = false;
   bool has_halo = false;
+  /// Whether the halo wraps round an axis that has shared layers, whose last node may repeat the first.
+  bool has_periodic_nodes = false;
   bool is_on_device = false;
   /// As `LocalBlock` has it, for the first block that has one.
   std::string doubt_about_host_copy = {};

@@ -111,6 +111,7 @@ class Session {
   WeakPasses weak_passes_;
   WarnedArrays wholly_masked_;
   WarnedArrays unloaded_inputs_;
+  WarnedArrays omitted_by_driver_;
   WarnedArrays doubted_host_copies_;
 
   std::chrono::steady_clock::duration time_used_{};

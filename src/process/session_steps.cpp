@@ -38,7 +38,18 @@ void Session::end_step(const std::string& request, bool may_be_in_scope) {
   if (!may_be_in_scope) scopes_.require_none_open(request);
   const StepChecks checks = checks_.exchange(scopes_, keeps_ids());
   count_checks(checks);
-  const auto sink = [this](ArrayReport entry) { emit(std::move(entry)); };
+  std::string omitted_input;
+  if (replay_ && ranks_->is_root()) {
+    for (const CheckKey& key : replay_->omitted(checks, selection_)) {
+      omitted_by_driver_.add(key.path());
+      if (key.role == CheckRole::Input && omitted_input.empty()) omitted_input = key.name;
+    }
+  }
+  const auto sink = [&](ArrayReport entry) {
+    if (!omitted_input.empty() && entry.verdict == Verdict::Different && entry.compared > 0)
+      blame_omitted_input(omitted_input, entry);
+    emit(std::move(entry));
+  };
   // What was found comes before any error, since it often explains why the ranks have parted ways.
   if (verifier_) verifier_->end_step(checks, sink);
   if (!checks.scope_error.empty()) throw Error(checks.scope_error);
@@ -207,6 +218,7 @@ Outcome Session::finish(const std::string& failure) {
   if (verifier_) verifier_->finish(report_);
   weak_passes_.finish(report_);
   wholly_masked_.warn("the mask leaves no value to compare in", report_);
+  omitted_by_driver_.warn("the driver left out all or part of a recorded input or check:", report_);
   doubted_host_copies_.warn("without --mapped device or --mapped host, only the host's copy was used of",
                             report_);
   unloaded_inputs_.warn(

@@ -176,6 +176,7 @@ void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std
   if (failed_names_.insert(std::to_string(call_.row) + (is_input ? '<' : '>') + name).second)
     (is_input ? report.failed_inputs : report.failed_outputs).push_back(name);
 
+  if (unwritten_input_.empty()) unwritten_input_ = origin.omitted_input;
   const FailureKind kind = failure_kind(entry);
   const auto gives_way = [](const ArrayReport& failed) {
     const auto has_cause = [](const Finding& finding) { return finding.cause.has_value(); };

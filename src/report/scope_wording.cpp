@@ -108,8 +108,8 @@ std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::op
                        kernel, short_name(failure.input_with_wrong_ghosts));
   }
   return fmt::format(
-      "{} has wrong outputs, but its input {} could not be overwritten, so the fault may lie before it",
-      kernel, short_name(failure.unwritten_input));
+      "{} has wrong outputs, but its input {} was not overwritten, so the fault may lie before it", kernel,
+      short_name(failure.unwritten_input));
 }
 
 std::string faulty_kernels_text(const ScopeTable& table, std::optional<RunMode> mode) {

@@ -57,6 +57,31 @@ bool Replay::is_owed(const CheckKey& key, const CallsByScope& entered) const {
           (lies_in(key.scope, current_->path) && find_call(entered, key.scope) != nullptr));
 }
 
+std::vector<CheckKey> Replay::omitted(const StepChecks& checks, Selection& selection) const {
+  std::vector<CheckKey> keys;
+  if (!current_) return keys;
+  std::set<std::string> made;
+  for (const Metadata& array : checks.arrays) {
+    if (array.use != Metadata::Use::Loaded || array.is_sound()) made.insert(array.key.path());
+  }
+  for (const CheckKey& key : current_->step->checks) {
+    if (key.scope == current_->path && key.role != CheckRole::Output && !made.contains(key.path()) &&
+        selection.policy(key, {}, /*side=*/0))
+      keys.push_back(key);
+  }
+  return keys;
+}
+
+void blame_omitted_input(const std::string& input, ArrayReport& entry) {
+  entry.origin.value().omitted_input = input;
+  for (Finding& finding : entry.findings) {
+    finding.cause.reset();
+    finding.next_step.clear();
+    finding.rule.clear();
+  }
+  entry.hints = {fmt::format("the driver did not load all of the input {}; do that first", printable(input))};
+}
+
 void Replay::for_each_untaken(
     const std::function<void(const RecordedStep&, const std::vector<std::string>&)>& visit) const {
   for (const auto& entry : cursors_) {

@@ -2,6 +2,7 @@
 
 // Steps through the recorded calls of a scope for a driver, and knows which calls and outputs it still owes.
 
+#include <assay/report.hpp>
 #include <map>
 #include <optional>
 
@@ -33,6 +34,9 @@ class Replay {
   [[nodiscard]] bool loads(const CheckKey& key) const;
   /// Whether the driver owes this check for the current call, given the scopes that it has entered.
   [[nodiscard]] bool is_owed(const CheckKey& key, const CallsByScope& entered) const;
+  /// The selected inputs and plain checks of the current call that the driver has left out, wholly or in
+  /// part.
+  [[nodiscard]] std::vector<CheckKey> omitted(const StepChecks& checks, Selection& selection) const;
   /// Visits each step with calls that the driver has not taken, and their paths. It involves no other rank.
   void for_each_untaken(
       const std::function<void(const RecordedStep&, const std::vector<std::string>&)>& visit) const;
@@ -56,5 +60,9 @@ class Replay {
   std::map<std::string, Cursor> cursors_;
   std::optional<Call> current_;
 };
+
+/// For a failure in a call whose `input` was not loaded. The kernel ran on other values, so nothing is proved
+/// of it.
+void blame_omitted_input(const std::string& input, ArrayReport& entry);
 
 }  // namespace assay::capture

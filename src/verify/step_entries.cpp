@@ -50,6 +50,11 @@ void Verifier::fill_in(const Metadata& array, const Target* target, const CallsB
   target->comparison->finish(entry,
                              [&](findings::FailureContext& failure) { history_.describe(array, failure); });
   history_.doubt_inherited_ghosts(array, entry);
+  if (array.has_periodic_nodes && entry.reasons == std::vector{Reason::Halo}) {
+    entry.hints.emplace_back(
+        "along a periodic axis the cell after the last is the first; if the last node repeats the first, "
+        "leave that axis out of `periodic`");
+  }
   if (context_.ranks.size() == 1) origin.rank.reset();
 }
 

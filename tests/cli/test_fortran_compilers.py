@@ -13,6 +13,7 @@ COMPILERS = {
     "flang": ("flang-new-19", [], LLVM_LIBRARIES),
     "standard gfortran": ("gfortran", STANDARD, []),
     "gfortran": ("gfortran", [], []),
+    "packing gfortran": ("gfortran", ["-fpack-derived"], ["-fpack-derived"]),
 }
 
 

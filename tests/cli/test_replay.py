@@ -118,3 +118,19 @@ def test_outside_a_replay_a_driver_gets_no_call_and_fails(recorded, mode):
 def test_fail_fast_ends_the_replay_at_the_first_failed_call(recorded):
     result = recorded.replay(driver(call(0, 9), *CALLS[1:]), "--fail-fast")
     assert (result.status, list(result.verdicts)) == (DIFFERENT, ["/step_1/k/y"])
+
+
+def test_a_kernel_is_not_blamed_for_an_input_that_its_driver_left_out(kernel_runs):
+    kernel_runs.record("begin=k in=x:1 out=y:1:2:3:4:5:6:7:8 scalar=e:1 end")
+    result = kernel_runs.replay(driver("begin=k out=y:2:4:6:8:10:12:14:16 scalar=e:1 end"))
+    assert (result.status, [finding["cause"] for finding in result["/k/y"]["findings"]]) == (
+        DIFFERENT,
+        [None],
+    )
+    assert "its input x was not overwritten" in result.text
+    assert "is faulty" not in result.text
+    result = kernel_runs.replay(driver("begin=k in=x:0 out=y:1:2:3:4:5:6:7:8 end"))
+    assert (result.status, result.report["warnings"]) == (
+        SAME,
+        ["the driver left out all or part of a recorded input or check: /k/e"],
+    )

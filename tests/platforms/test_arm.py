@@ -18,8 +18,8 @@ ARM = (ASSAY, ["qemu-aarch64", Path(ASSAY).parent / PROBE])
 def test_a_run_verifies_on_the_other_processor(tmp_path, recorder, verifier, flags):
     golden = tmp_path / "golden"
     assert launch(recorder[0], "record", golden, *flags, "--", *recorder[1], "forms", 0).returncode == SAME
-    for error, status in ((0, SAME), (1, DIFFERENT)):
-        done = launch(verifier[0], "verify", golden, "--", *verifier[1], "forms", error)
+    for error, limits, status in ((0, [], SAME), (1, ["--rel-l2", 1e-9], DIFFERENT)):
+        done = launch(verifier[0], "verify", golden, *limits, "--", *verifier[1], "forms", error)
         assert done.returncode == status, done.stdout + done.stderr
 
 

@@ -1,6 +1,6 @@
 !> Describes where a block lies in a global array.
 module assay_layouts
-  use, intrinsic :: iso_c_binding, only: c_int, c_int64_t
+  use, intrinsic :: iso_c_binding, only: c_int64_t
   use, intrinsic :: iso_fortran_env, only: int32, int64
   implicit none
   private
@@ -8,9 +8,10 @@ module assay_layouts
 
   integer, parameter :: max_rank = 15
 
-  !> A value for each axis. A count of -1 marks a list that held no integers.
+  !> A value for each axis. A count of -1 marks a list that held no integers. No type that the library reads
+  !> may have padding between its members, since a flag such as -fpack-derived would remove it.
   type, bind(C) :: axis_list
-    integer(c_int) :: count = 0
+    integer(c_int64_t) :: count = 0
     integer(c_int64_t) :: values(max_rank) = 0
   end type
 
@@ -67,7 +68,7 @@ contains
     class(*), intent(in) :: value
     integer :: place
     list%count = list%count + 1
-    place = max(1, min(list%count, max_rank))
+    place = max(1, min(int(list%count), max_rank))
     select type (value)
     type is (integer(int8))
       list%values(place) = value
