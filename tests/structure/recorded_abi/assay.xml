@@ -49,312 +49,6 @@
     <elf-symbol name="assay_may_be_on" size="4" version="ASSAY_1" is-default-version="yes" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes" />
   </elf-variable-symbols>
   <abi-instr address-size="64" path="0-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
-    <array-type-def dimensions="1" type-id="3603a1b7" size-in-bits="4096" id="f4f1deef">
-      <subrange length="4" type-id="f0981eeb" id="16fe7105" />
-    </array-type-def>
-    <type-decl name="signed char" size-in-bits="8" id="28577a57" />
-    <typedef-decl name="__int8_t" type-id="28577a57" id="2171a512" />
-    <typedef-decl name="__uint8_t" type-id="002ac4a6" id="c51d6389" />
-    <typedef-decl name="int8_t" type-id="2171a512" id="ee31ee44" />
-    <typedef-decl name="uint8_t" type-id="c51d6389" id="b96825af" />
-    <type-decl name="unnamed-enum-underlying-type-8" is-anonymous="yes" size-in-bits="8" alignment-in-bits="8" id="4aba8549" />
-    <type-decl name="unsigned char" size-in-bits="8" id="002ac4a6" />
-    <qualified-type-def type-id="e0286592" const="yes" id="2403e9bb" />
-    <pointer-type-def type-id="2403e9bb" size-in-bits="64" id="4328af43" />
-    <qualified-type-def type-id="d25c4ac6" const="yes" id="2d9c7357" />
-    <pointer-type-def type-id="2d9c7357" size-in-bits="64" id="4a49cdc7" />
-    <qualified-type-def type-id="741a252f" const="yes" id="1094ac82" />
-    <qualified-type-def type-id="41df289d" const="yes" id="672a121e" />
-    <pointer-type-def type-id="672a121e" size-in-bits="64" id="9b3aa7dc" />
-    <qualified-type-def type-id="95e97e5e" const="yes" id="2448a865" />
-    <pointer-type-def type-id="2448a865" size-in-bits="64" id="6d60f45d" />
-    <pointer-type-def type-id="95e97e5e" size-in-bits="64" id="7292109c" />
-    <qualified-type-def type-id="eaa32e2f" const="yes" id="83be723c" />
-    <pointer-type-def type-id="83be723c" size-in-bits="64" id="7acd98a2" />
-    <namespace-decl name="std">
-      <typedef-decl name="ptrdiff_t" type-id="95e97e5f" id="d368b855" />
-      <typedef-decl name="size_t" type-id="f0981eeb" id="7a51dc7f" />
-    </namespace-decl>
-    <function-decl name="assay_fortran_is_on" mangled-name="assay_fortran_is_on" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_is_on@@ASSAY_1">
-      <return type-id="95e97e5e" />
-    </function-decl>
-    <function-decl name="assay_fortran_check" mangled-name="assay_fortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_check@@ASSAY_1">
-      <parameter type-id="4328af43" />
-      <return type-id="48b5725f" />
-    </function-decl>
-    <function-decl name="assay_fortran_recorded_shape" mangled-name="assay_fortran_recorded_shape" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_recorded_shape@@ASSAY_1">
-      <parameter type-id="80f4b756" />
-      <parameter type-id="7292109c" />
-      <return type-id="95e97e5e" />
-    </function-decl>
-    <function-decl name="assay_gfortran_check" mangled-name="assay_gfortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_check@@ASSAY_1">
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="9b3aa7dc" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="6d60f45d" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="f6e4b3ec" />
-      <return type-id="48b5725f" />
-    </function-decl>
-    <function-decl name="assay_gfortran_input" mangled-name="assay_gfortran_input" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_input@@ASSAY_1">
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="9b3aa7dc" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="6d60f45d" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="f6e4b3ec" />
-      <return type-id="48b5725f" />
-    </function-decl>
-    <function-decl name="assay_gfortran_output" mangled-name="assay_gfortran_output" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_output@@ASSAY_1">
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="9b3aa7dc" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="f6e4b3ec" />
-      <parameter type-id="6d60f45d" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="7acd98a2" />
-      <parameter type-id="f6e4b3ec" />
-      <return type-id="48b5725f" />
-    </function-decl>
-    <namespace-decl name="assay">
-      <namespace-decl name="fortran">
-        <enum-decl name="Category" id="f6b8574f">
-          <underlying-type type-id="9cac1fee" />
-          <enumerator name="Absent" value="0" />
-          <enumerator name="Integer" value="1" />
-          <enumerator name="Real" value="2" />
-          <enumerator name="ExtendedReal" value="3" />
-          <enumerator name="Complex" value="4" />
-          <enumerator name="ExtendedComplex" value="5" />
-          <enumerator name="Logical" value="6" />
-          <enumerator name="Character" value="7" />
-          <enumerator name="WideCharacter" value="8" />
-          <enumerator name="Unknown" value="9" />
-        </enum-decl>
-        <class-decl name="Argument" size-in-bits="2112" is-struct="yes" visibility="default" id="169a52e5">
-          <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="64">
-            <var-decl name="category" type-id="f6b8574f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="96">
-            <var-decl name="rank" type-id="95e97e5e" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="128">
-            <var-decl name="element_bytes" type-id="9da381c4" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="192">
-            <var-decl name="extents" type-id="4a5e5ce1" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="1152">
-            <var-decl name="strides_bytes" type-id="4a5e5ce1" visibility="default" />
-          </data-member>
-        </class-decl>
-        <class-decl name="AxisList" size-in-bits="1024" is-struct="yes" visibility="default" id="3603a1b7">
-          <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="count" type-id="95e97e5e" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="64">
-            <var-decl name="values" type-id="4a5e5ce1" visibility="default" />
-          </data-member>
-        </class-decl>
-        <class-decl name="CheckArguments" size-in-bits="32064" is-struct="yes" visibility="default" id="e0286592">
-          <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="name" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="2112">
-            <var-decl name="array" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="4224">
-            <var-decl name="mask" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="6336">
-            <var-decl name="ids" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="8448">
-            <var-decl name="owned" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="10560">
-            <var-decl name="atol" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="12672">
-            <var-decl name="rtol" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="14784">
-            <var-decl name="scaled" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="16896">
-            <var-decl name="ulp" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="19008">
-            <var-decl name="rel_l2" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="21120">
-            <var-decl name="bits" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="23232">
-            <var-decl name="forbid_nan" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="25344">
-            <var-decl name="allow_type_change" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="27456">
-            <var-decl name="file" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="29568">
-            <var-decl name="mapped" type-id="169a52e5" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31680">
-            <var-decl name="layout" type-id="9b3aa7dc" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31744">
-            <var-decl name="stream" type-id="eaa32e2f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31808">
-            <var-decl name="opencl_buffer" type-id="eaa32e2f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31872">
-            <var-decl name="opencl_queue" type-id="eaa32e2f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31936">
-            <var-decl name="has_opencl_buffer" type-id="95e97e5e" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="31968">
-            <var-decl name="line" type-id="95e97e5e" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="32000">
-            <var-decl name="role" type-id="95e97e5e" visibility="default" />
-          </data-member>
-        </class-decl>
-        <class-decl name="GfortranDescriptor" size-in-bits="192" is-struct="yes" visibility="default" id="d25c4ac6">
-          <member-type access="public">
-            <enum-decl name="Type" id="24919a9b">
-              <underlying-type type-id="4aba8549" />
-              <enumerator name="Integer" value="1" />
-              <enumerator name="Logical" value="2" />
-              <enumerator name="Real" value="3" />
-              <enumerator name="Complex" value="4" />
-              <enumerator name="Character" value="5" />
-            </enum-decl>
-          </member-type>
-          <member-type access="public">
-            <class-decl name="Axis" size-in-bits="192" is-struct="yes" visibility="default" id="741a252f">
-              <data-member access="public" layout-offset-in-bits="0">
-                <var-decl name="lower_bound" type-id="d368b855" visibility="default" />
-              </data-member>
-              <data-member access="public" layout-offset-in-bits="64">
-                <var-decl name="extent" type-id="d368b855" visibility="default" />
-              </data-member>
-              <data-member access="public" layout-offset-in-bits="128">
-                <var-decl name="stride_bytes" type-id="d368b855" visibility="default" />
-              </data-member>
-            </class-decl>
-          </member-type>
-          <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="64">
-            <var-decl name="element_bytes" type-id="7a51dc7f" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="128">
-            <var-decl name="version" type-id="95e97e5e" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="160">
-            <var-decl name="rank" type-id="ee31ee44" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="168">
-            <var-decl name="attribute" type-id="ee31ee44" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="176">
-            <var-decl name="type" type-id="b96825af" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="184">
-            <var-decl name="kind" type-id="b96825af" visibility="default" />
-          </data-member>
-        </class-decl>
-        <class-decl name="GivenLayout" size-in-bits="14336" is-struct="yes" visibility="default" id="41df289d">
-          <data-member access="public" layout-offset-in-bits="0">
-            <var-decl name="global" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="1024">
-            <var-decl name="first" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="2048">
-            <var-decl name="ghosts" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="3072">
-            <var-decl name="ghosts_low" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="4096">
-            <var-decl name="ghosts_high" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="5120">
-            <var-decl name="shared_high" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="6144">
-            <var-decl name="halo" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="7168">
-            <var-decl name="halo_corners" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="8192">
-            <var-decl name="periodic_axes" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="9216">
-            <var-decl name="periodic_flags" type-id="3603a1b7" visibility="default" />
-          </data-member>
-          <data-member access="public" layout-offset-in-bits="10240">
-            <var-decl name="reserved" type-id="f4f1deef" visibility="default" />
-          </data-member>
-        </class-decl>
-        <namespace-decl name="">
-          <typedef-decl name="Passed" type-id="4a49cdc7" id="f6e4b3ec" />
-        </namespace-decl>
-      </namespace-decl>
-    </namespace-decl>
-  </abi-instr>
-  <abi-instr address-size="64" path="1-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
     <type-decl name="char" size-in-bits="8" id="a84c031d" />
     <array-type-def dimensions="1" type-id="a84c031d" size-in-bits="8192" id="b54ce520">
       <subrange length="1024" type-id="f0981eeb" id="c60446f8" />
@@ -863,5 +557,311 @@
       <parameter type-id="dfbccef1" />
       <return type-id="e90bca2a" />
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size="64" path="1-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
+    <array-type-def dimensions="1" type-id="3603a1b7" size-in-bits="4096" id="f4f1deef">
+      <subrange length="4" type-id="f0981eeb" id="16fe7105" />
+    </array-type-def>
+    <type-decl name="signed char" size-in-bits="8" id="28577a57" />
+    <typedef-decl name="__int8_t" type-id="28577a57" id="2171a512" />
+    <typedef-decl name="__uint8_t" type-id="002ac4a6" id="c51d6389" />
+    <typedef-decl name="int8_t" type-id="2171a512" id="ee31ee44" />
+    <typedef-decl name="uint8_t" type-id="c51d6389" id="b96825af" />
+    <type-decl name="unnamed-enum-underlying-type-8" is-anonymous="yes" size-in-bits="8" alignment-in-bits="8" id="4aba8549" />
+    <type-decl name="unsigned char" size-in-bits="8" id="002ac4a6" />
+    <qualified-type-def type-id="e0286592" const="yes" id="2403e9bb" />
+    <pointer-type-def type-id="2403e9bb" size-in-bits="64" id="4328af43" />
+    <qualified-type-def type-id="d25c4ac6" const="yes" id="2d9c7357" />
+    <pointer-type-def type-id="2d9c7357" size-in-bits="64" id="4a49cdc7" />
+    <qualified-type-def type-id="741a252f" const="yes" id="1094ac82" />
+    <qualified-type-def type-id="41df289d" const="yes" id="672a121e" />
+    <pointer-type-def type-id="672a121e" size-in-bits="64" id="9b3aa7dc" />
+    <qualified-type-def type-id="95e97e5e" const="yes" id="2448a865" />
+    <pointer-type-def type-id="2448a865" size-in-bits="64" id="6d60f45d" />
+    <pointer-type-def type-id="95e97e5e" size-in-bits="64" id="7292109c" />
+    <qualified-type-def type-id="eaa32e2f" const="yes" id="83be723c" />
+    <pointer-type-def type-id="83be723c" size-in-bits="64" id="7acd98a2" />
+    <namespace-decl name="std">
+      <typedef-decl name="ptrdiff_t" type-id="95e97e5f" id="d368b855" />
+      <typedef-decl name="size_t" type-id="f0981eeb" id="7a51dc7f" />
+    </namespace-decl>
+    <function-decl name="assay_fortran_is_on" mangled-name="assay_fortran_is_on" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_is_on@@ASSAY_1">
+      <return type-id="95e97e5e" />
+    </function-decl>
+    <function-decl name="assay_fortran_check" mangled-name="assay_fortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_check@@ASSAY_1">
+      <parameter type-id="4328af43" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_fortran_recorded_shape" mangled-name="assay_fortran_recorded_shape" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_fortran_recorded_shape@@ASSAY_1">
+      <parameter type-id="80f4b756" />
+      <parameter type-id="7292109c" />
+      <return type-id="95e97e5e" />
+    </function-decl>
+    <function-decl name="assay_gfortran_check" mangled-name="assay_gfortran_check" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_check@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_gfortran_input" mangled-name="assay_gfortran_input" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_input@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <function-decl name="assay_gfortran_output" mangled-name="assay_gfortran_output" visibility="default" binding="global" size-in-bits="64" elf-symbol-id="assay_gfortran_output@@ASSAY_1">
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="9b3aa7dc" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="f6e4b3ec" />
+      <parameter type-id="6d60f45d" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="7acd98a2" />
+      <parameter type-id="f6e4b3ec" />
+      <return type-id="48b5725f" />
+    </function-decl>
+    <namespace-decl name="assay">
+      <namespace-decl name="fortran">
+        <enum-decl name="Category" id="f6b8574f">
+          <underlying-type type-id="9cac1fee" />
+          <enumerator name="Absent" value="0" />
+          <enumerator name="Integer" value="1" />
+          <enumerator name="Real" value="2" />
+          <enumerator name="ExtendedReal" value="3" />
+          <enumerator name="Complex" value="4" />
+          <enumerator name="ExtendedComplex" value="5" />
+          <enumerator name="Logical" value="6" />
+          <enumerator name="Character" value="7" />
+          <enumerator name="WideCharacter" value="8" />
+          <enumerator name="Unknown" value="9" />
+        </enum-decl>
+        <class-decl name="Argument" size-in-bits="2112" is-struct="yes" visibility="default" id="169a52e5">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="64">
+            <var-decl name="category" type-id="f6b8574f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="96">
+            <var-decl name="rank" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="128">
+            <var-decl name="element_bytes" type-id="9da381c4" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="192">
+            <var-decl name="extents" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="1152">
+            <var-decl name="strides_bytes" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="AxisList" size-in-bits="1024" is-struct="yes" visibility="default" id="3603a1b7">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="count" type-id="9da381c4" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="64">
+            <var-decl name="values" type-id="4a5e5ce1" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="CheckArguments" size-in-bits="32064" is-struct="yes" visibility="default" id="e0286592">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="name" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="2112">
+            <var-decl name="array" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="4224">
+            <var-decl name="mask" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="6336">
+            <var-decl name="ids" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="8448">
+            <var-decl name="owned" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="10560">
+            <var-decl name="atol" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="12672">
+            <var-decl name="rtol" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="14784">
+            <var-decl name="scaled" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="16896">
+            <var-decl name="ulp" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="19008">
+            <var-decl name="rel_l2" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="21120">
+            <var-decl name="bits" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="23232">
+            <var-decl name="forbid_nan" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="25344">
+            <var-decl name="allow_type_change" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="27456">
+            <var-decl name="file" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="29568">
+            <var-decl name="mapped" type-id="169a52e5" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31680">
+            <var-decl name="layout" type-id="9b3aa7dc" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31744">
+            <var-decl name="stream" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31808">
+            <var-decl name="opencl_buffer" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31872">
+            <var-decl name="opencl_queue" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31936">
+            <var-decl name="has_opencl_buffer" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="31968">
+            <var-decl name="line" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="32000">
+            <var-decl name="role" type-id="95e97e5e" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="GfortranDescriptor" size-in-bits="192" is-struct="yes" visibility="default" id="d25c4ac6">
+          <member-type access="public">
+            <enum-decl name="Type" id="24919a9b">
+              <underlying-type type-id="4aba8549" />
+              <enumerator name="Integer" value="1" />
+              <enumerator name="Logical" value="2" />
+              <enumerator name="Real" value="3" />
+              <enumerator name="Complex" value="4" />
+              <enumerator name="Character" value="5" />
+            </enum-decl>
+          </member-type>
+          <member-type access="public">
+            <class-decl name="Axis" size-in-bits="192" is-struct="yes" visibility="default" id="741a252f">
+              <data-member access="public" layout-offset-in-bits="0">
+                <var-decl name="lower_bound" type-id="d368b855" visibility="default" />
+              </data-member>
+              <data-member access="public" layout-offset-in-bits="64">
+                <var-decl name="extent" type-id="d368b855" visibility="default" />
+              </data-member>
+              <data-member access="public" layout-offset-in-bits="128">
+                <var-decl name="stride_bytes" type-id="d368b855" visibility="default" />
+              </data-member>
+            </class-decl>
+          </member-type>
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="first" type-id="eaa32e2f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="64">
+            <var-decl name="element_bytes" type-id="7a51dc7f" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="128">
+            <var-decl name="version" type-id="95e97e5e" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="160">
+            <var-decl name="rank" type-id="ee31ee44" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="168">
+            <var-decl name="attribute" type-id="ee31ee44" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="176">
+            <var-decl name="type" type-id="b96825af" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="184">
+            <var-decl name="kind" type-id="b96825af" visibility="default" />
+          </data-member>
+        </class-decl>
+        <class-decl name="GivenLayout" size-in-bits="14336" is-struct="yes" visibility="default" id="41df289d">
+          <data-member access="public" layout-offset-in-bits="0">
+            <var-decl name="global" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="1024">
+            <var-decl name="first" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="2048">
+            <var-decl name="ghosts" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="3072">
+            <var-decl name="ghosts_low" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="4096">
+            <var-decl name="ghosts_high" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="5120">
+            <var-decl name="shared_high" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="6144">
+            <var-decl name="halo" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="7168">
+            <var-decl name="halo_corners" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="8192">
+            <var-decl name="periodic_axes" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="9216">
+            <var-decl name="periodic_flags" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="10240">
+            <var-decl name="reserved" type-id="f4f1deef" visibility="default" />
+          </data-member>
+        </class-decl>
+        <namespace-decl name="">
+          <typedef-decl name="Passed" type-id="4a49cdc7" id="f6e4b3ec" />
+        </namespace-decl>
+      </namespace-decl>
+    </namespace-decl>
   </abi-instr>
 </abi-corpus>
