@@ -41,11 +41,13 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
       guess_relations(sample, failed, {&arrays[0]->info().type, &arrays[1]->info().type});
   const bool is_related = !relations.empty() && relations[0].share > 0.5;
   const bool is_explained = is_related && relations[0].share > 0.9 && relations[0].relation.is_universal;
-  const bool is_noise =
-      sample.mismatch_share > 0.25 &&
-      std::all_of(sample.mismatches.begin(), sample.mismatches.end(), [&](const Sample::Cell& cell) {
-        return size_of(cell.candidate - cell.reference) < 1e-3 * sample.spread;
-      });
+  const auto are_errors_below = [&](double share_of_spread) {
+    return sample.mismatch_share > 0.25 &&
+           std::ranges::all_of(sample.mismatches, [&](const Sample::Cell& cell) {
+             return size_of(cell.candidate - cell.reference) < share_of_spread * sample.spread;
+           });
+  };
+  const bool is_noise = are_errors_below(1e-3);
   // A difference that doubles cannot hold leaves their hashes equal, as a permutation does.
   const bool is_hidden =
       std::any_of(sample.mismatches.begin(), sample.mismatches.end(),
@@ -55,6 +57,7 @@ Guesses guess(const FailedArray& failed, const Pair<ArrayPtr>& arrays) {
   if (sample.mismatch_share > 0.25 && !failed.index_in_whole)
     guesses.cells = cells_to_probe(sample, failed.box);
   for (const RelationGuess& related : relations) guesses.hypotheses.relations.push_back(related.relation);
+  if (are_errors_below(1e-11)) return guesses;  // Moving any real field by a cell changes it more.
   const std::unique_ptr<Reader> other = arrays[0] == failed.reference ? nullptr : failed.reference->reader(0);
   guesses.rearrangement = guess_rearrangement(failed, other ? *other : *readers[0], sample,
                                               is_related ? &relations[0].relation : nullptr);

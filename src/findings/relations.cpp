@@ -69,6 +69,8 @@ struct RelationTrial {
   Relation relation;
   std::size_t fitted = 0;
   double noise = 0;
+  /// Whether its noise is no more than rounding, so that no other line can be much closer.
+  bool is_closest = false;
 };
 
 enum class Form { Factor, Offset, Both };
@@ -163,7 +165,7 @@ std::optional<RelationTrial> fit_line(Form form, const Cells& cells, double epsi
                                        0.5);
   line.slack = {8 * noise,
                 4 * epsilon * gain + 8 * std::min(by_magnitude, noise / std::max(magnitude, DBL_MIN))};
-  return RelationTrial{line, most, noise};
+  return RelationTrial{line, most, noise, noise <= 4 * rounding};
 }
 
 /// A single value lies on any line, so its factor is taken only if that has few digits.
@@ -208,6 +210,7 @@ std::optional<RelationTrial> best_line(const Cells& cells, double epsilon) {
     return std::nullopt;
   const std::optional<RelationTrial> simple =
       factor && !(offset && beats(*offset, *factor, 3)) ? factor : offset;
+  if (simple && simple->fitted == cells.size() && simple->is_closest) return simple;
   const std::optional<RelationTrial> both = fit_line(Form::Both, cells, epsilon);
   return both && (!simple || beats(*both, *simple, 10)) ? both : simple;
 }
