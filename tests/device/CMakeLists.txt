@@ -24,7 +24,8 @@ endif()
 
 # Each of these compiles only if Assay's declarations agree with the vendor's header.
 function(add_api_check runtime header)
-  find_path(ASSAY_${runtime}_INCLUDE_DIR ${header} HINTS ${ARGN})
+  # A compiler with its own sysroot, as conda has, does not see the system's headers.
+  find_path(ASSAY_${runtime}_INCLUDE_DIR ${header} HINTS ${ARGN} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} NO_DEFAULT_PATH)
   string(TOLOWER ${runtime}_api_check name)
   if(ASSAY_${runtime}_INCLUDE_DIR)
     add_library(${name} OBJECT ${name}.cpp)
