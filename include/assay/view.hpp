@@ -57,6 +57,9 @@ template <class T>
 constexpr ElementType element_type_of() {
   if constexpr (std::is_same_v<T, bool>) {
     return ElementType::Bool;
+  } else if constexpr (std::is_void_v<T>) {
+    static_assert(!std::is_void_v<T>, "Assay compares arrays of numbers");
+    return ElementType::U8;
   } else if constexpr (std::is_integral_v<T> && sizeof(T) == 1) {
     return std::is_signed_v<T> ? ElementType::I8 : ElementType::U8;
   } else if constexpr (std::is_integral_v<T> && sizeof(T) == 2) {

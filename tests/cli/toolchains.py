@@ -9,7 +9,8 @@ from support import ASSAY, SANITIZED, launch
 ROOT = Path(__file__).parents[2]
 BUILD = Path(ASSAY).parent
 LLVM_LIBRARIES = ["-L/usr/lib/llvm-19/lib", "-Wl,-rpath,/usr/lib/llvm-19/lib"]
-LINK_ASSAY = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lassay"]
+# In a conda environment, Assay needs a newer libstdc++ than the system's compilers know.
+LINK_ASSAY = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-Wl,--allow-shlib-undefined", "-lassay"]
 needs_plain_build = pytest.mark.skipif(SANITIZED, reason="it does not use this build")
 
 

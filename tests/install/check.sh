@@ -55,7 +55,7 @@ fi
 if [[ -f prefix/include/assay/fortran/assay_mpi.mod ]]; then
   cmake -S "$examples/heat" -B heat -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
   cmake --build heat --target heat_fortran record_heat | grep 'recorded 80 arrays'
-  ctest --test-dir heat --output-on-failure | grep '100% tests passed, 0 tests failed out of 3'
+  ctest --test-dir heat --output-on-failure | grep '100% tests passed.* out of 3'
   read -ra flags < <(pkg-config --cflags --libs assay-fortran-mpi)
   mpifort -ffp-contract=off "$examples/heat/heat.f90" "${flags[@]}" -o heat_fortran
   prefix/bin/assay verify heat/goldens/heat.h5 -- ./heat_fortran
