@@ -22,6 +22,7 @@ dependencies:
   - zstd
   - blosc
   - libzip
+  - pcre2
   - libnetcdf
   - adios2
   - ocl-icd

@@ -73,15 +73,14 @@ Command add_calibrate(CLI::App& program) {
   add_words(app, "--ignore", options.ignore, "Skip arrays, groups and files (repeatable)")
       ->type_name("GLOB")
       ->group(group);
-  add_words(app, "--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)")
-      ->type_name("GLOB")
-      ->group(group);
+  add_attribute_flags(app, options, group);
   app.add_flag("--forbid-nan", options.limits.forbid_nan, "Refuse runs that hold a NaN")->group(group);
   app.add_flag("--allow-type-change", options.limits.allow_type_change, "The runs may differ in precision")
       ->group(group);
   app.add_option("--rules", options.rules_file, "Start from these; an array with a rule's limit keeps it")
       ->type_name("FILE")
       ->group(group);
+  add_matching_flags(app, options);
   add_raw_flags(app, options.raw);
   add_resource_flags(app, options);
   app.footer(kCalibrateFooter);

@@ -24,6 +24,8 @@ Examples:
   assay diff ref.h5:/fields/rho rho.npy --ulp 4     one array against a .npy file
   assay diff ref/ new/ --ignore '*.log' --ignore-attr date
   assay diff ref/ new/ --rules rules.toml --profile gpu --junit report.xml
+  assay diff ref.csv new.csv --rtol 1e-6 --ignore seconds
+  assay diff whole.nc monthly/ --merge --align --attrs units
   assay diff ref/ new/ --type f32 --rtol 1e-5       raw dumps, or Fortran records
   mpirun -n 16 assay diff ref.h5 new.h5             the ranks share the work
 
@@ -109,6 +111,7 @@ Command add_diff(CLI::App& program) {
       ->type_name("");
   app.add_option("CANDIDATE", arguments->candidate, "The one to check, likewise")->required()->type_name("");
   add_comparison_flags(app, arguments->options, arguments->reports);
+  add_matching_flags(app, arguments->options);
   add_raw_flags(app, arguments->options.raw);
   app.footer(kDiffFooter);
   return {&app, [arguments](Launch& launch) { return run_diff(*arguments, launch); }};

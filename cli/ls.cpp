@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "align/aligned.hpp"
 #include "align/goldens.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
@@ -133,7 +134,8 @@ class Listing {
 
 int run_ls(const std::string& target, bool with_attributes) {
   const InputPath input(target);
-  const std::shared_ptr<Source> root = input.open();
+  const Rules no_rules({});
+  const std::shared_ptr<Source> root = open_aligned(input, no_rules, 0, input.inner);
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
   for (const std::string& component : input.inner) name = child_path(name, component, false);
   Listing listing(with_attributes, !input.inner.empty());

@@ -9,6 +9,7 @@ find_package(CLI11 2 CONFIG REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd)
 assay_on_demand(BLOSC blosc)
 assay_on_demand(ZIP libzip)
+assay_on_demand(PCRE libpcre2-8)
 
 set(netcdf_FOUND OFF)
 if(ASSAY_NETCDF)

@@ -1,5 +1,5 @@
 # assay_on_demand(NAME MODULE) finds a library that only one file format needs, by its pkg-config module, and
-# adds it to the target assay_format_libraries. src/formats/on_demand.hpp loads it when such a file is read.
+# adds it to the target assay_format_libraries. src/core/on_demand.hpp loads it when such a file is read.
 add_library(assay_format_libraries INTERFACE)
 set(assay_on_demand_files "")
 

@@ -2,9 +2,18 @@
 # so that the shared library need export only what include/assay declares.
 add_library(assay_objects OBJECT
   align/aligned.cpp
+  align/array_pair.cpp
+  align/axis_match.cpp
+  align/by_coordinates.cpp
+  align/coordinates.cpp
+  align/data_set.cpp
   align/goldens.cpp
+  align/joined_array.cpp
+  align/joined_attributes.cpp
+  align/joined_axis.cpp
+  align/joined_variable.cpp
   align/keyed.cpp
-  align/packed_arrays.cpp
+  align/merged.cpp
   align/paired.cpp
   align/rename_map.cpp
   align/reshape.cpp
@@ -43,19 +52,23 @@ add_library(assay_objects OBJECT
   compare/widen.cpp
   compare/words.cpp
   core/buffer.cpp
+  core/calendar.cpp
   core/chunked_reader.cpp
   core/data_type.cpp
   core/derived_array.cpp
   core/file.cpp
   core/flat_array.cpp
+  core/gather.cpp
   core/launcher.cpp
   core/memory_array.cpp
   core/mpi_conflict.cpp
   core/number.cpp
+  core/numpy_time.cpp
   core/pictures.cpp
   core/placement.cpp
   core/ranks.cpp
   core/raw_format.cpp
+  core/regex.cpp
   core/scratch.cpp
   core/shape.cpp
   core/shared_library.cpp
@@ -69,11 +82,14 @@ add_library(assay_objects OBJECT
   diff/diff.cpp
   diff/entry_stream.cpp
   diff/large_arrays.cpp
+  diff/members.cpp
   diff/merge.cpp
   diff/recorded_run.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
+  diff/split_folders.cpp
+  diff/text_files.cpp
   diff/tree_fingerprint.cpp
   diff/version.cpp
   diff/walk.cpp
@@ -89,6 +105,7 @@ add_library(assay_objects OBJECT
   engine/ghost_errors.cpp
   engine/heat_map_quota.cpp
   engine/heat_maps.cpp
+  engine/line_matcher.cpp
   engine/locations.cpp
   engine/merge_ranks.cpp
   engine/piece.cpp
@@ -96,6 +113,7 @@ add_library(assay_objects OBJECT
   engine/piece_store.cpp
   engine/shared_factors.cpp
   engine/tally.cpp
+  engine/text_comparison.cpp
   engine/value_comparison.cpp
   engine/weak_passes.cpp
   engine/whole_arrays.cpp
@@ -155,6 +173,15 @@ add_library(assay_objects OBJECT
   formats/raw/raw.cpp
   formats/raw/records.cpp
   formats/safetensors/safetensors.cpp
+  formats/text/column_type.cpp
+  formats/text/columns.cpp
+  formats/text/header.cpp
+  formats/text/lines.cpp
+  formats/text/numbers.cpp
+  formats/text/row.cpp
+  formats/text/table.cpp
+  formats/text/text.cpp
+  formats/text/words.cpp
   formats/tree.cpp
   golden/check_key.cpp
   golden/golden.cpp
@@ -193,6 +220,7 @@ add_library(assay_objects OBJECT
   record/golden_copier.cpp
   record/golden_recorder.cpp
   record/golden_writer.cpp
+  report/attribute_list.cpp
   report/entry_list.cpp
   report/entry_text.cpp
   report/error_map.cpp
@@ -208,6 +236,7 @@ add_library(assay_objects OBJECT
   report/html_series.cpp
   report/json.cpp
   report/junit.cpp
+  report/line_wording.cpp
   report/renderer.cpp
   report/run.cpp
   report/scope_table.cpp
@@ -219,6 +248,7 @@ add_library(assay_objects OBJECT
   report/wording.cpp
   rules/glob.cpp
   rules/reading_keys.cpp
+  rules/rename_pattern.cpp
   rules/rules.cpp
   rules/rules_file.cpp
   store/attributes.cpp

@@ -9,6 +9,7 @@
 #include <assay/view.hpp>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ struct Progress {
   /// Of the current pass over that object, from 0 to 1.
   double fraction = 0;
 };
+
+/// Which attributes are compared. `Units` keeps `units` and `calendar`.
+enum class Attributes { All, Units, None };
 
 /// The flags of `assay diff`.
 struct DiffOptions {
@@ -44,6 +48,16 @@ struct DiffOptions {
   RawFormat raw = {};
   /// The most failures that get pictures, for `write_html` and `TextStyle::maps`. Each is read once more.
   unsigned pictures = 0;
+  /// Matches axes by their names, and cells by their coordinates.
+  bool align = false;
+  /// As `align`, over the range of each axis that both sides have.
+  bool overlap = false;
+  /// Reads a folder as one data set, whose files are joined by their coordinates.
+  bool merge = false;
+  /// Unset leaves the choice to the rules file, whose default is `All`.
+  std::optional<Attributes> attrs = std::nullopt;
+  /// Regular expressions for the lines of text files to leave out.
+  std::vector<std::string> ignore_lines = {};
 };
 
 /// Compares two files or folders; "FILE:/path" picks one array or group.

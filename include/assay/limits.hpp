@@ -7,6 +7,14 @@
 
 namespace assay {
 
+/// How many of an array's finite floating-point values may exceed the limits, as long as they are under half
+/// of them. At most one of the two is above 0.
+struct Outliers {
+  std::uint64_t count = 0;
+  /// Of those values, rounded down.
+  double percent = 0;
+};
+
 /// How far a candidate value c may be from its reference r. With no limit set, they must be equal.
 ///
 /// An element passes when |c - r| <= atol + rtol |r| + scaled max|r|, or when it is within `ulp`.
@@ -25,6 +33,8 @@ struct Limits {
   bool forbid_nan = false;
   /// A changed element type is no failure by itself: the values decide.
   bool allow_type_change = false;
+  /// They do not loosen `rel_l2`, and a fingerprint excuses none.
+  Outliers outliers = {};
 };
 
 }  // namespace assay

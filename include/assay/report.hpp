@@ -21,10 +21,25 @@ enum class Verdict { Same = 0, Different = 1, Error = 2 };
 
 /// Why something differs. `Missing` is from the candidate, and `Extra` is in the candidate only. Three
 /// are for checks: blocks that do not own each cell once, another mask, and shared copies that differ.
-/// `Ids` is for rows that are matched by a key, and `Halo` for ghost cells that are not current.
-enum class Reason { Values, Norm, Shape, Type, Attributes, Missing, Extra, Layout, Mask, Copies, Ids, Halo };
+/// `Ids` is for rows that are matched by a key, `Halo` for ghost cells that are not current, and
+/// `Coordinates` for cells that have no partner at the same position.
+enum class Reason {
+  Values,
+  Norm,
+  Shape,
+  Type,
+  Attributes,
+  Missing,
+  Extra,
+  Layout,
+  Mask,
+  Copies,
+  Ids,
+  Halo,
+  Coordinates
+};
 
-/// A `File` holds no arrays and is compared as bytes; a `Link` leads nowhere.
+/// A `File` holds no arrays and is compared as text or as bytes; a `Link` leads nowhere.
 enum class ObjectKind { Array, Group, Folder, File, Link, Attribute, Member };
 
 /// One element, for showing.
@@ -38,7 +53,7 @@ struct Value {
 /// Where an element lies along a named axis, or which id its row has.
 struct Coordinate {
   std::string name;
-  /// The index, if the axis has no values of its own.
+  /// The index, if the axis has no values of its own. The text of a time is its date.
   Value value;
 };
 
@@ -193,6 +208,31 @@ struct Origin {
   std::string omitted_input = {};
 };
 
+/// One line of a text file.
+struct TextLine {
+  /// From 1.
+  std::uint64_t number = 0;
+  /// A long line is cut down to the part around the difference.
+  std::string text;
+};
+
+/// Two lines that stand for each other and differ, or a line that only one side has.
+struct LineDifference {
+  std::optional<TextLine> reference;
+  std::optional<TextLine> candidate;
+  /// The first word or number that fails, if both sides have the line.
+  std::optional<Worst> word = std::nullopt;
+};
+
+/// How the lines of two text files differ.
+struct TextDifferences {
+  std::uint64_t changed = 0;
+  std::uint64_t missing = 0;
+  std::uint64_t added = 0;
+  /// The first few.
+  std::vector<LineDifference> first = {};
+};
+
 /// The result for one array, or for another object that failed.
 struct ArrayReport {
   std::string name;
@@ -237,6 +277,10 @@ struct ArrayReport {
   bool is_blank = false;
   /// The index of the first element that fails, in C order. Set together with the findings.
   std::optional<std::vector<std::uint64_t>> first_mismatch = std::nullopt;
+  /// The values that exceed the limits and were excused. They are not among the mismatches.
+  std::uint64_t outliers = 0;
+  /// Set for a file that was compared word by word. The counts above are then of lines.
+  std::optional<TextDifferences> lines = std::nullopt;
 };
 
 /// How a program was verified. The last two prove each kernel, and not the free run.
@@ -287,6 +331,8 @@ struct [[nodiscard]] Report {
   std::optional<RunMode> mode = std::nullopt;
   /// In the order of their first calls. The functions below work them out from `arrays`.
   std::vector<ScopeReport> scopes = {};
+  /// Of text files, on both sides together.
+  std::uint64_t ignored_lines = 0;
 
   [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
   [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }

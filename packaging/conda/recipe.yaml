@@ -33,6 +33,7 @@ requirements:
     - libhwy
     - libnetcdf
     - libzip
+    - pcre2
     - nlohmann_json
     - opencl-headers
     - tomlplusplus

@@ -22,7 +22,16 @@ class Assay(CMakePackage):
 
     for tool in ("c", "cxx", "cmake@3.22:", "pkgconfig", "cereal", "cli11", "nlohmann-json@3.10:"):
         depends_on(tool, type="build")
-    for library in ("c-blosc", "fmt@8:", "highway@1:", "libdeflate", "libzip", "tomlplusplus@3:", "zstd"):
+    for library in (
+        "c-blosc",
+        "fmt@8:",
+        "highway@1:",
+        "libdeflate",
+        "libzip",
+        "pcre2",
+        "tomlplusplus@3:",
+        "zstd",
+    ):
         depends_on(library)
     depends_on("hdf5@1.10.8:+mpi", when="+mpi")
     depends_on("hdf5@1.10.8:~mpi", when="~mpi")

@@ -6,6 +6,7 @@
 
 #include "align/goldens.hpp"
 #include "align/keyed.hpp"
+#include "align/merged.hpp"
 #include "align/rename_map.hpp"
 #include "align/reshape.hpp"
 #include "core/derived_array.hpp"
@@ -16,6 +17,7 @@
 #include "core/walk_down.hpp"
 #include "fingerprint/tree.hpp"
 #include "formats/raw/raw.hpp"
+#include "formats/text/text.hpp"
 #include "formats/tree.hpp"
 
 namespace assay {
@@ -27,15 +29,21 @@ std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& rea
   return other ? std::move(other) : std::move(stored);
 }
 
+struct Side {
+  std::size_t index;
+  bool reads_text;
+};
+
 /// An object as the rules see it. It keeps the groups above it alive, since the ids of its rows may lie
 /// there.
 class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
  public:
-  AlignedObject(const Rules& rules, std::size_t side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
+  AlignedObject(const Rules& rules, Side side, std::shared_ptr<Source> stored, Rules::Cursor cursor,
                 std::shared_ptr<const AlignedObject> parent, std::string name, RenameMap renames = {},
                 std::optional<Halves> halves = std::nullopt)
       : rules_(rules),
-        side_(side),
+        side_(side.index),
+        reads_text_(side.reads_text),
         stored_(std::move(stored)),
         cursor_(std::move(cursor)),
         parent_(std::move(parent)),
@@ -43,11 +51,14 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
         renames_(std::move(renames)),
         halves_(std::move(halves)) {
     // A rule that lays an array out anew does not fit its ghosts, which have another shape.
-    if (!is_among_ghosts()) reading_ = rules.reading(cursor_, side);
+    if (!is_among_ghosts()) reading_ = rules.reading(cursor_, side_);
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
+    if (stored_->kind() == Source::Kind::Folder && reading_.merge.value_or(false)) stored_ = merged_folder();
+    if (is_text()) stored_ = as_text();
     in_golden_ = starts_a_file() ? is_marked_golden(*stored_) : parent_ && parent_->in_golden_;
-    if (side == 0 || !stored_->has_children()) return;
-    for (const Rename& rename : rules.renames(cursor_, starts_a_file())) renames_.add(rename, stored_);
+    if (side_ == 0 || !stored_->has_children()) return;
+    for (const Rename& rename : rules.renames(*stored_, cursor_, starts_a_file()))
+      renames_.add(rename, stored_);
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
@@ -77,8 +88,9 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     if (const auto pair = pairs().find(name); pair != pairs().end()) {
       const Halves halves = open_halves(name, pair->second);
       if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
-      return std::make_shared<AlignedObject>(rules_, side_, paired(halves), pair_cursor(name, pair->second),
-                                             shared_from_this(), name, RenameMap(), halves);
+      return std::make_shared<AlignedObject>(rules_, Side{side_, reads_text_}, paired(halves),
+                                             pair_cursor(name, pair->second), shared_from_this(), name,
+                                             RenameMap(), halves);
     }
     std::shared_ptr<Source> object = renames_.child(*stored_, name);
     if (renames_.leads_into(name) && !object) object = source_of({}, stored_->file());
@@ -90,8 +102,8 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
                                                         .has_children = object->has_children(),
                                                         .is_file = is_file,
                                                         .is_scope = in_golden_ && is_marked_scope(*object)});
-    return std::make_shared<AlignedObject>(rules_, side_, std::move(object), cursor, shared_from_this(), name,
-                                           renames_.below(name));
+    return std::make_shared<AlignedObject>(rules_, Side{side_, reads_text_}, std::move(object), cursor,
+                                           shared_from_this(), name, renames_.below(name));
   }
 
   /// By itself, each half could take a sign of its own, and a conjugate would pass.
@@ -106,8 +118,8 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
 
   /// Bytes that have no type have no cells or rows either.
   [[nodiscard]] bool is_laid_out_anew() const {
-    return (reading_.crop || reading_.transpose || reading_.key) && stored_->kind() == Source::Kind::Array &&
-           stored_->info().type.kind != DataType::Kind::Opaque;
+    return (reading_.crop || reading_.transpose || reading_.flip || reading_.key) &&
+           stored_->kind() == Source::Kind::Array && stored_->info().type.kind != DataType::Kind::Opaque;
   }
 
   [[nodiscard]] ArrayPtr reshaped_array() const {
@@ -119,8 +131,16 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     const std::string key = reading_.key.value_or("");
     if (key.empty() || array->info().shape.empty()) return array;
     const ArrayPtr member = member_of(array, key);
-    return with_file_in_errors(
-        stored_->file(), [&] { return keyed(array, member ? member : find_ids(key), key, stored_->file()); });
+    return with_file_in_errors(stored_->file(), [&] {
+      return keyed(array, reshaped_axes(), member ? RowIds{key, member} : find_ids(key), stored_->file());
+    });
+  }
+
+  [[nodiscard]] std::vector<Axis> reshaped_axes() const { return reshaped(stored_->axes(), reading_); }
+
+  /// Whether neither it nor anything below it needs a view.
+  [[nodiscard]] bool is_as_stored() const {
+    return stored_->kind() == Source::Kind::Group && !rules_.changes_reading();
   }
 
  private:
@@ -133,6 +153,26 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
         rules_.gives_type_by_name(cursor_, side_))
       return false;
     return fingerprint::is_stored(stored_->info()) || raw::looks_like_text(*File::open(stored_->file()));
+  }
+
+  [[nodiscard]] bool is_text() const {
+    return reads_text_ && stored_->kind() == Source::Kind::Bytes && text::free_text_of(*stored_) == nullptr &&
+           !fingerprint::is_stored(stored_->info()) && !rules_.rules_out(cursor_) &&
+           text::recognises(*stored_);
+  }
+
+  [[nodiscard]] std::shared_ptr<Source> as_text() const {
+    const bool may_be_table = reading_.table.value_or(true) && !rules_.policy(cursor_).limits.bits;
+    return text::open(stored_, {rules_.ignored_lines(cursor_), may_be_table});
+  }
+
+  [[nodiscard]] std::shared_ptr<Source> merged_folder() const {
+    return merged(stored_, [this](const std::vector<std::string>& path) {
+      Rules::Cursor cursor = cursor_;
+      for (const std::string& name : path)
+        cursor = rules_.after(cursor, {name, /*has_children=*/&name != &path.back()});
+      return rules_.rules_out(cursor);
+    });
   }
 
   /// In a golden, the rules for "z.r" also cover "z.r#2", which has no ending to be paired by.
@@ -205,17 +245,20 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
   }
 
   /// Beside the array, or else in the nearest group or folder above that has them.
-  [[nodiscard]] ArrayPtr find_ids(const std::string& key) const {
+  [[nodiscard]] RowIds find_ids(const std::string& key) const {
     for (std::shared_ptr<const AlignedObject> group = parent_; group; group = group->parent_) {
       if (key.starts_with('/') && !group->starts_a_file()) continue;
       const std::shared_ptr<const AlignedObject> ids = walk_down(group, path_components(key));
-      if (ids && ids->stored().kind() == Source::Kind::Array) return ids->reshaped_array();
+      if (!ids || ids->stored().kind() != Source::Kind::Array) continue;
+      const std::vector<std::string> dimensions = ids->stored().axis_names();
+      return {key, ids->reshaped_array(), dimensions.empty() ? "" : dimensions[0]};
     }
     fail("the key {} is no array, and no member of this one", key);
   }
 
   const Rules& rules_;
   std::size_t side_;
+  bool reads_text_;
   std::shared_ptr<Source> stored_;
   Rules::Cursor cursor_;
   Reading reading_;
@@ -243,9 +286,12 @@ class AlignedSource : public Source {
   [[nodiscard]] bool has_shapeless_attributes() const override { return stored_.has_shapeless_attributes(); }
   ArrayInfo info() override { return stored_.info(); }
   std::string storage() override { return stored_.storage(); }
+  Remarks remarks() override { return stored_.remarks(); }
+  Source& underlying() override { return stored_; }
   [[nodiscard]] std::vector<std::string> linked_files() const override { return stored_.linked_files(); }
 
   std::unique_ptr<Source> child(const std::string& name) override {
+    if (object_->is_as_stored()) return stored_.child(name);
     std::shared_ptr<const AlignedObject> child = object_->child(name);
     return child ? std::make_unique<AlignedSource>(std::move(child)) : nullptr;
   }
@@ -258,12 +304,11 @@ class AlignedSource : public Source {
                                        : stored_.array();
   }
 
-  std::vector<std::string> axis_names() override {
-    const std::vector<std::string> stored = stored_.axis_names();
-    std::vector<std::string> names;
-    for (const std::size_t axis : axes_after(object_->reading(), stored.size()))
-      names.push_back(stored[axis]);
-    return names;
+  std::vector<Axis> axes() override {
+    std::vector<Axis> axes = object_->reshaped_axes();
+    // A key has put the rows in an order of its own.
+    for (Axis& axis : axes) axis.values = object_->reading().key.value_or("").empty() ? axis.values : nullptr;
+    return axes;
   }
 
  private:
@@ -274,9 +319,13 @@ class AlignedSource : public Source {
 }  // namespace
 
 std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules, std::size_t side,
-                                     const std::vector<std::string>& reported) {
-  std::shared_ptr<Source> root = with_ghosts_beside_arrays(open_path(input.path));
-  if (!rules.changes_reading()) return input.pick(std::move(root));
+                                     const std::vector<std::string>& reported, bool reads_text) {
+  std::shared_ptr<Source> root = is_shard_index(input.path)
+                                     ? merged_shards(input.path)
+                                     : with_ghosts_beside_arrays(open_path(input.path));
+  const bool may_hold_text =
+      reads_text && (root->kind() == Source::Kind::Folder || root->kind() == Source::Kind::Bytes);
+  if (!may_hold_text && !rules.changes_reading()) return input.pick(std::move(root));
   std::shared_ptr<const AlignedObject> aligned;
   std::size_t depth = 0;
   return input.pick(std::move(root), [&](std::shared_ptr<Source> object) {
@@ -287,8 +336,8 @@ std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules,
     Rules::Cursor cursor = rules.at_root();
     for (std::size_t i = 0; i < path.size(); ++i) cursor = rules.after(cursor, picked.step(i));
     const std::string name = depth > 0 ? input.inner[depth - 1] : "";
-    aligned =
-        std::make_shared<AlignedObject>(rules, side, std::move(object), std::move(cursor), aligned, name);
+    aligned = std::make_shared<AlignedObject>(rules, Side{side, reads_text}, std::move(object),
+                                              std::move(cursor), aligned, name);
     ++depth;
     return std::make_shared<AlignedSource>(aligned);
   });
@@ -302,6 +351,7 @@ void refuse_for_fingerprint(const Reading& reading, const Shape& shape, bool is_
   if (shape.empty()) return;
   if (reading.transpose && (reading.transpose->reverses || !reading.transpose->axes.empty()))
     refuse("transpose");
+  if (reading.flip && !reading.flip->empty()) refuse("flip");
   for (const auto& [low, high] : reading.crop.value_or(Crop()).widths) {
     if (low > 0 || high > 0) refuse("crop");
   }

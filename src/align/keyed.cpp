@@ -47,6 +47,26 @@ void check_ids(const ArrayInfo& ids, const std::string& key) {
   }
 }
 
+/// Whether the ids are the coordinates of a dimension, in a file that names the array's.
+bool names_dimension(const std::vector<Axis>& axes, const RowIds& ids) {
+  return !axes.empty() && ids.key.substr(ids.key.rfind('/') + 1) == ids.dimension;
+}
+
+/// The number of axes if it has no rows.
+std::ptrdiff_t axis_of_rows(const Shape& shape, const std::vector<Axis>& axes, const RowIds& ids) {
+  const std::uint64_t rows = ids.values->info().count();
+  for (const std::string& name : {ids.dimension, ids.key.substr(ids.key.rfind('/') + 1)}) {
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      if (axes[i].name == name && shape[i] == rows) return static_cast<std::ptrdiff_t>(i);
+    }
+  }
+  // An axis with coordinates of its own is as long as the ids only by chance.
+  for (std::size_t i = 0; i < shape.size() && !names_dimension(axes, ids); ++i) {
+    if (shape[i] == rows && (axes.empty() || !axes[i].values)) return static_cast<std::ptrdiff_t>(i);
+  }
+  return std::ssize(shape);
+}
+
 }  // namespace
 
 ArrayPtr member_of(const ArrayPtr& array, const std::string& name) {
@@ -66,13 +86,15 @@ ArrayPtr member_of(const ArrayPtr& array, const std::string& name) {
                  });
 }
 
-ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& key, const std::string& file) {
+ArrayPtr keyed(const ArrayPtr& array, const std::vector<Axis>& axes, const RowIds& given,
+               const std::string& file) {
+  const auto& [key, ids, dimension] = given;
   check_ids(ids->info(), key);
   const Shape& shape = array->info().shape;
   const std::uint64_t rows = ids->info().count();
-  const auto axis = std::find(shape.begin(), shape.end(), rows) - shape.begin();
-  if (axis == std::ssize(shape) && rows > 1 && array->info().count() > 0 &&
-      array->info().count() % rows == 0) {
+  const std::ptrdiff_t axis = axis_of_rows(shape, axes, given);
+  if (std::ranges::count(shape, rows) == 0 && !names_dimension(axes, given) && axis == std::ssize(shape) &&
+      rows > 1 && array->info().count() > 0 && array->info().count() % rows == 0) {
     fail(
         "its shape [{}] has values for each of the {} ids of the key {}, but no axis of that length; if it "
         "has no rows, give it a rule with key = \"\"",
@@ -87,8 +109,8 @@ ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& ke
   std::rotate(back.begin(), back.begin() + 1, back.begin() + axis + 1);
   const ArrayPtr stored = transposed(array, to_front);
   const auto sorter = std::make_shared<Sorter>([=](std::uint64_t memory_bytes) {
-    return with_file_in_errors(fmt::format("{} (key {})", file, key),
-                               [&] { return sort_rows(stored, *ids, memory_bytes); });
+    return with_file_in_errors(fmt::format("{} (key {})", file, given.key),
+                               [&] { return sort_rows(stored, *given.values, memory_bytes); });
   });
   const ArrayPtr sorted_ids =
       Sorter::part(sorter, {number_type(integer_format(true, 16)), {rows}}, &SortedRows::ids);
@@ -100,7 +122,7 @@ ArrayPtr keyed(const ArrayPtr& array, const ArrayPtr& ids, const std::string& ke
                 const std::uint64_t row = index[0];
                 index[0] = load<std::uint64_t>(positions->reader(0)->read({{row}, {1}}));
                 Location location = stored->locate(std::move(index));
-                location.labels.push_back({key, row, sorted_ids});
+                location.labels.push_back({{given.key, sorted_ids}, row});
                 return location;
               });
   return std::make_shared<WithIds>(transposed(values, back), sorted_ids);

@@ -107,7 +107,15 @@ class PairedSource : public Source {
   [[nodiscard]] Kind kind() const override { return Kind::Array; }
   [[nodiscard]] const std::string& file() const override { return parts_[0]->file(); }
   std::string storage() override { return parts_[0]->storage(); }
-  std::vector<std::string> axis_names() override { return parts_[0]->axis_names(); }
+  std::vector<Axis> axes() override { return parts_[0]->axes(); }
+
+  Remarks remarks() override {
+    Remarks real = parts_[0]->remarks();
+    const Remarks imaginary = parts_[1]->remarks();
+    if (real.fault.empty()) real.fault = imaginary.fault;
+    real.warnings.insert(real.warnings.end(), imaginary.warnings.begin(), imaginary.warnings.end());
+    return real;
+  }
 
   ArrayInfo info() override {
     return with_file_in_errors(file(),

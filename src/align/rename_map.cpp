@@ -1,6 +1,7 @@
 #include "align/rename_map.hpp"
 
 #include <algorithm>
+#include <assay/error.hpp>
 
 #include "core/walk_down.hpp"
 
@@ -13,12 +14,22 @@ bool is_below(const std::vector<std::string>& path, const std::string& name) {
   return path.size() > 1 && path[0] == name;
 }
 
+/// What cannot be opened is there, and fails under its new name.
+bool is_there(const std::shared_ptr<Source>& group, const std::vector<std::string>& path) {
+  try {
+    return walk_down(group, path) != nullptr;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 void RenameMap::add(const Rename& rename, const std::shared_ptr<Source>& group) {
-  const std::shared_ptr<Source> object = walk_down(group, rename.in_candidate);
   // Two objects cannot take one name: the second stays where it is.
-  if (!object || !moved_in_.emplace(rename.in_reference, object).second) return;
+  if (!is_there(group, rename.in_candidate) ||
+      !moved_in_.try_emplace(rename.in_reference, Arrival{group, rename.in_candidate}).second)
+    return;
   origins_[rename.in_reference] = rename.in_candidate;
   moved_out_.insert(rename.in_candidate);
 }
@@ -29,14 +40,17 @@ std::vector<std::string> RenameMap::child_names(Source& group) const {
   for (std::string& name : names) {
     if (moved_in_.contains({name})) name += kDisplaced;
   }
-  for (const auto& [path, object] : moved_in_) {
-    if (std::find(names.begin(), names.end(), path[0]) == names.end()) names.push_back(path[0]);
+  if (moved_in_.empty()) return names;
+  std::set<std::string> listed(names.begin(), names.end());
+  for (const auto& [path, arrival] : moved_in_) {
+    if (listed.insert(path[0]).second) names.push_back(path[0]);
   }
   return names;
 }
 
 std::shared_ptr<Source> RenameMap::child(Source& group, const std::string& name) const {
-  if (const auto arrival = moved_in_.find({name}); arrival != moved_in_.end()) return arrival->second;
+  if (const auto arrival = moved_in_.find({name}); arrival != moved_in_.end())
+    return walk_down(arrival->second.group, arrival->second.path);
   if (moved_out_.contains({name})) return nullptr;
   return group.child(stored_path(name)[0]);
 }
@@ -49,22 +63,22 @@ RenameMap::Path RenameMap::stored_path(const std::string& name) const {
 }
 
 bool RenameMap::leads_into(const std::string& name) const {
-  return std::any_of(moved_in_.begin(), moved_in_.end(),
-                     [&](const auto& arrival) { return is_below(arrival.first, name); });
+  const auto next = moved_in_.upper_bound({name});
+  return next != moved_in_.end() && is_below(next->first, name);
 }
 
 bool RenameMap::leads_out_of(const std::string& name) const { return !below(name).moved_out_.empty(); }
 
 RenameMap RenameMap::below(const std::string& name) const {
   RenameMap inner;
-  for (const auto& [path, object] : moved_in_) {
-    if (is_below(path, name)) inner.moved_in_.emplace(Path(path.begin() + 1, path.end()), object);
-  }
+  for (auto next = moved_in_.upper_bound({name}); next != moved_in_.end() && is_below(next->first, name);
+       ++next)
+    inner.moved_in_.emplace(Path(next->first.begin() + 1, next->first.end()), next->second);
   // What left a group is missing from it under whichever name the group has now.
   const Path stored = stored_path(name);
-  for (const Path& path : moved_out_) {
-    if (path.size() > stored.size() && std::equal(stored.begin(), stored.end(), path.begin()))
-      inner.moved_out_.emplace(path.begin() + std::ssize(stored), path.end());
+  for (auto path = moved_out_.upper_bound(stored); path != moved_out_.end(); ++path) {
+    if (path->size() <= stored.size() || !std::equal(stored.begin(), stored.end(), path->begin())) break;
+    inner.moved_out_.emplace(path->begin() + std::ssize(stored), path->end());
   }
   return inner;
 }

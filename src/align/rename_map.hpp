@@ -31,7 +31,13 @@ class RenameMap {
 
   [[nodiscard]] Path stored_path(const std::string& name) const;
 
-  std::map<Path, std::shared_ptr<Source>> moved_in_;
+  /// It is opened only when it is wanted, since a wildcard can rename thousands of files.
+  struct Arrival {
+    std::shared_ptr<Source> group;
+    Path path;
+  };
+
+  std::map<Path, Arrival> moved_in_;
   std::map<Path, Path> origins_;
   std::set<Path> moved_out_;
 };

@@ -7,6 +7,7 @@
 
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
+#include "core/gather.hpp"
 
 namespace assay {
 namespace {
@@ -31,6 +32,17 @@ ArrayPtr without_margins(const ArrayPtr& array, const Crop& crop) {
                  });
 }
 
+ArrayPtr flipped(const ArrayPtr& array, const std::vector<std::uint64_t>& axes) {
+  const Shape& shape = array->info().shape;
+  if (!axes.empty() && axes.back() >= shape.size())
+    fail("flip lists the axis {}, and the array has the shape [{}]", axes.back(), fmt::join(shape, ","));
+  std::vector<IndexMap> maps;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    maps.push_back(std::ranges::count(axes, axis) > 0 ? IndexMap::reversal(shape[axis])
+                                                      : IndexMap::identity(shape[axis]));
+  return gathered(array, maps);
+}
+
 }  // namespace
 
 std::vector<std::size_t> axes_after(const Reading& reading, std::size_t rank) {
@@ -44,9 +56,24 @@ std::vector<std::size_t> axes_after(const Reading& reading, std::size_t rank) {
   return {transpose.axes.begin(), transpose.axes.end()};
 }
 
+std::vector<Axis> reshaped(const std::vector<Axis>& stored, const Reading& reading) {
+  std::vector<Axis> axes;
+  for (const std::size_t from : axes_after(reading, stored.size())) {
+    const std::size_t to = axes.size();
+    Reading along;
+    if (reading.flip && std::ranges::count(*reading.flip, to) > 0) along.flip = {0};
+    if (reading.crop && (reading.crop->on_every_axis || to < reading.crop->widths.size()))
+      along.crop = {{reading.crop->widths[reading.crop->on_every_axis ? 0 : to]}};
+    Axis& axis = axes.emplace_back(stored[from]);
+    if (axis.values) axis.values = reshaped(axis.values, along);
+  }
+  return axes;
+}
+
 ArrayPtr reshaped(ArrayPtr array, const Reading& reading) {
   if (array->info().shape.empty()) return array;
   array = transposed(array, axes_after(reading, array->info().shape.size()));
+  if (reading.flip) array = flipped(array, *reading.flip);
   return reading.crop && array->info().count() > 0 ? without_margins(array, *reading.crop) : array;
 }
 

@@ -23,12 +23,13 @@ template <class Take>
 bool compare_all(const Request& request, const RunPairs& runs, const std::string& rules, const Limits& limits,
                  Take take) {
   const DiffOptions& given = request.options;
-  const DiffOptions options{.limits = limits,
-                            .only = given.only,
-                            .threads = given.threads,
-                            .memory_bytes = given.memory_bytes,
-                            .explain = false,
-                            .on_progress = given.on_progress};
+  EngineOptions options = DiffOptions{.limits = limits,
+                                      .only = given.only,
+                                      .threads = given.threads,
+                                      .memory_bytes = given.memory_bytes,
+                                      .explain = false,
+                                      .on_progress = given.on_progress};
+  options.lists_passing_members = true;
   const RuleTables tables = parse_rules(rules, kOutputName, "");
   for (const auto& [reference, candidate] : runs.pairs) {
     Report report = diff_together(*single_process(), reference, candidate, options, &tables);
@@ -112,10 +113,14 @@ void check(const Request& request, const RunPairs& runs, const std::string& rule
     for (const ArrayReport& entry : report.arrays) {
       if (entry.verdict != Verdict::Same)
         fail("{} reject {}: {}  {}", kOutputName, pair_text(report), short_name(entry.name), headline(entry));
-      const auto found = meant.find(owner_of_ghosts(entry.name).value_or(entry.name));
-      if (!entry.errors || (found == meant.end() && !request.options.rules_file.empty())) continue;
-      if (!are_alike(entry.limits, found == meant.end() ? Limits{.atol = 0} : found->second))
-        fail("no glob tells {} from the other arrays; --ignore leaves it out", short_name(entry.name));
+      for (const ArrayReport& part : parts_of(entry)) {
+        const std::string name = name_of_part(entry, part);
+        const auto found = meant.find(owner_of_ghosts(name).value_or(name));
+        if (!part.errors || entry.lines || (found == meant.end() && !request.options.rules_file.empty()))
+          continue;
+        if (!are_alike(part.limits, found == meant.end() ? Limits{.atol = 0} : found->second))
+          fail("no glob tells {} from the other arrays; --ignore leaves it out", short_name(name));
+      }
     }
     return true;
   });
@@ -147,8 +152,6 @@ Calibration calibrate(const Request& request) {
   warn_of(schedules, &Band::accepts_zeros, "the limit is so loose that an all-zero array would pass for",
           result);
   warn_of_untested_steps(schedules, result);
-  warn_of(schedules, &Band::may_hide_members, "one absolute limit may hide the smaller members of", result);
-  warn_of(schedules, &Band::loosens_integers, "the limit may loosen the integer members of", result);
   if (std::any_of(all.begin(), all.end(), [](const Series& one) { return one.is_group() && one.varies(); })) {
     result.warnings.emplace_back(
         "a group's attributes share one limit; see WARNING in the rules, or leave out a timing with "

@@ -19,11 +19,6 @@ constexpr long double kMaxAttributeNoise = 1e-3L;
 
 bool is_probed(const ArrayReport& part) { return part.errors && part.limits.rtol == kProbeRtol; }
 
-/// Each has a scale of its own.
-std::span<const ArrayReport> parts_of(const ArrayReport& entry) {
-  return entry.members.empty() ? std::span(&entry, 1) : std::span(entry.members);
-}
-
 MinimumLimits minimum_limits_of(const ArrayReport& entry) {
   MinimumLimits minimum;
   for (const ArrayReport& part : parts_of(entry)) {
@@ -38,6 +33,9 @@ MinimumLimits minimum_limits_of(const ArrayReport& entry) {
 }
 
 std::string values_obstacle(const ArrayReport& part) {
+  if (part.verdict == Verdict::Same) return "";
+  if (part.lines)
+    return "free text is not calibrated: use --ignore or --ignore-lines, or give it a limit in --rules";
   if (part.nonfinite_mismatches > 0) return "no limit excuses a NaN or an infinity";
   if (part.fill_mismatches > 0) return "no limit excuses data against a fill value";
   if (part.kind == ObjectKind::File)
@@ -62,6 +60,7 @@ std::string obstacle(const ArrayReport& entry) {
   for (const Reason reason : entry.reasons) {
     if (reason == Reason::Missing || reason == Reason::Extra) return "--ignore leaves it out";
     if (reason == Reason::Shape) return "no limit excuses another shape";
+    if (reason == Reason::Coordinates) return "no limit excuses other coordinates";
     if (reason == Reason::Type) return "between types of numbers, --allow-type-change lets the values decide";
     if (reason != Reason::Values && reason != Reason::Norm && reason != Reason::Attributes)
       return "no limit excuses that";
@@ -87,6 +86,7 @@ void forget_probe(ArrayReport& entry) {
 
 std::string obstacle_text(ArrayReport entry, const std::string& obstacle) {
   forget_probe(entry);
+  std::erase_if(entry.members, [](const ArrayReport& member) { return member.verdict == Verdict::Same; });
   std::string text = fmt::format("{}  {}", short_name(entry.name), headline(entry));
   if (entry.verdict == Verdict::Error) return text;
   for (const std::string& line : details(entry, /*all=*/false)) text += "; " + line;
@@ -110,6 +110,15 @@ void add_entry(const ArrayReport& entry, Noise& noise) {
 
 }  // namespace
 
+std::span<const ArrayReport> parts_of(const ArrayReport& entry) {
+  return entry.members.empty() ? std::span(&entry, 1) : std::span(entry.members);
+}
+
+std::string name_of_part(const ArrayReport& entry, const ArrayReport& part) {
+  if (&part == &entry || part.name.empty()) return entry.name;
+  return entry.name + (entry.name.ends_with('/') ? "" : "/") + part.name;
+}
+
 void MinimumLimits::merge(const MinimumLimits& other) {
   atol = std::max(atol, other.atol);
   rtol = std::max(rtol, other.rtol);
@@ -128,8 +137,11 @@ std::vector<std::string> add_noise(const Report& report, NoiseByName& noise) {
       if (const std::optional<std::string> owner = owner_of_ghosts(entry.name)) {
         if (const auto found = noise.find(*owner); found != noise.end())
           found->second.minimum.merge(minimum_limits_of(entry));
-      } else if (entry.errors || entry.kind == ObjectKind::Group) {
-        add_entry(entry, noise[entry.name]);
+      } else if (!entry.lines) {
+        for (const ArrayReport& part : parts_of(entry)) {
+          if (part.errors || part.kind == ObjectKind::Group)
+            add_entry(part, noise[name_of_part(entry, part)]);
+        }
       }
       continue;
     }

@@ -3,6 +3,7 @@
 #include <assay/report.hpp>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,7 +41,12 @@ struct Noise {
   long double greatest_scale = 0;
 };
 
-/// By name, for every array of numbers.
+/// An array, or else its members, each of which gets a limit of its own.
+[[nodiscard]] std::span<const ArrayReport> parts_of(const ArrayReport& entry);
+/// As a glob reaches it.
+[[nodiscard]] std::string name_of_part(const ArrayReport& entry, const ArrayReport& part);
+
+/// By name, for every array or member of numbers.
 using NoiseByName = std::map<std::string, Noise>;
 
 /// Adds what a comparison under `kProbeRtol` found. Returns the differences that no limit should excuse, in

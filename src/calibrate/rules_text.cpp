@@ -97,8 +97,6 @@ std::string band_text(const Schedule& schedule, const Band& band) {
         fmt::format("{} = {:.1e}  # the runs need {:.2e}\n", key_of(schedule.kind), band.limit, band.need);
   }
   if (band.accepts_zeros) text += "# WARNING: an all-zero array would pass this limit.\n";
-  if (band.may_hide_members) text += "# WARNING: a member whose values are below this limit is not tested.\n";
-  if (band.loosens_integers) text += "# WARNING: this limit may loosen the integer members too.\n";
   if (!series.is_group()) return text;
   std::set<std::string> varying;
   for (const Sample& sample : band.samples) {
@@ -134,6 +132,12 @@ std::string opening_text(const Request& request, bool are_resynced) {
   if (options.limits.forbid_nan) keys += "forbid_nan = true\n";
   if (options.limits.allow_type_change) keys += "allow_type_change = true\n";
   if (!options.ignore_attr.empty()) keys += globs_line("ignore_attr", options.ignore_attr);
+  if (options.attrs) keys += fmt::format("attrs = \"{}\"\n", name_of(*options.attrs));
+  if (!options.ignore_lines.empty()) keys += globs_line("ignore_lines", options.ignore_lines);
+  for (const auto& [key, is_set] :
+       {std::pair("align", options.align), {"overlap", options.overlap}, {"merge", options.merge}}) {
+    if (is_set) keys += fmt::format("{} = true\n", key);
+  }
   if (options.rules_file.empty()) {
     text += "\n[default]\natol = 0  # what has no rule must be equal\n" + keys;
   } else {

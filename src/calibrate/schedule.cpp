@@ -52,29 +52,11 @@ double limit_for(long double need, LimitKind kind, double margin) {
   return rounded_up(need * margin * (kind == LimitKind::Atol ? 1 : 1 + 4 * DBL_EPSILON));
 }
 
-/// Whether the name of a type, such as "{id: i64, x: f64}", may have an integer among its parts.
-bool has_integer_parts(std::string_view type) {
-  for (std::size_t i = 2; i < type.size(); ++i) {
-    if ((type[i - 2] == ' ' || type[i - 2] == '<') && (type[i - 1] == 'i' || type[i - 1] == 'u') &&
-        type[i] >= '0' && type[i] <= '9')
-      return true;
-  }
-  return false;
-}
-
-bool has_members(const Noise& noise) { return noise.type.find('{') != std::string::npos; }
-
 void note_flaws(const Schedule& schedule, Band& band) {
   const Limits limits = schedule.limits(band);
-  for (const Sample& sample : band.samples) {
-    const Noise& noise = sample.noise;
-    const bool is_relative = schedule.kind == LimitKind::Rtol || schedule.kind == LimitKind::Scaled;
-    band.accepts_zeros = band.accepts_zeros || accepts_zeros(limits, noise.type, noise.least_scale);
-    band.may_hide_members = limits.atol > 0 && has_members(noise);
-    band.loosens_integers =
-        band.loosens_integers ||
-        (band.limit * (is_relative ? noise.greatest_scale : 1) >= 1 && has_integer_parts(noise.type));
-  }
+  band.accepts_zeros = std::ranges::any_of(band.samples, [&](const Sample& sample) {
+    return accepts_zeros(limits, sample.noise.type, sample.noise.least_scale);
+  });
 }
 
 Schedule schedule_of_kind(const Series& series, LimitKind kind, std::string_view reason, double margin) {
@@ -110,11 +92,6 @@ long double slack(const Series& series, LimitKind kind) {
     ++count;
   }
   return std::exp(sum / count);
-}
-
-bool loosens_integers(const Schedule& schedule) {
-  return std::any_of(schedule.bands.begin(), schedule.bands.end(),
-                     [](const Band& band) { return band.loosens_integers; });
 }
 
 std::optional<std::uint64_t> first_untested_step(const Schedule& schedule) {
@@ -153,20 +130,13 @@ Schedule fitting_schedule(const Series& series, double margin) {
   Schedule absolute = of_kind(LimitKind::Atol, "errors keep their size as the values change theirs");
   const bool is_steadier =
       absolute.bands.size() + 1 < scaled.bands.size() && absolute_slack <= kPreference * scaled_slack;
-  if (!has_members(series.samples[0].noise) && (is_steadier || kPreference * absolute_slack < scaled_slack))
-    return absolute;
+  if (is_steadier || kPreference * absolute_slack < scaled_slack) return absolute;
 
   const bool follows_values =
       most.rtol * margin < 1 && slack(series, LimitKind::Rtol) <= kPreference * scaled_slack;
-  if (most.ulp <= (follows_values ? kRoundingUlps : kLastPlaceUlps)) {
-    Schedule in_ulps = of_kind(LimitKind::Ulp, "values differ only in their last bits");
-    if (!loosens_integers(in_ulps)) return in_ulps;
-  }
-  Schedule relative =
-      follows_values ? of_kind(LimitKind::Rtol, "errors are in proportion to each value") : scaled;
-  if (!loosens_integers(relative)) return relative;
-  absolute.reason = "a relative limit would loosen its integer members";
-  return loosens_integers(absolute) ? relative : absolute;
+  if (most.ulp <= (follows_values ? kRoundingUlps : kLastPlaceUlps))
+    return of_kind(LimitKind::Ulp, "values differ only in their last bits");
+  return follows_values ? of_kind(LimitKind::Rtol, "errors are in proportion to each value") : scaled;
 }
 
 }  // namespace

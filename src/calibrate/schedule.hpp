@@ -23,9 +23,6 @@ struct Band {
   /// `need` times the margin, rounded up to two digits or a whole number of ULPs. 0 asks for equality.
   double limit = 0;
   bool accepts_zeros = false;
-  bool loosens_integers = false;
-  /// One `atol` covers all the members of a compound, whose own sizes are not known.
-  bool may_hide_members = false;
 };
 
 /// Errors of this share of a field's largest value are those of a wrong constant or a missing term.

@@ -10,8 +10,9 @@ namespace assay::capture {
 namespace {
 
 auto values_of(const Limits& limits) {
-  const auto& [atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, allow_type_change] = limits;
-  return std::tuple(atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, allow_type_change);
+  const auto& [atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, allow_type_change, outliers] = limits;
+  return std::tuple(atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, allow_type_change, outliers.count,
+                    outliers.percent);
 }
 
 /// A block with no cells can have no pointer to ids, and goes with either kind of layout.

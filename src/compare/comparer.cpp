@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "compare/value.hpp"
+#include "core/numpy_time.hpp"
 
 namespace assay {
 namespace {
@@ -60,6 +61,7 @@ void Comparer::compare(const Node& node, const Batch& batch) {
     case Field::Method::Floats:
     case Field::Method::Integers:
     case Field::Method::Codes: return compare_numbers(node, batch);
+    case Field::Method::Times: return compare_times(node, batch);
     case Field::Method::Names: return compare_names(node, batch);
     case Field::Method::Text:
     case Field::Method::Bytes: return compare_text_or_bytes(node, batch);
@@ -155,11 +157,13 @@ void Comparer::compare_numbers(const Node& node, const Batch& batch) {
   candidates_.decode(*node.candidate, batch.candidate.data, batch.candidate.stride, batch.count,
                      tolerance.forbid_nan);
   const bool is_blank = references_.is_blank() && candidates_.is_blank();
+  const std::uint64_t finite = tolerance.counts_finite ? references_.count_finite() : 0;
   const Summary gaps = Decoder::close_gaps(references_, candidates_);
   const Numbers& reference = references_.numbers();
   const Numbers& candidate = candidates_.numbers();
   Summary summary = simd::summarize(reference, candidate, batch.count, tolerance);
   if (gaps.mismatches > 0) summary.merge(gaps);
+  summary.finite = finite;
   if (is_blank) summary.in_blank_blocks = summary.compared;
   record(node, batch, summary, [&](std::size_t position, Worst& worst) {
     worst.reference = decoded_value(*node.reference, batch.reference[position]);
@@ -169,6 +173,19 @@ void Comparer::compare_numbers(const Node& node, const Batch& batch) {
     const Summary alone = plain::summarize(reference.from(position), candidate.from(position), 1, {});
     worst.abs_error = static_cast<long double>(alone.max_abs);
     if (alone.largest_reference > 0) worst.rel_error = alone.max_rel;
+  });
+}
+
+void Comparer::compare_times(const Node& node, const Batch& batch) {
+  const NumpyTime reference(node.reference->tag);
+  const NumpyTime candidate(node.candidate->tag);
+  const Summary summary = summarize_exactly(batch.count, [&](std::size_t i) {
+    return !reference.is_same(ticks_in(*node.reference, batch.reference[i]), candidate,
+                              ticks_in(*node.candidate, batch.candidate[i]));
+  });
+  record(node, batch, summary, [&](std::size_t position, Worst& worst) {
+    worst.reference = numeric_value(*node.reference, batch.reference[position]);
+    worst.candidate = numeric_value(*node.candidate, batch.candidate[position]);
   });
 }
 

@@ -62,6 +62,7 @@ class Comparer {
   void compare_arrays(const Node& node, const Batch& batch);
   void compare_sequences(const Node& node, const Batch& batch);
   void compare_numbers(const Node& node, const Batch& batch);
+  void compare_times(const Node& node, const Batch& batch);
   void compare_names(const Node& node, const Batch& batch);
   void compare_text_or_bytes(const Node& node, const Batch& batch);
   /// Merges a summary whose worst index is a position in `batch`. `describe` fills in that element.

@@ -109,7 +109,7 @@ void Decoder::unpack() {
   std::byte* values = unpacked_.reserve(count_ * type_->number.size);
   const auto as_real = type_->number == kF32 ? unpack_as<float> : unpack_as<double>;
   as_real(numbers_.data, count_, type_->coding.packing.value(), values);
-  numbers_ = {type_->number, false, values};
+  numbers_ = {type_->number, false, values, type_->coding.ulp_grid};
 }
 
 std::uint8_t* Decoder::states() {
@@ -150,6 +150,21 @@ bool Decoder::is_blank() const {
   return has_no_part([&](const std::byte* at) {
     return !format.is_float() || std::isfinite(static_cast<double>(decode_real(format, at) * 0));
   });
+}
+
+std::uint64_t Decoder::count_finite() const {
+  const NumberFormat& format = numbers_.format;
+  const auto is_finite = [&](const std::byte* at) {
+    if (format == kF64) return std::isfinite(load<double>(at));
+    if (format == kF32) return std::isfinite(load<float>(at));
+    return std::isfinite(static_cast<double>(decode_real(format, at) * 0));
+  };
+  std::uint64_t count = 0;
+  for (std::size_t cell = 0; cell < count_; ++cell) {
+    const std::byte* at = numbers_.data + cell * numbers_.element_bytes();
+    if (!is_gap(cell) && is_finite(at) && (!numbers_.complex || is_finite(at + format.size))) ++count;
+  }
+  return count;
 }
 
 Summary Decoder::close_gaps(Decoder& reference, Decoder& candidate, std::uint64_t* flags) {

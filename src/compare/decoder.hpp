@@ -22,6 +22,8 @@ class Decoder {
   [[nodiscard]] bool is_gap(std::size_t i) const { return has_gaps_ && states_.data()[i] != std::byte{0}; }
   /// Whether each cell is a gap or has no finite part. It stops at the first that has one.
   [[nodiscard]] bool is_blank() const;
+  /// The values that are finite, and no gaps.
+  [[nodiscard]] std::uint64_t count_finite() const;
 
   /// Sets both numbers to 0 wherever either side has a gap, so that they weigh in no error, norm or scale.
   /// Returns the gaps that face data as mismatches, without counting them as compared. If `flags` is not

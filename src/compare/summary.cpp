@@ -50,6 +50,7 @@ void Summary::merge(const Summary& other) {
   mismatches_at_zero += other.mismatches_at_zero;
   fill_mismatches += other.fill_mismatches;
   in_blank_blocks += other.in_blank_blocks;
+  finite += other.finite;
   max_abs = std::max(max_abs, other.max_abs);
   max_rel = std::max(max_rel, other.max_rel);
   max_ulp = std::max(max_ulp, other.max_ulp);
@@ -67,6 +68,7 @@ void Summary::repeat(std::uint64_t copies) {
   mismatches_at_zero *= copies;
   fill_mismatches *= copies;
   in_blank_blocks *= copies;
+  finite *= copies;
   error_squares.multiply(copies);
   reference_squares.multiply(copies);
 }

@@ -60,6 +60,8 @@ struct Summary {
   std::uint64_t fill_mismatches = 0;
   /// The pairs in blocks that hold no finite data at all. It equals `compared` only if no block does.
   std::uint64_t in_blank_blocks = 0;
+  /// The finite values of the reference. They are counted only if `Tolerance::counts_finite`.
+  std::uint64_t finite = 0;
   Quad max_abs = 0;
   double max_rel = 0;
   /// Saturates.

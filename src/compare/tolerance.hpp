@@ -23,6 +23,16 @@ void validate_limit(std::string_view name, std::optional<double> limit);
 /// Throws unless each limit is valid, and `bits` stands alone.
 void validate(const Limits& limits);
 
+[[nodiscard]] inline bool allows_outliers(const Limits& limits) {
+  return limits.outliers.count > 0 || limits.outliers.percent > 0;
+}
+
+/// From "3" or "0.1%". Throws on anything else.
+[[nodiscard]] Outliers parse_outliers(std::string_view text);
+
+/// How many may exceed their limit, among so many finite values.
+[[nodiscard]] std::uint64_t outliers_allowed(const Outliers& outliers, std::uint64_t finite);
+
 /// What remains of `limits` for integers: only `atol` loosens them.
 [[nodiscard]] Limits limits_for_integers(const Limits& limits);
 
@@ -37,6 +47,8 @@ struct Tolerance {
   std::optional<std::uint64_t> ulp = std::nullopt;
   bool bits = false;
   bool forbid_nan = false;
+  /// Whether `Summary::finite` is needed.
+  bool counts_finite = false;
 
   /// The largest error that passes at a reference of this magnitude, leaving `ulp` aside.
   [[nodiscard]] double bound_at(double magnitude) const;

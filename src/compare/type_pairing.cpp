@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
+
+#include "core/numpy_time.hpp"
 
 namespace assay {
 namespace {
@@ -42,6 +45,8 @@ std::optional<Method> method_for(const DataType& reference, const DataType& cand
   if (reference.kind != candidate.kind) return std::nullopt;
   if (reference.kind == Kind::String || reference.kind == Kind::Reference) return Method::Text;
   if (reference.kind == Kind::Time && reference.tag == candidate.tag) return Method::Codes;
+  if (reference.kind == Kind::Time && NumpyTime(reference.tag).converts_to(NumpyTime(candidate.tag)))
+    return Method::Times;
   if (reference.kind == Kind::Opaque && reference.size == candidate.size && reference.tag == candidate.tag) {
     return Method::Bytes;
   }
@@ -57,9 +62,26 @@ std::string joined(const std::string& outer, const std::string& inner) {
   return outer.empty() ? inner : outer + "." + inner;
 }
 
+void add_member_names(const DataType& type, const std::string& path, std::vector<std::string>& names) {
+  if (type.kind == Kind::Sequence && !path.empty()) names.push_back(joined(path, "(length)"));
+  for (const DataType& child : type.children) {
+    const std::string inner = type.kind == Kind::Compound ? joined(path, child.member_name) : path;
+    if (type.kind == Kind::Compound) names.push_back(inner);
+    add_member_names(child, inner, names);
+  }
+}
+
 }  // namespace
 
-TypePairing::TypePairing(const DataType& reference, const DataType& candidate) {
+std::vector<std::string> member_names(const DataType& type) {
+  std::vector<std::string> names;
+  add_member_names(type, "", names);
+  return names;
+}
+
+TypePairing::TypePairing(const DataType& reference, const DataType& candidate,
+                         std::vector<std::string> ignored)
+    : ignored_(std::move(ignored)) {
   pair(reference, candidate, "", roots_);
 }
 
@@ -89,8 +111,14 @@ void TypePairing::pair(const DataType& reference, const DataType& candidate, con
 
 void TypePairing::pair_members(Node& node, const std::string& name) {
   std::map<std::string, const DataType*> unpaired;
-  for (const DataType& member : node.candidate->children) unpaired[member.member_name] = &member;
+  const auto is_ignored = [&](const DataType& member) {
+    return std::ranges::count(ignored_, joined(name, member.member_name)) > 0;
+  };
+  for (const DataType& member : node.candidate->children) {
+    if (!is_ignored(member)) unpaired[member.member_name] = &member;
+  }
   for (const DataType& member : node.reference->children) {
+    if (is_ignored(member)) continue;
     const std::string path = joined(name, member.member_name);
     if (const auto counterpart = unpaired.extract(member.member_name)) {
       pair(member, *counterpart.mapped(), path, node.children);

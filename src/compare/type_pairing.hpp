@@ -17,6 +17,8 @@ struct Field {
     Integers,
     /// Numbers that no limit loosens: booleans, bitfields, times, and enums that are numbered alike.
     Codes,
+    /// NumPy dates or durations in two units.
+    Times,
     Names,
     Text,
     Bytes,
@@ -33,6 +35,9 @@ struct Field {
   [[nodiscard]] bool takes_limits() const { return method == Method::Floats || method == Method::Integers; }
 };
 
+/// The path of every member at every depth, as `Field::name` gives it. A compound comes before its members.
+[[nodiscard]] std::vector<std::string> member_names(const DataType& type);
+
 /// How the parts of two element types correspond. It points into both types.
 class TypePairing {
  public:
@@ -44,7 +49,8 @@ class TypePairing {
     std::vector<Node> children = {};
   };
 
-  TypePairing(const DataType& reference, const DataType& candidate);
+  /// The members that `ignored` names are left out, whether one side has them or both.
+  TypePairing(const DataType& reference, const DataType& candidate, std::vector<std::string> ignored = {});
 
   /// Whether they differ in storage at most.
   [[nodiscard]] bool same_type() const { return same_type_; }
@@ -62,6 +68,7 @@ class TypePairing {
   void pair_members(Node& node, const std::string& name);
   void note(std::string difference, bool comparable);
 
+  std::vector<std::string> ignored_;
   bool same_type_ = true;
   bool complete_ = true;
   std::string difference_;

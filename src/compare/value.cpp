@@ -8,10 +8,10 @@
 #include <limits>
 
 #include "compare/decoder.hpp"
+#include "core/numpy_time.hpp"
 
-// glibc has these on every platform, but declares them only for some compilers.
+// glibc has this on every platform, but declares it only for some compilers.
 extern "C" int assay_quad_to_text(char*, std::size_t, const char*, assay::Quad) __asm__("strfromf128");
-extern "C" assay::Quad assay_text_to_quad(const char*, char**) __asm__("strtof128");
 
 namespace assay {
 namespace {
@@ -25,7 +25,7 @@ std::string shortest_text(Quad value, const NumberFormat& format) {
   std::array<char, 64> text{};
   for (int digits = 1; digits <= kQuadDecimalDigits; ++digits) {
     assay_quad_to_text(text.data(), text.size(), fmt::format("%.{}g", digits).c_str(), value);
-    const Quad parsed = assay_text_to_quad(text.data(), nullptr);
+    const Quad parsed = parse_quad(text.data());
     if (steps_from_zero(parsed, format.grid()) == steps_from_zero(value, format.grid())) break;
   }
   return text.data();
@@ -80,6 +80,8 @@ Value numeric_value(const DataType& type, const std::byte* element) {
   if (type.kind == DataType::Kind::Complex) return complex_value(type, element);
   if (type.number.is_float()) return float_value(type, element);
   const WideInteger integer = integer_in(type, element);
+  if (type.kind == DataType::Kind::Time)
+    return {integer_value(integer).data, NumpyTime(type.tag).text(ticks_in(type, element))};
   const auto named = type.enum_names.find(integer);
   return named == type.enum_names.end() ? integer_value(integer) : Value{named->second, named->second};
 }

@@ -49,13 +49,22 @@ class Reader {
 class Array;
 using ArrayPtr = std::shared_ptr<const Array>;
 
+/// A named axis of an array.
+struct Axis {
+  std::string name;
+  /// Its coordinates, along one axis. Null if it has none.
+  ArrayPtr values = nullptr;
+  /// Their attributes of these names, as the CF conventions mean them.
+  std::string units = {};
+  std::string calendar = {};
+  std::string bounds = {};
+};
+
 /// Where an element is, in the terms of the file that holds it.
 struct Location {
   struct Label {
-    std::string name;
+    Axis axis;
     std::uint64_t position;
-    /// One axis of values to look the position up in, or null.
-    ArrayPtr values;
   };
 
   Shape index;

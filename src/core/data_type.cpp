@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -14,11 +13,7 @@ namespace assay {
 namespace {
 
 bool name_a_complex_number(const DataType& real, const DataType& imaginary) {
-  const auto lower = [](std::string name) {
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return name;
-  };
-  const std::string names = lower(real.member_name) + "," + lower(imaginary.member_name);
+  const std::string names = lower_case(real.member_name + "," + imaginary.member_name);
   return names == "r,i" || names == "re,im" || names == "real,imag" || names == "real,imaginary";
 }
 

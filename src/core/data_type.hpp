@@ -89,6 +89,8 @@ struct DataType {
   std::size_t member_offset = 0;
   /// Only for an element that is a number or a complex number.
   Coding coding = {};
+  /// Set for a column of a text table, whose type only follows from how its cells happen to be spelt.
+  bool is_inferred = false;
 
   bool operator==(const DataType&) const = default;
 

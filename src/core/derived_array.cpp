@@ -166,6 +166,17 @@ std::unique_ptr<Array> located(const ArrayPtr& array, Locator locator) {
   return std::make_unique<Located>(array, std::move(locator));
 }
 
+ArrayPtr in_place_of(const ArrayPtr& original, const ArrayPtr& values) {
+  struct Replacement : ForwardingArray {
+    Replacement(const ArrayPtr& inner, ArrayPtr given) : ForwardingArray(inner), replaced(std::move(given)) {}
+    [[nodiscard]] Location locate(Shape index) const override { return replaced->locate(std::move(index)); }
+    [[nodiscard]] ArrayPtr row_ids() const override { return replaced->row_ids(); }
+
+    ArrayPtr replaced;
+  };
+  return std::make_shared<Replacement>(values, original);
+}
+
 ArrayPtr deferred(ArrayInfo info, std::function<ArrayPtr(std::uint64_t)> make) {
   return std::make_shared<Deferred>(std::move(info), std::move(make));
 }
@@ -195,7 +206,8 @@ ArrayPtr transposed(const ArrayPtr& array, const std::vector<std::size_t>& axes)
     const Shape slab = grow(Shape(axes.size(), 1), stored.shape, divide_up(kSlabBytes, size), stored.order);
     result = in_chunks(result, permuted(slab, axes));
   }
-  return located(result, [array, back](const Shape& index) { return array->locate(permuted(index, back)); });
+  return located(in_place_of(array, result),
+                 [array, back](const Shape& index) { return array->locate(permuted(index, back)); });
 }
 
 ArrayPtr in_chunks(ArrayPtr array, const Shape& chunk) {

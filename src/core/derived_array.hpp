@@ -51,6 +51,9 @@ using Derivation =
 /// An array that is worked out from others as it is read.
 [[nodiscard]] ArrayPtr derived(ArrayInfo info, std::vector<ArrayPtr> inputs, Derivation derivation);
 
+/// Other values for the cells of an array, which are still located as its own are.
+[[nodiscard]] ArrayPtr in_place_of(const ArrayPtr& original, const ArrayPtr& values);
+
 /// A box of an array, as an array of its own.
 [[nodiscard]] ArrayPtr cropped(ArrayPtr array, const Box& box);
 

@@ -4,6 +4,9 @@
 #include <limits>
 #include <list>
 
+// glibc has this on every platform, but declares it only for some compilers.
+extern "C" assay::Quad assay_text_to_quad(const char*, char**) __asm__("strtof128");
+
 namespace assay {
 namespace {
 
@@ -41,6 +44,8 @@ Quad decode_magnitude(const NumberFormat& format, U128 word) {
 }
 
 }  // namespace
+
+Quad parse_quad(const char* text) { return assay_text_to_quad(text, nullptr); }
 
 Quad times_power_of_two(Quad value, int exponent) {
   return value * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);

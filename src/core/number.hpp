@@ -27,6 +27,9 @@ using Quad = __float128;
 /// value * 2^exponent, for exponents up to twice the range of `Quad`.
 [[nodiscard]] Quad times_power_of_two(Quad value, int exponent);
 
+/// As `strtod`.
+[[nodiscard]] Quad parse_quad(const char* text);
+
 /// Reads a value that may be misaligned.
 template <class T>
 [[nodiscard]] T load(const std::byte* bytes) {

@@ -23,6 +23,14 @@ struct LinkTarget {
   bool file_is_missing = false;
 };
 
+/// What a view must say about an object that it has put together.
+struct Remarks {
+  /// Why the object fails, whatever it is compared with.
+  std::string fault = {};
+  std::vector<std::string> warnings = {};
+  std::uint64_t ignored_lines = 0;
+};
+
 /// One object in a tree of named arrays: a folder, a file, a group or an array. Each format implements it.
 /// One thread uses it at a time. What it returns may outlive it, and every failure throws `Error`.
 class Source {
@@ -60,7 +68,17 @@ class Source {
   [[nodiscard]] virtual std::unique_ptr<Array> array() { return nullptr; }
 
   /// Empty unless the format names an array's axes.
-  [[nodiscard]] virtual std::vector<std::string> axis_names() { return {}; }
+  [[nodiscard]] virtual std::vector<Axis> axes() { return {}; }
+  [[nodiscard]] std::vector<std::string> axis_names() {
+    std::vector<std::string> names;
+    for (Axis& axis : axes()) names.push_back(std::move(axis.name));
+    return names;
+  }
+
+  /// It may have to read the values.
+  [[nodiscard]] virtual Remarks remarks() { return {}; }
+  /// The object without the rules' view of it.
+  [[nodiscard]] virtual Source& underlying() { return *this; }
 
   /// The same bytes, read as a user describes them. Null if they describe themselves, or nothing changes.
   [[nodiscard]] virtual std::unique_ptr<Source> read_as(const RawFormat& /*format*/) { return nullptr; }

@@ -16,6 +16,12 @@ namespace assay {
 /// Empty if it is not set.
 [[nodiscard]] std::string_view environment_variable(const char* name);
 
+/// Without spaces and tabs at either end.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Changes only the letters of ASCII.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
 /// The parts between slashes, without empty ones and ".".
 [[nodiscard]] std::vector<std::string> path_components(std::string_view path);
 

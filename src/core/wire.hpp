@@ -46,7 +46,7 @@ ASSAY_SEND_BYTES(Packing)
 ASSAY_SEND_BYTES(FloatGrid)
 ASSAY_SEND_MEMBERS(Coding, packing, fills, nan_is_fill, default_fill, marks_holes, ulp_grid)
 ASSAY_SEND_MEMBERS(DataType, kind, size, number, big_endian, real_offset, imaginary_offset, text, enum_names,
-                   tag, shape, children, member_name, member_offset, coding)
+                   tag, shape, children, member_name, member_offset, coding, is_inferred)
 ASSAY_SEND_MEMBERS(ArrayInfo, type, shape, shapeless, order, chunk)
 
 template <class T>

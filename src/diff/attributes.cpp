@@ -86,9 +86,9 @@ void find_ignored_units(const Pair<Source*>& owners, const Rules& rules, const R
 
 /// `suffix` follows their names in the report.
 void compare_own_attributes(const Pair<Source*>& owners, const Rules& rules, const Rules::Cursor& cursor,
-                            bool in_golden, const std::string& suffix, ArrayReport& entry,
+                            const Exemptions& exempt, const std::string& suffix, ArrayReport& entry,
                             AttributeCounts& counts) {
-  find_ignored_units(owners, rules, cursor, counts);
+  if (!exempt.are_instants) find_ignored_units(owners, rules, cursor, counts);
   if (rules.ignores_attribute(cursor, "")) return;  // Only a glob for every name matches the empty one.
   std::vector<PairedName> names;
   try {
@@ -96,12 +96,14 @@ void compare_own_attributes(const Pair<Source*>& owners, const Rules& rules, con
   } catch (const std::exception& error) {
     add_error(entry, error);
   }
-  const bool is_golden = in_golden || std::any_of(names.begin(), names.end(), [](const PairedName& paired) {
-                           return paired.name == golden::kFormatAttribute;
-                         });
+  const bool is_golden =
+      exempt.in_golden || std::any_of(names.begin(), names.end(), [](const PairedName& paired) {
+        return paired.name == golden::kFormatAttribute;
+      });
   const Policy policy{limits_for_attributes(rules.policy(cursor).limits)};
   for (const PairedName& paired : names) {
     if (is_golden && paired.name.starts_with(golden::kAttributePrefix)) continue;
+    if (exempt.are_instants && (paired.name == "units" || paired.name == "calendar")) continue;
     if (rules.ignores_attribute(cursor, paired.name)) continue;
     ++counts.compared;
     ArrayReport attribute = compare_attribute(owners, paired, policy);
@@ -119,16 +121,17 @@ void compare_own_attributes(const Pair<Source*>& owners, const Rules& rules, con
 }  // namespace
 
 AttributeCounts compare_attributes(const Pair<Source*>& owners, const Rules& rules,
-                                   const Rules::Cursor& cursor, bool in_golden, ArrayReport& entry) {
+                                   const Rules::Cursor& cursor, const Exemptions& exempt,
+                                   ArrayReport& entry) {
   const Pair<const Halves*> pairs{halves_of(*owners[0]), halves_of(*owners[1])};
   const Halves* named = pairs[0] != nullptr ? pairs[0] : pairs[1];
   AttributeCounts counts;
-  if (named == nullptr) compare_own_attributes(owners, rules, cursor, in_golden, "", entry, counts);
+  if (named == nullptr) compare_own_attributes(owners, rules, cursor, exempt, "", entry, counts);
   for (std::size_t half = 0; named != nullptr && half < 2; ++half) {
     const auto owner = [&](std::size_t side) {
       return pairs[side] != nullptr ? pairs[side]->sources[half].get() : owners[side];
     };
-    compare_own_attributes({owner(0), owner(1)}, rules, cursor, in_golden, " of " + named->names[half], entry,
+    compare_own_attributes({owner(0), owner(1)}, rules, cursor, exempt, " of " + named->names[half], entry,
                            counts);
   }
   return counts;

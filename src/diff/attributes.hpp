@@ -17,9 +17,17 @@ struct AttributeCounts {
   std::vector<std::string> ignored_units = {};
 };
 
+/// Which attributes say nothing more, whatever the rules.
+struct Exemptions {
+  /// In a golden, Assay's own.
+  bool in_golden = false;
+  /// The `units` and `calendar` of times that are compared as instants.
+  bool are_instants = false;
+};
+
 /// Compares two objects' attributes, and adds failures and errors to `entry`.
-/// Where a side is a pair, each half's attributes are compared. In a golden, Assay's own are not.
+/// Where a side is a pair, each half's attributes are compared.
 AttributeCounts compare_attributes(const Pair<Source*>& owners, const Rules& rules,
-                                   const Rules::Cursor& cursor, bool in_golden, ArrayReport& entry);
+                                   const Rules::Cursor& cursor, const Exemptions& exempt, ArrayReport& entry);
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "blocks/plan.hpp"
 #include "engine/entries.hpp"
 
 namespace assay {
@@ -20,9 +21,12 @@ AxisNames shared_names(AxisNames names, const AxisNames& others) {
 
 }  // namespace
 
-bool compare_axis_names(const Pair<Source*>& sides, const Pair<const ArrayInfo*>& infos, ArrayReport& entry,
-                        std::vector<std::string>& warnings) {
-  const Pair<AxisNames> names{sides[0]->axis_names(), sides[1]->axis_names()};
+bool compare_axis_names(const ArrayPair& pair, ArrayReport& entry, std::vector<std::string>& warnings) {
+  const Pair<const ArrayInfo*> infos{&pair.arrays[0]->info(), &pair.arrays[1]->info()};
+  Pair<AxisNames> names;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const Axis& axis : pair.axes.at(side)) names.at(side).push_back(axis.name);
+  }
   if (names[0].size() != names[1].size() || names[0] == names[1]) return true;
   const std::string difference = fmt::format("dimensions ({}) in the reference, and ({}) in the candidate",
                                              fmt::join(names[0], ", "), fmt::join(names[1], ", "));

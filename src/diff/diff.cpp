@@ -47,7 +47,9 @@ void check_comparable(const Pair<InputPath>& inputs, const Pair<Source*>& roots)
     const Source::Kind other = roots[1 - side]->kind();
     const std::string& path = inputs[side].path;
     if (kind == Source::Kind::Folder && other != kind)
-      fail("{} is a folder and {} is a file", path, inputs[1 - side].path);
+      fail(
+          "{} is a folder and {} is a file{}", path, inputs[1 - side].path,
+          other == Source::Kind::Group ? "; if the folder is one data set in parts, --merge joins them" : "");
     if (kind == Source::Kind::Group && other == Source::Kind::Array && inputs[side].inner.empty()) {
       fail("{} is one array, so pick one in {} too, as {}:/path (`assay ls` lists them)",
            side == 0 ? "the candidate" : "the reference", path, path);
@@ -88,6 +90,8 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, const Ent
   const bool files_count = !skipped_arrays || rules.only_names_files();
   if (!report.errors.empty() || entries.has_arrays() || (files_count && entries.has_other_than_groups()))
     return;
+  if (report.ignored_lines > 0 && !skipped_arrays)
+    fail("nothing to compare: every line in {} and {} is ignored", report.reference, report.candidate);
   if (report.ignored > 0)
     fail("nothing to compare: every array in {} and {} is ignored or not selected", report.reference,
          report.candidate);
@@ -98,6 +102,7 @@ void check_something_compared(const Rules& rules, bool skipped_arrays, const Ent
 
 /// Adds the warnings that rest on the whole walk.
 void warn_of_walk(const WalkResult& walked, Report& report) {
+  report.warnings.insert(report.warnings.end(), walked.warnings.begin(), walked.warnings.end());
   warn_of(walked.same_files, "file", "both sides lead to the same file, which was compared with itself, for",
           report);
   warn_of(walked.ignored_units, "attribute",

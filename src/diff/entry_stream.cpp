@@ -13,9 +13,10 @@ void EntryStream::pass_on(std::vector<ArrayReport>& entries) {
     ++count_;
     verdict_ = std::max(verdict_, entry.verdict);
     weak_passes_.add(entry);
+    if (entry.verdict == Verdict::Same) entry.hints.clear();  // Some are given before the verdict is known.
     if (entry.origin && may_inherit_errors_)
       std::ranges::for_each(entry.findings, findings::mark_as_inherited);
-    if (entry.origin && entry.mismatches > 0)
+    if (entry.origin && entry.mismatches + entry.outliers > 0)
       may_inherit_errors_ |= !are_checks_independent_ || entry.origin->role == CheckRole::Check;
     const bool has_shape =
         (entry.reference && entry.reference->shape) || (entry.candidate && entry.candidate->shape);

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <queue>
 
-#include "align/packed_arrays.hpp"
+#include "align/array_pair.hpp"
 #include "core/fail.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_fits.hpp"
@@ -25,7 +25,13 @@ constexpr std::uint64_t kMeetingBytes = 2 << 20;
 /// Opens objects by their routes, and keeps the groups and files on the last one open.
 class Reopener {
  public:
-  explicit Reopener(const Pair<Source*>& roots) : roots_(roots) {}
+  Reopener(const Pair<Source*>& roots, std::uint64_t memory_bytes)
+      : roots_(roots), opener_(memory_bytes, /*gives_hints=*/false) {}
+
+  Pair<ArrayPtr> open_arrays(const Pair<Source*>& sides, const LargeArrays& left) {
+    Policy policy = left.policy;
+    return opener_.open(sides, left.own_name, policy).arrays;
+  }
 
   Pair<Source*> open(const std::vector<std::string>& route) {
     const auto same = std::mismatch(names_.begin(), names_.end(), route.begin(), route.end()).first;
@@ -53,6 +59,7 @@ class Reopener {
   }
 
   Pair<Source*> roots_;
+  ArrayOpener opener_;
   std::vector<std::string> names_;
   std::vector<Pair<std::unique_ptr<Source>>> opened_;
 };
@@ -92,7 +99,7 @@ std::pair<Pair<ArrayPtr>, Pair<std::string>> open_together(Reopener& reopener, c
   Pair<ArrayPtr> arrays;
   run_and_share_error(team, [&] {
     sides = reopener.open(left.route);
-    arrays = open_arrays(sides);
+    arrays = reopener.open_arrays(sides, left);
   });
   const auto form = [](const ArrayInfo& info) {
     return fmt::format("{} {} {}", info.type.name(), serialized(info.shape), serialized(info.chunk));
@@ -169,7 +176,7 @@ void compare_large_arrays(const Pair<Source*>& roots, const EngineOptions& optio
                           WalkResult& walked, Report& report) {
   std::vector<LargeArrays> all = of_all_ranks(ranks, std::exchange(walked.large_arrays, {}));
   const std::vector<Turn> turns = turns_of(ranks, assign_by_size(all, ranks.size()));
-  Reopener reopener(roots);
+  Reopener reopener(roots, options.memory_bytes);
   Scheduler scheduler(options, report, ranks.cores());
   if (std::any_of(all.begin(), all.end(), shares_a_factor)) {
     const std::vector<std::string> warnings = fit_shared_factors(

@@ -24,11 +24,13 @@ void merge_walks(const Ranks& ranks, Rules& rules, WalkResult& walked, Report& r
     }
     walked.same_files.merge(found.same_files);
     walked.ignored_units.merge(found.ignored_units);
+    walked.warnings.merge(found.warnings);
     walked.skipped_arrays = walked.skipped_arrays || found.skipped_arrays;
     walked.skipped_ghosts = walked.skipped_ghosts || found.skipped_ghosts;
     rules.add_uses(uses);
     report.warnings.insert(report.warnings.end(), part.warnings.begin(), part.warnings.end());
     report.ignored += part.ignored;
+    report.ignored_lines += part.ignored_lines;
     report.attributes_compared += part.attributes_compared;
     report.bytes_compared += std::min(part.bytes_compared, UINT64_MAX - report.bytes_compared);
   }

@@ -61,6 +61,7 @@ class TreeFingerprinter {
     if (source.kind() == Kind::Array)
       refuse_for_fingerprint(rules_.reading(location.cursor, 0), source.info().shape,
                              halves_of(source) != nullptr);
+    if (const std::string fault = source.remarks().fault; !fault.empty()) throw Error(fault);
     const std::unique_ptr<Array> array = source.array();
     ++result.arrays;
     if (stored_in(*array) == nullptr) result.size_bytes += array->info().count() * array->info().type.size;

@@ -5,20 +5,24 @@
 #include <tuple>
 
 #include "align/aligned.hpp"
-#include "align/packed_arrays.hpp"
+#include "align/array_pair.hpp"
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "diff/attributes.hpp"
 #include "diff/axis_names.hpp"
+#include "diff/members.hpp"
 #include "diff/naming.hpp"
 #include "diff/pairing.hpp"
 #include "diff/recorded_run.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
+#include "diff/split_folders.hpp"
+#include "diff/text_files.hpp"
 #include "engine/fitting.hpp"
 #include "engine/whole_arrays.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/open.hpp"
+#include "formats/text/text.hpp"
 
 namespace assay {
 namespace {
@@ -51,6 +55,8 @@ struct Location {
   std::optional<RecordedCheck> check = std::nullopt;
   /// Null at the roots.
   const Location* parent = nullptr;
+  /// The last part of the name.
+  std::string_view own_name = {};
 };
 
 /// The same location, once it has fallen to this rank alone.
@@ -83,6 +89,11 @@ bool any_side(const Sides& sides, Test test) {
   return (sides[0] != nullptr && test(*sides[0])) || (sides[1] != nullptr && test(*sides[1]));
 }
 
+bool has_unread_table(Source& source) {
+  const text::FreeText* text = text::free_text_of(source);
+  return text != nullptr && !text->error.empty();
+}
+
 class Walk {
  public:
   Walk(Rules& rules, const EngineOptions& options, const Ranks& ranks, Report& report, EntryStream& stream)
@@ -91,7 +102,8 @@ class Walk {
         report_(report),
         stream_(stream),
         partition_(ranks),
-        scheduler_(options, report, ranks.cores()) {}
+        scheduler_(options, report, ranks.cores()),
+        opener_(options.memory_bytes, options.explain) {}
 
   WalkResult run(const Sides& roots, const PickedPath& path) {
     Location location{roots[0]->kind() == Kind::Folder ? "" : "/", rules_.root()};
@@ -103,7 +115,9 @@ class Walk {
     if (path.names().empty() && are_recorded_runs(roots)) location.check.emplace();
     skips_ghosts_ = any_side(roots, [](Source& root) { return fingerprint::is_fingerprint(root.file()); });
     location.on_all_ranks = !partition_.is_all();
-    visit(roots, location);
+    if (!path.names().empty()) location.own_name = path.names().back();
+    const Pair<std::unique_ptr<Source>> wholes = read_alike(roots, rules_, location.cursor, walked_.warnings);
+    visit({wholes[0] ? wholes[0].get() : roots[0], wholes[1] ? wholes[1].get() : roots[1]}, location);
     scheduler_.finish();
     walked_.names_hash = partition_.names_hash();
     return std::move(walked_);
@@ -145,13 +159,15 @@ class Walk {
       if (takes(location)) visit(sides, own(location));
       return;
     }
-    const bool selected = rules_.selects(location.cursor);
+    const bool selected = is_selected(sides, location);
     if (paired && !alike) return visit_unlike(sides, location, selected);
     if (either.has_children()) return visit_parents(sides, location, selected);
     if (!selected || !paired) previous_check(location, nullptr);
     if (!selected) {
       report_.ignored += either.has_values() ? 1U : 0U;
       walked_.skipped_arrays = walked_.skipped_arrays || either.kind() == Kind::Array;
+    } else if (are_texts(sides)) {
+      visit_texts(sides, location);
     } else if (!paired) {
       add_reason(add_described(sides, location), sides[0] != nullptr ? Reason::Missing : Reason::Extra);
     } else if (either.has_values()) {
@@ -161,6 +177,23 @@ class Walk {
           fmt::format("{} is a dangling link to {} on both sides", location.name, target));
     } else {
       add_reason(add_described(sides, location), Reason::Type);
+    }
+  }
+
+  /// An array counts as selected if any of its members is.
+  bool is_selected(const Sides& sides, const Location& location) {
+    const bool selected = rules_.selects(location.cursor);
+    const auto is_no_array = [](const Source& side) { return side.kind() != Kind::Array; };
+    if (any_side(sides, is_no_array))
+      return selected || hides_selected_column(sides, rules_, location.cursor);
+    if (!rules_.may_reach_members(location.cursor)) return selected;
+    try {
+      Policy unused;
+      return select_members({sides[0] != nullptr ? sides[0]->array() : nullptr,
+                             sides[1] != nullptr ? sides[1]->array() : nullptr},
+                            rules_, location.cursor, unused);
+    } catch (const Error&) {
+      return !rules_.rules_out(location.cursor);
     }
   }
 
@@ -198,26 +231,95 @@ class Walk {
                                                  : nullptr;
   }
 
+  void visit_texts(const Sides& sides, const Location& location) {
+    const bool is_in_table =
+        any_side(sides, [](Source& side) { return text::free_text_of(side)->is_outside_table; });
+    const Location& file = is_in_table && location.parent != nullptr ? *location.parent : location;
+    const bool is_named = file.parent == nullptr || rules_.gives_limits_by_name(file.cursor) ||
+                          rules_.gives_limits_by_name(location.cursor);
+    const Policy given = rules_.policy(location.cursor);
+    const std::uint64_t ignored_before = report_.ignored_lines;
+    ArrayReport result{.verdict = Verdict::Same};
+    try {
+      if (!compare_texts(sides, policy_for_text(given, is_named), result, report_))
+        return visit_arrays(sides, location);
+    } catch (const std::exception& error) {
+      add_error(result, error);
+    }
+    if (result.verdict == Verdict::Same && result.compared == 0 && report_.ignored_lines > ignored_before) {
+      ++report_.ignored;
+      return;
+    }
+    if (!is_named && result.errors && result.mismatches > 0 &&
+        (given.limits.atol || given.limits.scaled || given.limits.rel_l2))
+      result.hints.emplace_back(
+          "in a folder, free text takes only rtol and ulp, unless a [[rule]] that names the file sets its "
+          "limits");
+    if (!options_.explain) result.hints.clear();
+    ArrayReport& entry = add_entry(location, ObjectKind::File);
+    result.name = std::move(entry.name);
+    result.kind = entry.kind;
+    result.absent_with = std::move(entry.absent_with);
+    entry = std::move(result);
+  }
+
+  /// Returns the first fault.
+  std::string take_remarks(const Sides& sides) {
+    std::string fault;
+    for (Source* side : sides) {
+      const Remarks remarks = side != nullptr ? side->remarks() : Remarks();
+      if (fault.empty()) fault = remarks.fault;
+      walked_.warnings.insert(remarks.warnings.begin(), remarks.warnings.end());
+      report_.ignored_lines += remarks.ignored_lines;
+    }
+    return fault;
+  }
+
+  /// Unset, with the entry failed, if their values are not to be compared.
+  std::optional<Pair<ArrayPtr>> open_arrays(const Sides& sides, const Location& location, Policy& policy,
+                                            ArrayReport& entry) {
+    const auto fail_entry = [&](Reason reason, const std::string& message) {
+      add_reason(entry, reason);
+      entry.reference = describe(*sides[0]);
+      entry.candidate = describe(*sides[1]);
+      if (entry.verdict != Verdict::Error) entry.message = message;
+      return std::nullopt;
+    };
+    if (const std::string fault = take_remarks(sides); !fault.empty())
+      return fail_entry(Reason::Copies, fault);
+    ArrayPair pair = opener_.open(sides, std::string(location.own_name), policy);
+    if (!pair.hint.empty() && options_.explain) entry.hints.push_back(pair.hint);
+    if (!pair.unmatched.empty()) return fail_entry(Reason::Coordinates, pair.unmatched);
+    visit_attributes(sides, location, entry, pair.are_instants);
+    walked_.warnings.insert(pair.warnings.begin(), pair.warnings.end());
+    if (rules_.may_reach_members(location.cursor))
+      static_cast<void>(select_members(pair.arrays, rules_, location.cursor, policy));
+    return compare_axis_names(pair, entry, report_.warnings) ? std::optional(std::move(pair.arrays))
+                                                             : std::nullopt;
+  }
+
   void visit_arrays(const Sides& sides, const Location& location) {
     ArrayReport& entry = add_entry(location, object_kind(*sides[0]));
-    visit_attributes(sides, location, entry);
     try {
-      Pair<ArrayPtr> arrays = open_arrays(sides);
-      ArrayPtr previous = previous_check(location, arrays[0]);
-      if (!compare_axis_names(sides, {&arrays[0]->info(), &arrays[1]->info()}, entry, report_.warnings))
-        return;
+      Policy policy = rules_.policy(location.cursor);
+      policy.lists_passing_members = options_.lists_passing_members;
+      std::optional<Pair<ArrayPtr>> opened = open_arrays(sides, location, policy, entry);
+      ArrayPtr previous = previous_check(location, opened ? opened->front() : nullptr);
+      if (!opened) return;
+      Pair<ArrayPtr>& arrays = *opened;
       const ArrayInfo& info = arrays[0]->info();
       const std::uint64_t size_bytes =
           std::max(arrays[0]->stored_elements(), arrays[1]->stored_elements()) * info.type.size;
-      Policy policy = rules_.policy(location.cursor);
       const bool same_shape = info.shape == arrays[1]->info().shape;
       bool& shared = policy.equivalence.shared;
       shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
-      if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape)) {
+      // Text that has come to be compared as bytes would open as something else again.
+      const bool is_text = any_side(sides, text::free_text_of);
+      if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape || is_text)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()}, std::move(previous));
       }
-      walked_.large_arrays.push_back({route_, policy, size_bytes,
+      walked_.large_arrays.push_back({route_, std::string(location.own_name), policy, size_bytes,
                                       is_divisible({arrays[0].get(), arrays[1].get()}),
                                       walked_.positions.back(), std::move(entry),
                                       shared ? sharing_group(location, policy.equivalence).name : ""});
@@ -252,9 +354,10 @@ class Walk {
             kMaxAliases)));
   }
 
-  void visit_attributes(const Sides& sides, const Location& location, ArrayReport& entry) {
+  void visit_attributes(const Sides& sides, const Location& location, ArrayReport& entry,
+                        bool are_instants = false) {
     const AttributeCounts counts =
-        compare_attributes(sides, rules_, location.cursor, location.in_golden, entry);
+        compare_attributes(sides, rules_, location.cursor, {location.in_golden, are_instants}, entry);
     report_.attributes_compared += counts.compared;
     for (const std::string& name : counts.ignored_units)
       walked_.ignored_units.insert(name + " of " + entry.name);
@@ -274,7 +377,10 @@ class Walk {
       if (location.depth >= kMaxDepth)
         fail_in((sides[0] != nullptr ? sides[0] : sides[1])->file(), "is nested deeper than the limit of {}",
                 kMaxDepth);
-      if (paired && selected && takes(location)) visit_group_attributes(sides, own(location));
+      if (paired && takes(location)) {
+        take_remarks(sides);
+        if (selected) visit_group_attributes(sides, own(location));
+      }
       Location inside = location;
       if (location.name.ends_with('/')) inside.in_golden = any_side(sides, is_marked_golden);
       if (!paired && selected && inside.absent_with.empty()) inside.absent_with = location.name;
@@ -283,6 +389,13 @@ class Walk {
       };
       std::vector<PairedName> children = pair_names({names(sides[0]), names(sides[1])});
       if (inside.in_golden) sort_as_recorded(sides, children);
+      if (paired && kind == ObjectKind::Folder && options_.explain && selected &&
+          are_split_differently(sides, children)) {
+        walked_.warnings.insert(
+            fmt::format("{} and {} have the same arrays in other files; if each is one data set in parts, "
+                        "--merge joins them",
+                        sides[0]->file(), sides[1]->file()));
+      }
       visit_children(sides, children, inside, kind == ObjectKind::Folder);
     } catch (const std::exception& error) {
       report_unreadable(location, kind, error);
@@ -330,10 +443,19 @@ class Walk {
         if (!failure) failure.emplace(error.what());
       }
     }
+    if (!failure && any_side({children[0].get(), children[1].get()},
+                             [](const Source& side) { return side.kind() == Kind::Bytes; })) {
+      const Rules::Cursor cursor = rules_.after(parent.cursor, {.name = child.name, .is_file = in_folder});
+      Pair<std::unique_ptr<Source>> wholes =
+          read_alike({children[0].get(), children[1].get()}, rules_, cursor, walked_.warnings);
+      for (std::size_t side = 0; side < 2; ++side) {
+        if (wholes[side]) children[side] = std::move(wholes[side]);
+      }
+    }
     const Sides sides{children[0].get(), children[1].get()};
     const bool is_file = in_folder && any_side(sides, opens_as_arrays);
     Step step{child.name, failure || any_side(sides, std::mem_fn(&Source::has_children)),
-              is_file || (in_folder && failure), parent.in_golden};
+              is_file || (in_folder && (failure || any_side(sides, has_unread_table))), parent.in_golden};
     step.is_scope = parent.in_golden && any_side(sides, is_marked_scope);
     if (const Halves* pair = failure ? nullptr : halves_of(sides[0] != nullptr ? *sides[0] : *sides[1]))
       step.halves = pair->names;
@@ -345,7 +467,8 @@ class Walk {
         parent.on_all_ranks,
         parent.in_golden,
         parent.check ? std::optional(parent.check->below(child.name, sides, step.is_scope)) : std::nullopt,
-        &parent};
+        &parent,
+        child.name};
     if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
       if (takes(location)) add_error(add_entry(own(location), ObjectKind::Array), Error(*problem));
     } else if (skips_ghosts_ && parent.in_golden && child.name.ends_with(golden::kGhostsSuffix) &&
@@ -390,6 +513,7 @@ class Walk {
   EntryStream& stream_;
   WalkPartition partition_;
   Scheduler scheduler_;
+  ArrayOpener opener_;
   WalkResult walked_;
   LatestChecks latest_checks_;
   /// Set if a side is a fingerprint, which holds no ghosts.

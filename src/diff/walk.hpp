@@ -22,6 +22,8 @@ struct WalkResult {
   std::set<std::string> same_files;
   /// Such as "units of /time": attributes that say what the values mean, and differ but are ignored.
   std::set<std::string> ignored_units;
+  /// Those that many arrays may give alike.
+  std::set<std::string> warnings;
   /// One for each entry of the report.
   std::vector<EntryPosition> positions;
   /// A single rank leaves only those that share a factor.

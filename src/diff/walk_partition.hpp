@@ -29,6 +29,8 @@ struct EntryPosition {
 struct LargeArrays {
   /// The names that lead to them from the roots.
   std::vector<std::string> route;
+  /// The reference's, without its path.
+  std::string own_name;
   Policy policy;
   std::uint64_t size_bytes = 0;
   /// Whether several ranks can each take a part.

@@ -73,7 +73,8 @@ class ArrayReference : public Reference {
 
 Terms::Terms(const Reference& reference, ArrayInfo candidate, const Policy& policy)
     : candidate_(std::move(candidate)), policy_(policy) {
-  if (reference.values()) pairing_.emplace(reference.values()->info().type, candidate_.type);
+  if (reference.values())
+    pairing_.emplace(reference.values()->info().type, candidate_.type, policy.ignored_members());
 }
 
 ValueComparison Terms::under_limits(const Summaries& summaries, std::span<const Quad> scales) const {

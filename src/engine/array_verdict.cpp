@@ -24,6 +24,14 @@ bool show_disagreement(const ArrayReport& worse, const ArrayReport& better) {
            largest_error(worse) - largest_error(better) > kShare * largest_error(worse)));
 }
 
+/// Copies and ghosts may repeat the array's outliers, and get its allowance for that. If it has none, they
+/// get none, so that a dropped exchange of a few cells still fails.
+Summaries as_copies(Summaries copies, const Summaries& owned, const ArrayReport& entry) {
+  for (std::size_t i = 0; i < copies.fields.size(); ++i)
+    copies.fields[i].summary.finite = entry.outliers > 0 ? owned.fields.at(i).summary.finite : 0;
+  return copies;
+}
+
 }  // namespace
 
 void ArrayComparison::merge(PartialResult other) {
@@ -74,8 +82,11 @@ bool ArrayComparison::unjudged_copies_differ() const {
 
 bool ArrayComparison::has_failed() const {
   if (forms_differ_ || !result_.error.empty()) return true;
-  const auto has_mismatches = [](const Summaries& summaries) {
-    return !summaries.fields.empty() && summaries.fields[0].summary.mismatches > 0;
+  const std::uint64_t allowed = outliers_allowed(policy_.limits.outliers, candidate().count());
+  const auto has_mismatches = [&](const Summaries& summaries) {
+    if (summaries.fields.empty()) return false;
+    const Summary& summary = summaries.fields[0].summary;
+    return summary.mismatches > allowed || summary.nonfinite_mismatches + summary.fill_mismatches > 0;
   };
   if (has_mismatches(result_.owned.values) || has_mismatches(result_.owned.mask) ||
       has_mismatches(result_.halo.values) || has_mismatches(result_.boundary.values) ||
@@ -83,7 +94,7 @@ bool ArrayComparison::has_failed() const {
     return true;
   // A norm can be judged only on the whole.
   if (cells() != candidate().count() || !reference_->may_fail(result_.owned) ||
-      (reference_->values() && !policy_.limits.rel_l2))
+      (reference_->values() && !policy_.limits.rel_l2 && !allows_outliers(policy_.limits)))
     return false;
   ArrayReport entry{.verdict = Verdict::Same};
   judge(entry);
@@ -106,12 +117,17 @@ void ArrayComparison::judge(const PartialResult& result, ArrayReport& entry) con
 
   if (candidate_.judges_copies && !result.copies.fields.empty()) {
     add_failed_member("shared copies", Reason::Copies,
-                      terms_.under_limits(result.copies, result.owned.values.scales()),
+                      terms_.under_limits(as_copies(result.copies, result.owned.values, entry),
+                                          result.owned.values.scales()),
                       result.copies.worst_rank, entry);
   }
-  const bool proves_cause = context_.explain && owned_cells_pass;
-  judge_ghosts(Piece::Kind::Halo, result.halo, result.owned.values, terms_, proves_cause, entry);
-  judge_ghosts(Piece::Kind::Boundary, result.boundary, result.owned.values, terms_, proves_cause, entry);
+  const bool proves_cause = context_.explain && owned_cells_pass && entry.outliers == 0;
+  for (const auto& [kind, ghosts] :
+       {std::pair(Piece::Kind::Halo, result.halo), {Piece::Kind::Boundary, result.boundary}}) {
+    GhostErrors judged = ghosts;
+    judged.values = as_copies(ghosts.values, result.owned.values, entry);
+    judge_ghosts(kind, judged, result.owned.values, terms_, proves_cause, entry);
+  }
   note_fit(result.fit, policy_, entry);
 }
 

@@ -77,6 +77,7 @@ std::optional<findings::FailedArray> failure_in(const ValueComparison& values, s
   const bool by_norm = fails_by(result, Reason::Norm) &&
                        (has_only_a_norm(result.limits) || (is_whole && summary.mismatches == 0));
   if (summary.mismatches == 0 && !by_norm) return std::nullopt;
+  if (is_whole && result.reasons.empty()) return std::nullopt;
   findings::FailedArray subject{.tolerance = values.tolerance(field),
                                 .scale = static_cast<double>(summary.largest_reference),
                                 .mismatches = by_norm ? 0 : summary.mismatches,

@@ -38,10 +38,12 @@ bool is_blank(const Fingerprint& side) {
 }
 
 Limits limits_for(const Part& part, const Policy& policy) {
-  const Limits& limits = policy.limits;
+  const MemberPolicy own = policy.of_member(part.member);
+  Limits limits = own.limits;
+  limits.outliers = {};
   if (part.form == Form::Other)
     return {.forbid_nan = limits.forbid_nan, .allow_type_change = limits.allow_type_change};
-  return part.form == Form::Integers && !policy.from_rule ? limits_for_integers(limits) : limits;
+  return part.form == Form::Integers && !own.from_rule ? limits_for_integers(limits) : limits;
 }
 
 /// Null if elements have no limit, or one that only equal values meet.
@@ -108,6 +110,7 @@ void judge_members(const Fingerprint& reference, const Fingerprint& candidate, c
                    ArrayReport& entry) {
   for (std::size_t i = 0; i < reference.parts.size(); ++i) {
     const Part& part = reference.parts[i];
+    if (policy.of_member(part.member).is_ignored) continue;
     ArrayReport member{.name = part.member,
                        .kind = ObjectKind::Member,
                        .verdict = Verdict::Same,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "align/coordinates.hpp"
 #include "align/row_sort.hpp"
-#include "compare/value.hpp"
 #include "core/fail.hpp"
 #include "engine/entries.hpp"
 
@@ -11,22 +11,6 @@ namespace assay {
 namespace {
 
 constexpr std::uint64_t kIdsAtOnce = 8192;
-
-Value value_of(const Location::Label& label) {
-  if (label.values && label.position < label.values->info().count()) {
-    const DataType& type = label.values->info().type;
-    const std::unique_ptr<Reader> reader = label.values->reader(0);
-    std::string storage;
-    try {
-      const std::byte* element = reader->read({{label.position}, {1}});
-      if (type.kind == DataType::Kind::Number) return decoded_value(type, element);
-      if (type.kind == DataType::Kind::String) return text_value(text_in(type, element, storage), 0);
-    } catch (const Error&) {
-      // The coordinates have an entry of their own to fail in.
-    }
-  }
-  return {label.position, std::to_string(label.position)};
-}
 
 /// The least id that one side lacks, in words. Empty if there is none.
 std::string unmatched_id(const Pair<ArrayPtr>& ids) {
@@ -57,7 +41,7 @@ void locate_worst(const Pair<const Array*>& arrays, ArrayReport& entry) {
   if (entry.verdict != Verdict::Same) {
     if (location.labels.empty()) location.labels = arrays[1]->locate(entry.worst->index).labels;
     for (const Location::Label& label : location.labels)
-      entry.worst->coordinates.push_back({label.name, value_of(label)});
+      entry.worst->coordinates.push_back({label.axis.name, coordinate_at(label.axis, label.position)});
   }
   entry.worst->index = std::move(location.index);
 }

@@ -13,6 +13,8 @@ struct EngineOptions : DiffOptions {
 
   /// A larger array gets no heat map. A terminal's small map is not worth another pass over a large array.
   std::uint64_t max_heat_map_cells = UINT64_MAX;
+  /// Whether the entry of a compound lists all of its members, and not only those that fail.
+  bool lists_passing_members = false;
 };
 
 }  // namespace assay

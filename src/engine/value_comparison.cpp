@@ -12,25 +12,23 @@ namespace {
 bool is_positive(std::optional<double> limit) { return limit.value_or(0) > 0; }
 
 Limits limits_for_field(const Field& field, const Policy& policy) {
+  const MemberPolicy own = policy.of_member(field.name);
+  Limits limits = own.limits;
   if (!field.takes_limits())
-    return {.forbid_nan = policy.limits.forbid_nan, .allow_type_change = policy.limits.allow_type_change};
-  return field.method == Field::Method::Integers && !policy.from_rule ? limits_for_integers(policy.limits)
-                                                                      : policy.limits;
+    return {.forbid_nan = limits.forbid_nan, .allow_type_change = limits.allow_type_change};
+  if (field.method == Field::Method::Floats) return limits;
+  limits.outliers = {};
+  return own.from_rule ? limits : limits_for_integers(limits);
+}
+
+std::uint64_t finite_mismatches(const Summary& summary) {
+  return summary.mismatches - summary.nonfinite_mismatches - summary.fill_mismatches;
 }
 
 std::optional<double> limit_used(const Summary& summary, const Tolerance& tolerance, const Limits& limits,
                                  long double rel_l2) {
   if (!sets_a_limit(limits) || limits.bits) return std::nullopt;
-  double used = 0;
-  if (tolerance.has_several_terms()) {
-    used = summary.limit_used;
-  } else if (tolerance.floor > 0) {
-    used = static_cast<double>(summary.max_abs / tolerance.floor);
-  } else if (tolerance.rtol > 0) {
-    used = summary.max_rel / tolerance.rtol;
-  } else if (tolerance.ulp.value_or(0) > 0) {
-    used = static_cast<double>(summary.max_ulp) / static_cast<double>(*tolerance.ulp);
-  }
+  double used = share_of_tolerance(summary, tolerance);
   if (is_positive(limits.rel_l2)) used = std::max(used, static_cast<double>(rel_l2 / *limits.rel_l2));
   return std::min(used, 1.0);
 }
@@ -50,6 +48,15 @@ void merge_errors(std::optional<Errors>& total, const Errors& part) {
 }
 
 }  // namespace
+
+double share_of_tolerance(const Summary& summary, const Tolerance& tolerance) {
+  if (tolerance.has_several_terms()) return summary.limit_used;
+  if (tolerance.floor > 0) return static_cast<double>(summary.max_abs / tolerance.floor);
+  if (tolerance.rtol > 0) return summary.max_rel / tolerance.rtol;
+  return tolerance.ulp.value_or(0) > 0
+             ? static_cast<double>(summary.max_ulp) / static_cast<double>(*tolerance.ulp)
+             : 0;
+}
 
 ValueComparison::ValueComparison(const TypePairing& pairing, Shape shape, const Policy& policy)
     : pairing_(pairing), shape_(std::move(shape)), policy_(policy), tallies_(fields().size()) {
@@ -99,8 +106,9 @@ bool ValueComparison::is_sure_to_pass(const std::vector<FieldSummary>& tallies) 
 
 bool ValueComparison::add_in_place(const Pair<const Array*>& arrays) {
   const std::optional<Summary> summary =
-      fields().size() == 1 ? device::summarize_in_place(*arrays[0], *arrays[1], tolerances_[0])
-                           : std::nullopt;
+      fields().size() == 1 && !tolerances_[0].counts_finite
+          ? device::summarize_in_place(*arrays[0], *arrays[1], tolerances_[0])
+          : std::nullopt;
   if (!summary) return false;
   Comparer comparer(pairing_, tolerances_);
   // The kernel cannot tell zeros from values that are not finite, so the first element is looked at.
@@ -139,17 +147,36 @@ bool ValueComparison::apply_scales(std::span<const Quad> scales) {
   return first_pass_stands;
 }
 
+/// Members that have the same allowance share it.
+std::uint64_t ValueComparison::excused_in(std::size_t field) const {
+  const Outliers& own = limits_[field].outliers;
+  if (!allows_outliers(limits_[field]) || summary(field).mismatches == 0) return 0;
+  std::uint64_t beyond = 0;
+  std::uint64_t finite = 0;
+  for (std::size_t i = 0; i < limits_.size(); ++i) {
+    if (limits_[i].outliers.count != own.count || limits_[i].outliers.percent != own.percent) continue;
+    beyond += finite_mismatches(summary(i));
+    finite += summary(i).finite;
+  }
+  const bool is_excused = beyond <= outliers_allowed(own, finite) &&
+                          2 * finite_mismatches(summary(field)) < summary(field).finite;
+  return is_excused ? finite_mismatches(summary(field)) : 0;
+}
+
 ArrayReport ValueComparison::report_field(std::size_t i) const {
   const Summary& summary = tallies_[i].summary;
+  const std::uint64_t outliers = excused_in(i);
   ArrayReport part{.name = fields()[i].name,
                    .kind = ObjectKind::Member,
                    .verdict = Verdict::Same,
                    .limits = limits_[i],
                    .compared = summary.compared,
-                   .mismatches = summary.mismatches,
+                   .mismatches = summary.mismatches - outliers,
                    .nonfinite_mismatches = summary.nonfinite_mismatches,
-                   .fill_mismatches = summary.fill_mismatches};
-  if (summary.mismatches > 0) add_reason(part, Reason::Values);
+                   .fill_mismatches = summary.fill_mismatches,
+                   .outliers = outliers};
+  if (policy_.lists_passing_members) part.reference = {fields()[i].reference->name(), shape_};
+  if (part.mismatches > 0) add_reason(part, Reason::Values);
   if (summary.worst.rank != WorstElement::Rank::None) {
     part.worst = tallies_[i].worst;
     part.worst->index = coordinates_of(summary.worst.index, shape_);
@@ -158,22 +185,24 @@ ArrayReport ValueComparison::report_field(std::size_t i) const {
 
   const long double rel_l2 = summary.error_squares.norm_over(summary.reference_squares);
   if (limits_[i].rel_l2 && rel_l2 > *limits_[i].rel_l2) add_reason(part, Reason::Norm);
-  part.errors = {
-      static_cast<long double>(summary.max_abs),
-      summary.max_rel,
-      summary.max_ulp,
-      rel_l2,
-      part.reasons.empty() ? limit_used(summary, tolerances_[i], limits_[i], rel_l2) : std::nullopt,
-      static_cast<long double>(summary.largest_reference)};
+  part.errors = {static_cast<long double>(summary.max_abs),
+                 summary.max_rel,
+                 summary.max_ulp,
+                 rel_l2,
+                 part.reasons.empty() && outliers == 0
+                     ? limit_used(summary, tolerances_[i], limits_[i], rel_l2)
+                     : std::nullopt,
+                 static_cast<long double>(summary.largest_reference)};
   return part;
 }
 
 void ValueComparison::add_hints(std::size_t i, ArrayReport& entry) const {
   const Summary& summary = tallies_[i].summary;
-  const Limits& given = policy_.limits;
-  if (summary.mismatches == 0 || entry.kind == ObjectKind::Attribute) return;
+  const MemberPolicy own = policy_.of_member(fields()[i].name);
+  const Limits& given = own.limits;
+  if (summary.mismatches == excused_in(i) || entry.kind == ObjectKind::Attribute) return;
   std::string hint;
-  if (fields()[i].method == Field::Method::Integers && !policy_.from_rule &&
+  if (fields()[i].method == Field::Method::Integers && !own.from_rule &&
       (given.rtol || given.scaled || given.ulp || given.rel_l2)) {
     hint = "only --atol loosens integers, unless a [[rule]] that matches them sets another limit";
   } else if (fields()[i].method == Field::Method::Bytes && fields()[i].reference->size == 1 &&
@@ -198,17 +227,21 @@ void ValueComparison::report(ArrayReport& entry) const {
     entry.mismatches += part.mismatches;
     entry.nonfinite_mismatches += part.nonfinite_mismatches;
     entry.fill_mismatches += part.fill_mismatches;
+    entry.outliers += part.outliers;
     in_blank_blocks += tallies_[i].summary.in_blank_blocks;
     if (part.errors) merge_errors(entry.errors, *part.errors);
-    if (tallies_[i].summary.worst.beats(worst)) {
-      worst = tallies_[i].summary.worst;
+    WorstElement own_worst = tallies_[i].summary.worst;
+    if (part.outliers > 0 && part.mismatches == 0) own_worst.rank = WorstElement::Rank::Passing;
+    if (own_worst.beats(worst)) {
+      worst = own_worst;
       entry.worst = part.worst;
     }
     for (const Reason reason : part.reasons) add_reason(entry, reason);
     failed = failed || !part.reasons.empty();
     add_hints(i, entry);
     if (!by_member) entry.limits = part.limits;
-    if (by_member && !part.reasons.empty()) entry.members.push_back(std::move(part));
+    if (by_member && (!part.reasons.empty() || policy_.lists_passing_members))
+      entry.members.push_back(std::move(part));
   }
   entry.is_blank = entry.compared > 0 && in_blank_blocks == entry.compared;
   if (failed && entry.errors) entry.errors->limit_used.reset();

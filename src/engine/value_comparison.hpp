@@ -51,6 +51,8 @@ class ValueComparison {
   /// False unless a kernel on the device that holds both has compared them.
   bool add_in_place(const Pair<const Array*>& arrays);
   [[nodiscard]] bool is_sure_to_pass(const std::vector<FieldSummary>& tallies) const;
+  /// How many of its mismatches pass as outliers.
+  [[nodiscard]] std::uint64_t excused_in(std::size_t field) const;
   void add_hints(std::size_t i, ArrayReport& entry) const;
 
   const TypePairing& pairing_;
@@ -63,6 +65,9 @@ class ValueComparison {
   bool has_scales_ = false;
   bool ran_on_a_device_ = false;
 };
+
+/// The greatest share of its limit that an element has used.
+[[nodiscard]] double share_of_tolerance(const Summary& summary, const Tolerance& tolerance);
 
 /// Lists a check's mask, copies or ghosts below its entry if they fail, and says whether they do. `rank` has
 /// their worst element.

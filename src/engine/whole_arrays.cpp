@@ -59,7 +59,7 @@ bool samples_rule_out_weak_pass(const Array& array, const TypePairing& pairing, 
 /// Collective. Whether equal chunks prove the arrays equal, with no need to decode them.
 bool are_stored_alike(const Pair<const Array*>& arrays, const Box& region, const Policy& policy,
                       const Context& context) {
-  if (arrays[0]->encoding().empty()) return false;
+  if (arrays[0]->encoding().empty() || !policy.members.empty() || policy.lists_passing_members) return false;
   const TypePairing pairing(arrays[0]->info().type, arrays[1]->info().type);
   const auto is_float = [](const Field& field) { return field.reference->number.is_float(); };
   // An array that was never written costs nothing to decode, and may turn out to be blank.

@@ -7,10 +7,12 @@
 #include <iomanip>
 #include <sstream>
 
+#include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/raw_format.hpp"
 #include "flags/arguments.hpp"
 #include "report/html.hpp"
+#include "rules/rules_file.hpp"
 
 namespace assay {
 namespace {
@@ -41,6 +43,9 @@ void add_limits(CLI::App& app, Limits& limits) {
             });
   add_value(app, group, "--rel-l2", "X", "Limit on the whole array: ||c - r|| <= X ||r||",
             into(limits.rel_l2));
+  add_value(
+      app, group, "--outliers", "N|N%", "So many floats of an array may exceed the limits",
+      [&](const std::string& /*flag*/, const std::string& text) { limits.outliers = parse_outliers(text); });
   app.add_flag("--bits", limits.bits, "Bits must be equal: -0 and NaN payloads count")->group(group);
   app.add_flag("--forbid-nan", limits.forbid_nan, "Any NaN fails, even against a NaN")->group(group);
   app.add_flag("--allow-type-change", limits.allow_type_change,
@@ -97,6 +102,24 @@ void parse_options(const std::string& text, CLI::App& app, RunFlags& flags) {
 
 }  // namespace
 
+void add_attribute_flags(CLI::App& app, DiffOptions& options, const std::string& group) {
+  add_words(app, "--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)")
+      ->type_name("GLOB")
+      ->group(group);
+  add_value(app, group, "--attrs", "all|units|none", "Attributes to compare; units keeps units and calendar",
+            [&](const std::string& /*flag*/, const std::string& text) { options.attrs = parse_attrs(text); });
+}
+
+void add_matching_flags(CLI::App& app, DiffOptions& options) {
+  const std::string group = "Files that hold the same data in another way";
+  app.add_flag("--align", options.align, "Match axes by name, and cells by their coordinates")->group(group);
+  app.add_flag("--overlap", options.overlap, "As --align, over the range that both sides have")->group(group);
+  app.add_flag("--merge", options.merge, "Join the files of a folder into one data set")->group(group);
+  add_words(app, "--ignore-lines", options.ignore_lines, "Skip these lines of text files (repeatable)")
+      ->type_name("REGEX")
+      ->group(group);
+}
+
 void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attributes) {
   const std::string group = "Selection and rules";
   const auto add_globs = [&](const std::string& flag, std::vector<std::string>& globs,
@@ -105,7 +128,7 @@ void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attribut
   };
   add_globs("--only", options.only, "Compare only what matches (repeatable)");
   add_globs("--ignore", options.ignore, "Skip arrays, groups and files (repeatable)");
-  if (with_attributes) add_globs("--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)");
+  if (with_attributes) add_attribute_flags(app, options, group);
   add_value(app, group, "--rules", "FILE", "Limits for each array, in TOML",
             [&](const std::string& /*flag*/, const std::string& text) { options.rules_file = text; });
   add_value(app, group, "--profile", "NAME", "Lay this profile of the rules file over the rest",

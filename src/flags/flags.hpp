@@ -26,6 +26,12 @@ void add_comparison_flags(CLI::App& app, DiffOptions& options, ReportChoice& rep
 /// --only, --ignore, --rules and the like.
 void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attributes);
 
+/// --ignore-attr and --attrs.
+void add_attribute_flags(CLI::App& app, DiffOptions& options, const std::string& group);
+
+/// --align, --overlap, --merge and --ignore-lines.
+void add_matching_flags(CLI::App& app, DiffOptions& options);
+
 /// --threads and --memory.
 void add_resource_flags(CLI::App& app, DiffOptions& options);
 

@@ -16,6 +16,7 @@
 #include "formats/npz/npz.hpp"
 #include "formats/raw/raw.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "formats/text/text.hpp"
 
 namespace assay {
 namespace {
@@ -65,6 +66,12 @@ bool is_pickle(const File& file) {
           (file.read_text(file.size() - 1, 1) == "." || file.read_text(2, 2) == "\x8a\n"));
 }
 
+bool is_utf16(const File& file) {
+  const std::string start = file.read_text(0, 4);
+  return start.size() == 4 && ((start.starts_with("\xFF\xFE") && start[3] == 0) ||
+                               (start.starts_with("\xFE\xFF") && start[2] == 0));
+}
+
 /// A checkout may hold a few lines in place of a large file. Two such pointers would pass as equal bytes.
 void refuse_pointer(const File& file) {
   const std::string start = file.read_text(0, 32);
@@ -108,6 +115,13 @@ std::string why_no_arrays(Source& bytes) {
   const std::shared_ptr<const File> file = File::open(bytes.file());
   if (file->size() == 0) return "is empty";
   if (is_pickle(*file)) return "holds pickled Python objects, which Assay never loads";
+  if (is_utf16(*file))
+    return "is text in UTF-16; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
+  if (const text::FreeText* text = text::free_text_of(bytes)) {
+    if (!text->error.empty())
+      return text->error.substr(std::min(bytes.file().size() + 2, text->error.size()));
+    return text->doubt.empty() ? "is text, and no table with a header" : "is no table, since " + text->doubt;
+  }
   if (fingerprint::recognises(*file))
     return "has only a hash of this file's bytes; if they are raw numbers, give the type to `assay "
            "fingerprint` too";
@@ -130,9 +144,11 @@ InputPath::InputPath(const std::string& text) : path(text) {
 std::shared_ptr<Source> InputPath::pick(std::shared_ptr<Source> root, const Adapt& adapt) const {
   std::shared_ptr<Source> stored = std::move(root);
   std::shared_ptr<Source> adapted = adapt ? adapt(stored) : stored;
-  if (adapted->kind() == Source::Kind::Bytes) {
+  const bool is_text = text::free_text_of(*adapted) != nullptr;
+  if (adapted->kind() == Source::Kind::Bytes &&
+      (!is_text || !inner.empty() || adapted->info().count() == 0)) {
     const std::shared_ptr<const File> file = File::open(path);
-    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*file);
+    const bool may_be_raw = adapted->info().count() > 0 && !is_pickle(*file) && !is_text && !is_utf16(*file);
     fail_in(path, "{}{}", why_no_arrays(*adapted),
             may_be_raw ? "; if it is raw numbers, give their --type" : "");
   }
@@ -141,7 +157,7 @@ std::shared_ptr<Source> InputPath::pick(std::shared_ptr<Source> root, const Adap
   std::string reached;
   for (const std::string& name : inner) {
     reached += "/" + name;
-    stored = adapted->has_children() ? stored->child(name) : nullptr;
+    stored = adapted->has_children() ? adapted->underlying().child(name) : nullptr;
     if (!stored) fail_in(path, "has no {}", reached);
     if (stored->kind() == Source::Kind::DanglingLink)
       fail_in(path, "{} is a dangling link to {}", reached, stored->identity());

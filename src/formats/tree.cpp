@@ -33,7 +33,7 @@ class NodeSource : public Source {
   ArrayInfo info() override { return node_->array->info(); }
   std::string storage() override { return node_->storage; }
   std::unique_ptr<Array> array() override { return std::make_unique<ForwardingArray>(node_->array); }
-  std::vector<std::string> axis_names() override { return node_->axis_names; }
+  std::vector<Axis> axes() override { return node_->axes; }
 
   std::unique_ptr<Source> child(const std::string& name) override {
     const auto found = node_->children.find(name);

@@ -15,7 +15,7 @@ struct TreeNode {
   /// Null for a group.
   ArrayPtr array = nullptr;
   std::string storage = {};
-  std::vector<std::string> axis_names = {};
+  std::vector<Axis> axes = {};
   std::map<std::string, ArrayPtr> attributes = {};
   std::map<std::string, std::shared_ptr<TreeNode>> children = {};
   /// If set, it opens the object, and nothing else here counts.

@@ -25,7 +25,8 @@ std::string_view group_parent(const ArrayReport& entry) {
 }
 
 bool can_be_grouped(const ArrayReport& entry) {
-  return entry.verdict == Verdict::Different && entry.compared == 0 && entry.attributes.empty();
+  return entry.verdict == Verdict::Different && (entry.compared == 0 || !entry.absent_with.empty()) &&
+         entry.attributes.empty();
 }
 
 /// A group shows the findings of its first entry, so they must hold for every other.
@@ -42,6 +43,7 @@ void EntryList::add(const ArrayReport& entry) {
   if (group_.size > 0 && fail_alike(group_.leading[0], entry)) return add_to_group(entry);
   end_group();
   if (entry.verdict < least_) return;
+  if (!formatter_.style().verbose && fails_only_by_attributes(entry)) return attributes_.add(entry);
   if (!formatter_.style().verbose && can_be_grouped(entry) && has_room_for(entry)) return add_to_group(entry);
   list(entry);
 }
@@ -51,6 +53,7 @@ void EntryList::finish(std::ostream& out) {
   text_.copy_to(out);
   if (unlisted_ > 0)
     out << fmt::format("... and {} more; -v or --json lists them all\n", with_commas(unlisted_));
+  out << attributes_.text(formatter_);
 }
 
 bool EntryList::has_room_for(const ArrayReport& entry) const {

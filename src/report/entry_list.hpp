@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "report/attribute_list.hpp"
 #include "report/entry_text.hpp"
 #include "report/spool.hpp"
 
@@ -39,6 +40,7 @@ class EntryList {
   Verdict least_;
   Spool text_;
   Group group_;
+  AttributeList attributes_;
   std::size_t failure_bytes_ = 0;
   std::size_t error_bytes_ = 0;
   std::uint64_t unlisted_ = 0;

@@ -36,15 +36,14 @@ std::string EntryFormatter::first_line(const ArrayReport& entry, std::string_vie
 std::string EntryFormatter::full_text(const ArrayReport& entry) {
   std::string text = first_line(entry, style_.verbose ? printable(entry.name) : short_name(entry.name));
   for (const std::string& line : details(entry, style_.verbose)) text += indented(line);
-  text += findings_text(entry);
-  for (const std::string& hint : entry.hints) text += advice_line("hint: ", hint);
-  return text;
+  return text + findings_text(entry);
 }
 
 std::string EntryFormatter::findings_text(const ArrayReport& entry) {
   std::string text;
   for (const std::string& line : finding_lines(entry)) text += indented(line);
   for (const Finding& finding : entry.findings) text += advice_line("next: ", finding.next_step);
+  for (const std::string& hint : entry.hints) text += advice_line("hint: ", hint);
   return text;
 }
 

@@ -31,14 +31,14 @@ class EntryFormatter {
   [[nodiscard]] std::string first_line(const ArrayReport& entry, std::string_view subject) const;
   /// The first line, and all that belongs below it but the map.
   [[nodiscard]] std::string full_text(const ArrayReport& entry);
-  /// The lines of the findings, and their next steps.
+  /// The lines of the findings, their next steps, and the hints.
   [[nodiscard]] std::string findings_text(const ArrayReport& entry);
   /// Empty unless the style has maps and the entry has pictures.
   [[nodiscard]] std::string map_text(const ArrayReport& entry);
-
- private:
+  /// Empty if the advice is, or if it has been given.
   [[nodiscard]] std::string advice_line(std::string_view label, const std::string& advice);
 
+ private:
   TextStyle style_;
   unsigned maps_ = 0;
   std::set<std::string> advice_given_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <assay/report.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -69,6 +70,8 @@ Json to_json(const Limits& limits) {
   if (limits.bits) object["bits"] = true;
   if (limits.forbid_nan) object["forbid_nan"] = true;
   if (limits.allow_type_change) object["allow_type_change"] = true;
+  if (limits.outliers.count > 0) object["outliers"] = limits.outliers.count;
+  if (limits.outliers.percent > 0) object["outliers"] = fmt::format("{}%", limits.outliers.percent);
   return object;
 }
 
@@ -82,9 +85,33 @@ Json to_json(const std::optional<Worst>& worst) {
               {"reference", to_json(worst->reference)},
               {"candidate", to_json(worst->candidate)}};
   if (!worst->member.empty()) object["member"] = valid_utf8(worst->member);
-  for (const Coordinate& coordinate : worst->coordinates)
+  for (const Coordinate& coordinate : worst->coordinates) {
     object["coordinates"].push_back(
         {{"name", valid_utf8(coordinate.name)}, {"value", to_json(coordinate.value)}});
+    const std::string& text = coordinate.value.text;
+    const bool is_date = !std::holds_alternative<std::string>(coordinate.value.data) &&
+                         std::count(text.begin() + 1, text.end(), '-') == 2;
+    if (is_date) object["coordinates"].back()["date"] = text;
+  }
+  return object;
+}
+
+Json to_json(const TextDifferences& lines) {
+  const auto side = [](const std::optional<TextLine>& line) {
+    return line ? Json{{"line", line->number}, {"text", valid_utf8(line->text)}} : Json();
+  };
+  Json object{{"changed", lines.changed},
+              {"missing", lines.missing},
+              {"added", lines.added},
+              {"first", Json::array()}};
+  for (const LineDifference& difference : lines.first) {
+    Json item{{"reference", side(difference.reference)}, {"candidate", side(difference.candidate)}};
+    if (difference.word) {
+      item["reference"]["word"] = to_json(difference.word->reference);
+      item["candidate"]["word"] = to_json(difference.word->candidate);
+    }
+    object["first"].push_back(std::move(item));
+  }
   return object;
 }
 
@@ -161,6 +188,8 @@ Json to_json(const ArrayReport& entry) {
   object["rel_l2"] = errors ? number(errors->rel_l2) : Json();
   object["limit_used"] = errors && errors->limit_used ? Json(*errors->limit_used) : Json();
   object["worst"] = to_json(entry.worst);
+  if (entry.outliers > 0) object["outliers"] = entry.outliers;
+  if (entry.lines) object["lines"] = to_json(*entry.lines);
   if (entry.first_mismatch) object["first_mismatch"] = Json(*entry.first_mismatch);
   if (const std::optional<Estimate>& estimate = entry.estimate) {
     object["estimate"] = {{"rel_l2", number(estimate->rel_l2)},
@@ -212,6 +241,7 @@ class JsonRenderer final : public Renderer {
                {"seconds", rest.seconds}});
     const std::vector<ScopeRow>& scopes = summary_.scopes().rows();
     const ArrayReport* first = summary_.first_divergence();
+    if (rest.ignored_lines > 0) head["ignored_lines"] = rest.ignored_lines;
     if (!rest.provenance.empty()) head["provenance"] = valid_utf8(rest.provenance);
     if (rest.mode) head["mode"] = name_of(*rest.mode);
     if (rest.mode || !rest.provenance.empty() || first != nullptr || !scopes.empty()) {

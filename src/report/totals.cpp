@@ -22,9 +22,14 @@ std::string_view what_is_proved(std::optional<RunMode> mode) {
 
 void Totals::add(const ArrayReport& entry) {
   ++entries_;
-  Count& count = by_kind_.at(static_cast<std::size_t>(entry.kind));
+  Count& count = entry.lines ? by_kind_.back() : by_kind_.at(static_cast<std::size_t>(entry.kind));
   ++(entry.verdict == Verdict::Error ? unreadable_ : count.compared);
   if (entry.verdict == Verdict::Different) ++count.different;
+  if (fails_only_by_attributes(entry)) ++count.by_attributes;
+  if (entry.verdict == Verdict::Same && entry.outliers > 0) {
+    outliers_ += entry.outliers;
+    ++arrays_with_outliers_;
+  }
   if (entry.fit && passed_divided(entry)) {
     ++fitted_;
     widest_fit_ = std::max(widest_fit_, entry.fit->up_to);
@@ -65,24 +70,35 @@ std::string Totals::margin_text() const {
 std::string Totals::closing_line(const Report& rest) const {
   std::vector<std::string> words;
   for (std::size_t i = 0; i < by_kind_.size(); ++i) {
-    const auto [all, different] = by_kind_[i];
-    const auto kind = static_cast<ObjectKind>(i);
+    const auto [all, different, by_attributes] = by_kind_[i];
+    const bool is_text = i + 1 == by_kind_.size();
+    const auto kind = is_text ? ObjectKind::File : static_cast<ObjectKind>(i);
     if (all == 0) continue;
-    const std::string things = counted(all, kind == ObjectKind::File ? "other file" : name_of(kind));
+    const std::string things = counted(all, is_text                    ? "text file"
+                                            : kind == ObjectKind::File ? "other file"
+                                                                       : name_of(kind));
     if (different == 0) {
       words.push_back(things + (all == 1 ? " is the same" : " are the same"));
     } else {
       const bool of_many = kind == ObjectKind::Array || kind == ObjectKind::File;
       words.push_back((of_many ? with_commas(different) + " of " : "") + things +
                       (different == 1 ? " differs" : " differ"));
+      if (kind == ObjectKind::Array && by_attributes > 0)
+        words.back() += by_attributes == different
+                            ? " only in attributes (all values agree)"
+                            : fmt::format(" ({} only in attributes)", with_commas(by_attributes));
     }
   }
   if (entries_ == 0)
     words.push_back("no arrays; " + counted(rest.attributes_compared, "attribute") + " compared");
   if (fitted_ > 0)
     words.push_back(fmt::format("{} matched up to a {}", with_commas(fitted_), name_of(widest_fit_)));
+  if (outliers_ > 0)
+    words.push_back(fmt::format("{} excused in {}", counted(outliers_, "outlier"),
+                                counted(arrays_with_outliers_, "array")));
   if (unreadable_ > 0) words.push_back(with_commas(unreadable_) + " could not be compared");
   if (rest.ignored > 0) words.push_back(with_commas(rest.ignored) + " ignored");
+  if (rest.ignored_lines > 0) words.push_back(counted(rest.ignored_lines, "line") + " ignored");
   std::string line = fmt::format("{}{}", rest.errors.empty() ? "" : "incomplete: ", fmt::join(words, ", "));
   if (rest.same() && entries_ > 0) line += "; " + margin_text();
   // A program that crashed left its entries, but no totals.

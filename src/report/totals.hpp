@@ -20,6 +20,7 @@ class Totals {
   struct Count {
     std::uint64_t compared = 0;
     std::uint64_t different = 0;
+    std::uint64_t by_attributes = 0;
   };
 
   void add_errors(const ArrayReport& entry, const Errors& errors);
@@ -28,7 +29,10 @@ class Totals {
   [[nodiscard]] std::string margin_text() const;
 
   std::uint64_t entries_ = 0;
-  std::array<Count, static_cast<std::size_t>(ObjectKind::Link) + 1> by_kind_{};
+  /// The last is for files that are compared as text.
+  std::array<Count, static_cast<std::size_t>(ObjectKind::Link) + 2> by_kind_{};
+  std::uint64_t outliers_ = 0;
+  std::uint64_t arrays_with_outliers_ = 0;
   std::uint64_t unreadable_ = 0;
   /// The arrays that passed once they were divided by a factor, and the most that a rule allowed them.
   std::uint64_t fitted_ = 0;

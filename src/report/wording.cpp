@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "report/estimates.hpp"
 #include "report/fits.hpp"
+#include "report/line_wording.hpp"
 
 namespace assay {
 namespace {
@@ -33,16 +34,6 @@ std::string shape_text(const Description& description, const IndexStyle& style) 
   return description.shape->empty() ? "scalar" : printable(style.shape_text(*description.shape), 200);
 }
 
-/// Such as "atol 1e-09 + rtol 1e-06 and ulp 4". Empty if elements must be equal.
-std::string element_limits(const Limits& limits) {
-  Words terms;
-  if (limits.atol) terms.push_back(fmt::format("atol {}", *limits.atol));
-  if (limits.rtol) terms.push_back(fmt::format("rtol {}", *limits.rtol));
-  if (limits.scaled) terms.push_back(fmt::format("scaled {}", *limits.scaled));
-  const std::string bound = joined(terms, " + ");
-  return limits.ulp ? fmt::format("{}{}ulp {}", bound, bound.empty() ? "" : " and ", *limits.ulp) : bound;
-}
-
 std::string mismatch_count(const ArrayReport& entry) {
   const bool one = entry.mismatches == 1;
   const std::string count = entry.compared == 1 ? ""
@@ -62,17 +53,14 @@ std::string mismatch_count(const ArrayReport& entry) {
                      (entry.limits.bits ? " in bits" : "");
   if (entry.nonfinite_mismatches > 0)
     text += fmt::format(", {} by NaN or infinity", with_commas(entry.nonfinite_mismatches));
+  if (const Outliers& allowed = entry.limits.outliers;
+      (allowed.count > 0 || allowed.percent > 0) && entry.outliers == 0)
+    text +=
+        fmt::format(", too many for outliers {}",
+                    allowed.count > 0 ? std::to_string(allowed.count) : fmt::format("{}%", allowed.percent));
   if (entry.fill_mismatches > 0)
     text += fmt::format(", {} with data on one side only", with_commas(entry.fill_mismatches));
   return text;
-}
-
-std::string values_text(const Worst& worst) {
-  std::string text = fmt::format("reference {}, candidate {}", printable(worst.reference.text, 160),
-                                 printable(worst.candidate.text, 160));
-  if (worst.abs_error.value_or(0) == 0) return text;
-  return text + " (abs " + error_text(*worst.abs_error) +
-         (worst.rel_error ? ", rel " + error_text(*worst.rel_error) : "") + ")";
 }
 
 /// Such as "worst at [3,4].mass:". Empty for a scalar.
@@ -105,7 +93,8 @@ std::string passing_text(const ArrayReport& entry) {
   if (entry.estimate) return estimate_text(entry);
   if (!entry.errors || entry.errors->max_abs == 0) return "equal";
   const Errors& errors = *entry.errors;
-  return passing_error_text(errors.max_abs, errors.max_rel) +
+  return (entry.outliers > 0 ? counted(entry.outliers, "outlier") + " excused; " : "") +
+         passing_error_text(errors.max_abs, errors.max_rel) +
          (errors.limit_used ? "; " + percent_text(*errors.limit_used) + " of the limit" : "");
 }
 
@@ -115,6 +104,10 @@ std::string failure_text(const ArrayReport& entry) {
     return entry.origin ? "in the golden, but never checked" : "only in the reference";
   if (has_reason(entry, Reason::Extra))
     return entry.origin ? "checked, but not in the golden" : "only in the candidate";
+  if (entry.lines) return lines_summary(entry);
+  if (has_reason(entry, Reason::Coordinates) ||
+      (has_reason(entry, Reason::Copies) && !entry.origin && !entry.message.empty()))
+    return short_message(entry.message);
   Words words;
   if (entry.origin && has_reason(entry, Reason::Layout))
     words.push_back(short_message(entry.origin->layout_fault));
@@ -161,6 +154,8 @@ std::string failure_text(const ArrayReport& entry) {
   if (has_reason(entry, Reason::Attributes)) {
     words.push_back(counted(entry.attributes.size(), "attribute") +
                     (entry.attributes.size() == 1 ? " differs" : " differ"));
+    if (words.size() == 1 && entry.kind == ObjectKind::Array && entry.compared > 0)
+      words[0] += "; the values agree";
   }
   return joined(words, "; ");
 }
@@ -183,17 +178,6 @@ void add_worst(Words& lines, const ArrayReport& entry) {
   lines.push_back("candidate " + printable(worst.candidate.text, 160));
 }
 
-std::string part_text(const ArrayReport& part) {
-  const std::string title = part.name.empty() ? "items"
-                            : part.origin     ? part.name
-                                          : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
-  if (part.verdict == Verdict::Error) return title + ": " + short_message(part.message);
-  if (part.kind == ObjectKind::Attribute && part.worst && part.compared == 1 &&
-      part.reasons == std::vector{Reason::Values})
-    return title + ": " + worst_text(part);
-  return title + ": " + failure_text(part) + (values_fail(part) ? "; " + worst_text(part) : "");
-}
-
 void add_parts(Words& lines, const std::vector<ArrayReport>& parts, bool all) {
   const std::size_t listed = all || parts.size() <= kListedParts + 1 ? parts.size() : kListedParts;
   for (std::size_t i = 0; i < listed; ++i) lines.push_back(part_text(parts[i]));
@@ -209,8 +193,8 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string_view name_of(Reason reason) {
-  return std::array{"values", "norm",   "shape", "type",   "attributes", "missing",
-                    "extra",  "layout", "mask",  "copies", "ids",        "halo"}
+  return std::array{"values", "norm", "shape",  "type", "attributes", "missing",    "extra",
+                    "layout", "mask", "copies", "ids",  "halo",       "coordinates"}
       .at(static_cast<std::size_t>(reason));
 }
 
@@ -248,6 +232,23 @@ std::string passing_error_text(long double max_abs, long double max_rel) {
          (max_rel > kLargestPassingRel ? "" : ", rel " + error_text(max_rel));
 }
 
+std::string element_limits(const Limits& limits) {
+  Words terms;
+  if (limits.atol) terms.push_back(fmt::format("atol {}", *limits.atol));
+  if (limits.rtol) terms.push_back(fmt::format("rtol {}", *limits.rtol));
+  if (limits.scaled) terms.push_back(fmt::format("scaled {}", *limits.scaled));
+  const std::string bound = joined(terms, " + ");
+  return limits.ulp ? fmt::format("{}{}ulp {}", bound, bound.empty() ? "" : " and ", *limits.ulp) : bound;
+}
+
+std::string values_text(const Worst& worst) {
+  std::string text = fmt::format("reference {}, candidate {}", printable(worst.reference.text, 160),
+                                 printable(worst.candidate.text, 160));
+  if (worst.abs_error.value_or(0) == 0) return text;
+  return text + " (abs " + error_text(*worst.abs_error) +
+         (worst.rel_error ? ", rel " + error_text(*worst.rel_error) : "") + ")";
+}
+
 std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index) {
   return printable(style_of(entry).index_text(index), 200);
 }
@@ -266,13 +267,29 @@ std::string type_and_shape(const Description& description, std::size_t max_type_
 std::string headline(const ArrayReport& entry) {
   if (entry.verdict == Verdict::Error) return short_message(entry.message);
   const bool typed = entry.kind == ObjectKind::Array && entry.reference && entry.candidate &&
-                     !has_reason(entry, Reason::Shape) &&
+                     !has_reason(entry, Reason::Shape) && !has_reason(entry, Reason::Coordinates) &&
                      !(has_reason(entry, Reason::Type) && entry.message.empty());
   const std::string text = entry.verdict == Verdict::Same ? passing_text(entry) : failure_text(entry);
   return typed ? type_and_shape(*entry.reference, 80, style_of(entry)) + "  " + text : text;
 }
 
+std::string part_text(const ArrayReport& part) {
+  const std::string title = part.name.empty() ? "items"
+                            : part.origin     ? part.name
+                                          : fmt::format("{} {}", name_of(part.kind), short_name(part.name));
+  if (part.verdict == Verdict::Error) return title + ": " + short_message(part.message);
+  if (part.kind == ObjectKind::Attribute && part.worst && part.compared == 1 &&
+      part.reasons == std::vector{Reason::Values})
+    return title + ": " + worst_text(part);
+  return title + ": " + failure_text(part) + (values_fail(part) ? "; " + worst_text(part) : "");
+}
+
+bool fails_only_by_attributes(const ArrayReport& entry) {
+  return entry.verdict == Verdict::Different && entry.reasons == std::vector{Reason::Attributes};
+}
+
 std::vector<std::string> details(const ArrayReport& entry, bool all) {
+  if (entry.lines) return line_details(*entry.lines, all);
   Words lines;
   if (entry.verdict == Verdict::Error && entry.mismatches > 0) lines.push_back(mismatch_count(entry));
   if (was_divided(entry)) lines.push_back("compared " + fit_text(*entry.fit));

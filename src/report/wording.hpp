@@ -34,6 +34,12 @@ inline constexpr long double kLargestPassingRel = 1;
 /// Such as "largest error abs 4.4e-16, rel 2.2e-16".
 [[nodiscard]] std::string passing_error_text(long double max_abs, long double max_rel);
 
+/// Such as "atol 1e-09 + rtol 1e-06 and ulp 4". Empty if elements must be equal.
+[[nodiscard]] std::string element_limits(const Limits& limits);
+
+/// Such as "reference 1.5, candidate 2 (abs 5.0e-01, rel 3.3e-01)".
+[[nodiscard]] std::string values_text(const Worst& worst);
+
 /// In the order and from the base that the entry's caller uses.
 [[nodiscard]] std::string index_text(const ArrayReport& entry, const std::vector<std::uint64_t>& index);
 
@@ -43,6 +49,12 @@ inline constexpr long double kLargestPassingRel = 1;
 
 /// What happened to an entry, in one line and without its name.
 [[nodiscard]] std::string headline(const ArrayReport& entry);
+
+/// A failed member or attribute, in one line.
+[[nodiscard]] std::string part_text(const ArrayReport& part);
+
+/// Whether nothing but its attributes differs.
+[[nodiscard]] bool fails_only_by_attributes(const ArrayReport& entry);
 
 /// The lines below the headline, without hints. Unless `all`, only a few members and attributes get one.
 [[nodiscard]] std::vector<std::string> details(const ArrayReport& entry, bool all);

@@ -113,6 +113,24 @@ bool Glob::may_match_below(State state) const {
   return (state.positions & ((std::uint64_t{1} << components_.size()) - 1)) != 0;
 }
 
+bool Glob::may_reach_members(State array) const {
+  const std::size_t count = components_.size();
+  if (count == 0 || only_with_children_ || (array.positions >> (count - 1) & 1) == 0) return false;
+  // A bare name is for arrays, and so are patterns such as "*/*", which name nothing.
+  const std::string_view before = count > 1 ? components_[count - 2] : std::string_view("*");
+  return before != "**" && (before != "*" || components_.back() != "*");
+}
+
+Glob::State Glob::at_member(State array, const std::string& member) const {
+  State state{.covers = array.covers};
+  for (std::size_t end = 0; may_reach_members(array) && end != std::string::npos;) {
+    end = member.find('.', end + 1);
+    if (!matches(components_.back(), member.substr(0, end))) continue;
+    state = {.positions = std::uint64_t{1} << components_.size(), .covers = true};
+  }
+  return state;
+}
+
 std::uint64_t Glob::skipping_wildcards(std::uint64_t positions) const {
   for (std::size_t i = 0; i < components_.size(); ++i) {
     if ((positions >> i & 1) != 0 && components_[i] == "**") positions |= std::uint64_t{2} << i;

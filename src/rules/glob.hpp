@@ -60,6 +60,10 @@ class Glob {
   /// Whether it would, were it tried from each step of a golden.
   [[nodiscard]] bool would_end_from_step(State state) const { return ends_at({state.positions_from_step}); }
   [[nodiscard]] bool may_match_below(State state) const;
+  /// Whether the pattern has matched an array up to its last component, which may then name a member.
+  [[nodiscard]] bool may_reach_members(State array) const;
+  /// The state at a member such as "position.x", which a pattern for "position" covers too.
+  [[nodiscard]] State at_member(State array, const std::string& member) const;
   /// Whether its last component matches every name.
   [[nodiscard]] bool takes_any_name() const { return components_.empty() || components_.back() == "*"; }
 

@@ -31,10 +31,16 @@ using Suffixes = std::array<std::string, 2>;
 struct Reading {
   RawFormat raw = {};
   std::optional<Transpose> transpose = std::nullopt;
+  /// The axes to reverse.
+  std::optional<std::vector<std::uint64_t>> flip = std::nullopt;
   std::optional<Crop> crop = std::nullopt;
   /// Names the ids of the rows, or is empty for none.
   std::optional<std::string> key = std::nullopt;
   std::optional<Suffixes> pair = std::nullopt;
+  /// Whether a folder is one data set.
+  std::optional<bool> merge = std::nullopt;
+  /// If false, a text file is never read as a table.
+  std::optional<bool> table = std::nullopt;
 };
 
 /// Whether an array of this name is to be read as half of a complex one.

@@ -44,6 +44,18 @@ Transpose transpose_in(const toml::node& node) {
   return transpose;
 }
 
+std::vector<std::uint64_t> flip_in(const toml::node& node) {
+  std::vector<std::uint64_t> axes;
+  if (const toml::array* list = node.as_array()) {
+    for (const toml::node& axis : *list) axes.push_back(count_in(axis).value_or(UINT64_MAX));
+  }
+  std::ranges::sort(axes);
+  const bool is_list = node.is_array() || node.value_exact<bool>() == false;
+  if (!is_list || std::ranges::adjacent_find(axes) != axes.end() || std::ranges::count(axes, UINT64_MAX) > 0)
+    fail("flip must be false, or a list of axes such as [0, 2], each once and from 0");
+  return axes;
+}
+
 std::vector<std::int64_t> shape_in(const toml::node& node) {
   const toml::array* list = node.as_array();
   if (list == nullptr || (!list->empty() && !list->is_homogeneous<std::int64_t>()))
@@ -88,6 +100,11 @@ void set_from_toml(Reading& reading, std::string_view key, const toml::node& val
     reading.crop = crop_in(value);
   } else if (key == "transpose") {
     reading.transpose = transpose_in(value);
+  } else if (key == "flip") {
+    reading.flip = flip_in(value);
+  } else if (key == "merge" || key == "table") {
+    if (!value.is_boolean()) fail("{} must be true or false", key);
+    (key == "merge" ? reading.merge : reading.table) = value.as_boolean()->get();
   } else if (key == "pair") {
     reading.pair = suffixes_in(value);
   } else if (key == "shape") {

@@ -11,7 +11,8 @@ namespace assay {
 
 inline constexpr std::array<std::string_view, 6> kRawKeys{"type",  "shape",  "byte_order",
                                                           "order", "offset", "records"};
-inline constexpr std::array<std::string_view, 4> kLayoutKeys{"transpose", "crop", "key", "pair"};
+inline constexpr std::array<std::string_view, 2> kFileKeys{"merge", "table"};
+inline constexpr std::array<std::string_view, 5> kLayoutKeys{"transpose", "flip", "crop", "key", "pair"};
 
 /// Sets what one of these keys stands for. Throws on a bad value.
 void set_from_toml(Reading& reading, std::string_view key, const toml::node& value);

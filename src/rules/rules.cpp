@@ -6,14 +6,46 @@
 #include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
+#include "core/regex.hpp"
 #include "core/text.hpp"
+#include "rules/rename_pattern.hpp"
 
 namespace assay {
 namespace {
 
 std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std::nullopt; }
 
+Settings settings_of_flags(const DiffOptions& options) {
+  const Limits& limits = options.limits;
+  const Reading reading{.raw = options.raw, .merge = if_set(options.merge)};
+  Settings settings{.limits = sets_a_limit(limits) ? std::optional(limits) : std::nullopt,
+                    .forbid_nan = if_set(limits.forbid_nan),
+                    .allow_type_change = if_set(limits.allow_type_change),
+                    .ignore = std::nullopt,
+                    .ignore_attr = options.ignore_attr,
+                    .readings = {reading, reading},
+                    .attrs = options.attrs,
+                    .ignore_lines = options.ignore_lines};
+  if (allows_outliers(limits)) settings.outliers = limits.outliers;
+  if (options.align || options.overlap)
+    settings.alignment = options.overlap ? Alignment::Overlap : Alignment::Whole;
+  return settings;
+}
+
 }  // namespace
+
+MemberPolicy Policy::of_member(const std::string& name) const {
+  const auto found = std::ranges::find(members, name, &MemberPolicy::name);
+  return found != members.end() ? *found : MemberPolicy{name, limits, from_rule};
+}
+
+std::vector<std::string> Policy::ignored_members() const {
+  std::vector<std::string> names;
+  for (const MemberPolicy& member : members) {
+    if (member.is_ignored) names.push_back(member.name);
+  }
+  return names;
+}
 
 RuleTables tables_for(const DiffOptions& options) {
   if (!options.rules_file.empty()) return read_rules(options.rules_file, options.profile);
@@ -26,16 +58,11 @@ Rules::Rules(const DiffOptions& options) : Rules(options, tables_for(options)) {
 
 Rules::Rules(const DiffOptions& options, RuleTables tables)
     : only_(add_globs(options.only)), ignore_(add_globs(options.ignore)) {
-  const Limits& flags = options.limits;
-  validate(flags);
+  validate(options.limits);
   validate(options.raw);
+  for (const std::string& pattern : options.ignore_lines) static_cast<void>(Regex(pattern));
   for (Settings& defaults : tables.defaults) add_layer({.settings = std::move(defaults)});
-  add_layer({.settings = {sets_a_limit(flags) ? std::optional(flags) : std::nullopt,
-                          if_set(flags.forbid_nan),
-                          if_set(flags.allow_type_change),
-                          std::nullopt,
-                          options.ignore_attr,
-                          {Reading{options.raw}, Reading{options.raw}}}});
+  add_layer({.settings = settings_of_flags(options)});
   for (Rule& rule : tables.rules) add_layer(std::move(rule));
   uses_.resize(globs_.size(), Use::None);
 }
@@ -118,6 +145,12 @@ bool Rules::may_select_below(const Cursor& cursor) const {
 }
 
 bool Rules::ignores_attribute(const Cursor& cursor, const std::string& name) const {
+  Attributes attrs = Attributes::All;
+  for (const Layer& layer : layers_) {
+    if (layer.settings.attrs && applies(layer, cursor)) attrs = *layer.settings.attrs;
+  }
+  if (attrs == Attributes::None) return true;
+  if (attrs == Attributes::Units && !name.empty() && name != "units" && name != "calendar") return true;
   const auto matches = [&](std::size_t i) { return globs_[i].ends_at(globs_[i].after(cursor[i], {name})); };
   return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
     return applies(layer, cursor) && std::any_of(layer.ignore_attr.begin(), layer.ignore_attr.end(), matches);
@@ -128,16 +161,70 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
   Policy policy{given};
   bool forbid_nan = given.forbid_nan;
   bool allow_type_change = given.allow_type_change;
+  Outliers outliers = given.outliers;
   for (const Layer& layer : layers_) {
     if (!applies(layer, cursor)) continue;
-    if (layer.settings.limits) policy = {*layer.settings.limits, !layer.match.empty(), policy.equivalence};
+    if (layer.settings.limits) {
+      policy.limits = *layer.settings.limits;
+      policy.from_rule = !layer.match.empty();
+    }
+    outliers = layer.settings.outliers.value_or(outliers);
+    policy.alignment = layer.settings.alignment.value_or(policy.alignment);
     policy.equivalence = layer.settings.equivalence.value_or(policy.equivalence);
     forbid_nan = layer.settings.forbid_nan.value_or(forbid_nan);
     allow_type_change = layer.settings.allow_type_change.value_or(allow_type_change);
   }
   policy.limits.forbid_nan = forbid_nan;
   policy.limits.allow_type_change = allow_type_change;
+  policy.limits.outliers = outliers;
   return policy;
+}
+
+bool Rules::may_reach_members(const Cursor& array) const {
+  for (std::size_t i = 0; i < globs_.size(); ++i) {
+    if (globs_[i].may_reach_members(array[i])) return true;
+  }
+  return false;
+}
+
+std::vector<MemberPolicy> Rules::enter_members(const Cursor& array, const std::vector<std::string>& names) {
+  std::vector<MemberPolicy> members;
+  for (const std::string& name : names) {
+    Cursor cursor(array.size());
+    for (std::size_t i = 0; i < globs_.size(); ++i) {
+      cursor[i] = globs_[i].at_member(array[i], name);
+      if (globs_[i].ends_at(cursor[i])) uses_[i] = Use::Object;
+    }
+    const Policy own = policy(cursor);
+    members.push_back({name, own.limits, own.from_rule, !selects(cursor)});
+    if (members.back().is_ignored) continue;
+    // A compound is needed for as long as anything in it is.
+    for (MemberPolicy& outer : members)
+      outer.is_ignored = outer.is_ignored && !name.starts_with(outer.name + '.');
+  }
+  return members;
+}
+
+bool Rules::names_object(const Layer& layer, const Cursor& cursor) const {
+  return std::ranges::any_of(layer.match, [&](std::size_t i) {
+    return globs_[i].ends_at(cursor[i]) && !globs_[i].takes_any_name();
+  });
+}
+
+bool Rules::gives_limits_by_name(const Cursor& cursor) const {
+  const auto strongest = std::find_if(layers_.rbegin(), layers_.rend(), [&](const Layer& layer) {
+    return layer.settings.limits && applies(layer, cursor);
+  });
+  return strongest != layers_.rend() && names_object(*strongest, cursor);
+}
+
+std::vector<std::string> Rules::ignored_lines(const Cursor& cursor) const {
+  std::vector<std::string> patterns;
+  for (const Layer& layer : layers_) {
+    const std::vector<std::string>& own = layer.settings.ignore_lines;
+    if (applies(layer, cursor)) patterns.insert(patterns.end(), own.begin(), own.end());
+  }
+  return patterns;
 }
 
 std::size_t Rules::sharing_group(const Equivalence& equivalence, std::span<const Cursor> route) const {
@@ -182,7 +269,8 @@ std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
 
 bool Rules::changes_reading() const {
   const auto changes = [](const Reading& reading) {
-    return has_settings(reading.raw) || reading.transpose || reading.crop || reading.key || reading.pair;
+    return has_settings(reading.raw) || reading.transpose || reading.flip || reading.crop || reading.key ||
+           reading.pair || reading.merge;
   };
   return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
     return !layer.rename.empty() || changes(layer.settings.readings[0]) ||
@@ -197,6 +285,9 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
     const Reading& given = layer.settings.readings.at(side);
     override_with(result.raw, given.raw);
     if (given.transpose) result.transpose = given.transpose;
+    if (given.flip) result.flip = given.flip;
+    if (given.merge) result.merge = given.merge;
+    if (given.table) result.table = given.table;
     if (given.crop) result.crop = given.crop;
     if (given.key) result.key = given.key;
     if (given.pair) result.pair = given.pair;
@@ -205,27 +296,26 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
 }
 
 bool Rules::gives_type_by_name(const Cursor& cursor, std::size_t side) const {
-  const auto names_it = [&](std::size_t i) {
-    return globs_[i].ends_at(cursor[i]) && !globs_[i].takes_any_name();
-  };
-  return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
-    return !layer.settings.readings.at(side).raw.type.empty() &&
-           std::any_of(layer.match.begin(), layer.match.end(), names_it);
+  return std::ranges::any_of(layers_, [&](const Layer& layer) {
+    return !layer.settings.readings.at(side).raw.type.empty() && names_object(layer, cursor);
   });
 }
 
-std::vector<Rename> Rules::renames(const Cursor& cursor, bool is_root_of_file) const {
+std::vector<Rename> Rules::renames(Source& group, const Cursor& cursor, bool is_root_of_file) const {
   std::vector<Rename> found;
   for (const Layer& layer : layers_) {
     if (layer.rename.empty() || (layer.rename.starts_with('/') && !is_root_of_file)) continue;
     for (const std::size_t i : layer.match) {
-      std::vector<std::string> path = renamed_path(globs_[i].pattern(), layer.rename);
-      Glob::State state = cursor[i];
-      for (const std::string& name : path) state = globs_[i].after(state, {name, /*has_children=*/true});
-      if (globs_[i].ends_at(state))
-        found.insert(found.begin(), {std::move(path), path_components(layer.rename)});
+      if (!globs_[i].may_match_below(cursor[i])) continue;
+      for (Rename& rename : RenamePattern(globs_[i].pattern(), layer.rename).find_in(group)) {
+        Glob::State state = cursor[i];
+        for (const std::string& name : rename.in_reference)
+          state = globs_[i].after(state, {name, /*has_children=*/true});
+        if (globs_[i].ends_at(state)) found.push_back(std::move(rename));
+      }
     }
   }
+  std::ranges::reverse(found);
   return found;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/source.hpp"
 #include "rules/glob.hpp"
 #include "rules/rules_file.hpp"
 
@@ -12,12 +13,29 @@
 
 namespace assay {
 
+/// What one member of a compound is judged by.
+struct MemberPolicy {
+  /// Such as "position.x".
+  std::string name;
+  Limits limits;
+  bool from_rule = false;
+  bool is_ignored = false;
+};
+
 /// What one object is judged by.
 struct Policy {
   Limits limits;
   /// Whether a [[rule]] set them, which lets more than `atol` loosen integers.
   bool from_rule = false;
   Equivalence equivalence = {};
+  Alignment alignment = Alignment::ByIndex;
+  /// Empty unless a glob reaches into the array's compound type.
+  std::vector<MemberPolicy> members = {};
+  /// As in `EngineOptions`.
+  bool lists_passing_members = false;
+
+  [[nodiscard]] MemberPolicy of_member(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> ignored_members() const;
 };
 
 /// Reads the rules file, if the options name one.
@@ -49,6 +67,15 @@ class Rules {
   /// `given` holds unless a flag or rule says otherwise.
   [[nodiscard]] Policy policy(const Cursor& cursor, const Limits& given = {}) const;
 
+  [[nodiscard]] bool may_reach_members(const Cursor& array) const;
+  /// For the members of an array, as `member_names` lists them. It notes which globs have matched.
+  [[nodiscard]] std::vector<MemberPolicy> enter_members(const Cursor& array,
+                                                        const std::vector<std::string>& names);
+  /// Whether the limits here come from a rule that names this very file. One for a folder, or for "*", names
+  /// no file.
+  [[nodiscard]] bool gives_limits_by_name(const Cursor& cursor) const;
+  [[nodiscard]] std::vector<std::string> ignored_lines(const Cursor& cursor) const;
+
   /// `route` leads from a root to an array that shares a factor. Returns the position in it of the group
   /// whose arrays do so: the nearest that the rule matches, or the array's own if it matches the array.
   [[nodiscard]] std::size_t sharing_group(const Equivalence& equivalence,
@@ -61,10 +88,10 @@ class Rules {
   /// Whether anything is read or laid out other than as it is stored.
   [[nodiscard]] bool changes_reading() const;
   [[nodiscard]] Reading reading(const Cursor& cursor, std::size_t side) const;
-  /// Whether a rule gives this very file a type. One for a folder, or for "*", names no file.
+  /// Likewise, whether a rule gives this very file a type.
   [[nodiscard]] bool gives_type_by_name(const Cursor& cursor, std::size_t side) const;
   /// Those that start at a group or folder, from the strongest to the weakest.
-  [[nodiscard]] std::vector<Rename> renames(const Cursor& cursor, bool is_root_of_file) const;
+  [[nodiscard]] std::vector<Rename> renames(Source& group, const Cursor& cursor, bool is_root_of_file) const;
 
   /// What a glob has matched. The greater one wins. `OnlyFromStep` is nothing, though it would have matched
   /// from a step of a golden.
@@ -97,6 +124,7 @@ class Rules {
   void add_layer(Rule rule);
   [[nodiscard]] static bool any_covers(const Globs& globs, const Cursor& cursor);
   [[nodiscard]] static bool applies(const Layer& layer, const Cursor& cursor);
+  [[nodiscard]] bool names_object(const Layer& layer, const Cursor& cursor) const;
   /// Unset if the glob has matched. Otherwise the end of a message that says so.
   [[nodiscard]] std::optional<std::string> unmatched(std::size_t glob) const;
   [[nodiscard]] bool is_wanted(const Cursor& cursor) const;

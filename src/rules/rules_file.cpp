@@ -12,9 +12,11 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/limit_keys.hpp"
+#include "core/regex.hpp"
 #include "core/text.hpp"
 #include "rules/glob.hpp"
 #include "rules/reading_keys.hpp"
+#include "rules/rename_pattern.hpp"
 
 namespace assay {
 namespace {
@@ -29,6 +31,7 @@ constexpr std::array<std::string_view, 2> kSides{"reference", "candidate"};
 
 Keys reading_keys(bool in_rule) {
   Keys keys(kRawKeys.begin(), kRawKeys.end());
+  keys.insert(keys.end(), kFileKeys.begin(), kFileKeys.end());
   if (in_rule) keys.insert(keys.end(), kLayoutKeys.begin(), kLayoutKeys.end());
   return keys;
 }
@@ -37,8 +40,8 @@ Keys setting_keys(bool in_rule) {
   Keys keys;
   const Limits none;
   for_each_limit(none, [&](std::string_view key, const auto& /*limit*/) { keys.push_back(key); });
-  keys.insert(keys.end(),
-              {"bits", "forbid_nan", "allow_type_change", "ignore", "ignore_attr", kSides[0], kSides[1]});
+  keys.insert(keys.end(), {"bits", "forbid_nan", "allow_type_change", "outliers", "ignore", "ignore_attr",
+                           "attrs", "ignore_lines", "align", "overlap", kSides[0], kSides[1]});
   for (const std::string_view key : reading_keys(in_rule)) keys.push_back(key);
   if (in_rule) keys.insert(keys.end(), {"match", "rename", "up_to", "fit"});
   return keys;
@@ -133,18 +136,19 @@ class Parser {
       if (path_components(result.rename).empty())
         fail_in(where(*node), "rename must be a name or a path, in quotes");
       for (const std::string& match : result.match)
-        with_file_in_errors(where(*node), [&] { return renamed_path(match, result.rename); });
+        with_file_in_errors(where(*node), [&] { return RenamePattern(match, result.rename); });
     }
     return result;
   }
 
-  /// A key is for both sides, and one in a side's own table overrides it. To transpose both would do nothing.
+  /// A key is for both sides, and one in a side's own table overrides it. To transpose or flip both would do
+  /// nothing.
   [[nodiscard]] Reading reading(const toml::table& settings, std::size_t side, bool in_rule) const {
     const Keys keys = reading_keys(in_rule);
     Reading result;
-    const auto take = [&](const toml::table& from, bool transposes) {
+    const auto take = [&](const toml::table& from, bool turns) {
       for (const std::string_view key : keys) {
-        const toml::node* node = key != "transpose" || transposes ? from.get(key) : nullptr;
+        const toml::node* node = (key != "transpose" && key != "flip") || turns ? from.get(key) : nullptr;
         if (node != nullptr) with_file_in_errors(where(*node), [&] { set_from_toml(result, key, *node); });
       }
     };
@@ -175,7 +179,34 @@ class Parser {
             flag(table, "ignore"),
             globs(table, "ignore_attr"),
             {reading(table, 0, in_rule), reading(table, 1, in_rule)},
-            equivalence(table, limits)};
+            equivalence(table, limits),
+            outliers(table),
+            alignment(table),
+            attrs(table),
+            texts(table, "ignore_lines", "regular expression",
+                  [](const std::string& text) { return Regex(text); })};
+  }
+
+  [[nodiscard]] std::optional<Outliers> outliers(const toml::table& table) const {
+    const toml::node* node = table.get("outliers");
+    if (node == nullptr) return std::nullopt;
+    if (!node->is_string()) return Outliers{count(table, "outliers").value()};
+    return with_file_in_errors(where(*node), [&] { return parse_outliers(node->as_string()->get()); });
+  }
+
+  [[nodiscard]] std::optional<Alignment> alignment(const toml::table& table) const {
+    const std::optional<bool> align = flag(table, "align");
+    const std::optional<bool> overlap = flag(table, "overlap");
+    if (overlap == true && align == false)
+      fail_in(where(table), "overlap aligns the axes, so it cannot go with align = false");
+    if (!align && !overlap) return std::nullopt;
+    return overlap == true ? Alignment::Overlap : align == true ? Alignment::Whole : Alignment::ByIndex;
+  }
+
+  [[nodiscard]] std::optional<Attributes> attrs(const toml::table& table) const {
+    const toml::node* node = table.get("attrs");
+    if (node == nullptr) return std::nullopt;
+    return with_file_in_errors(where(*node), [&] { return parse_attrs(node->value_or(std::string_view())); });
   }
 
   [[nodiscard]] std::optional<Equivalence> equivalence(const toml::table& table, const Limits& limits) const {
@@ -218,11 +249,17 @@ class Parser {
   }
 
   [[nodiscard]] std::vector<std::string> globs(const toml::table& table, std::string_view key) const {
+    return texts(table, key, "glob", [](const std::string& text) { return Glob(text); });
+  }
+
+  /// One text or a list of them. `parse` throws on a bad one.
+  template <class Parse>
+  [[nodiscard]] std::vector<std::string> texts(const toml::table& table, std::string_view key,
+                                               std::string_view noun, Parse parse) const {
     std::vector<std::string> patterns;
     const auto add = [&](const toml::node& item) {
-      if (!item.is_string()) fail_in(where(item), "{} must be a glob in quotes, or a list of them", key);
-      patterns.push_back(
-          with_file_in_errors(where(item), [&] { return Glob(item.as_string()->get()).pattern(); }));
+      if (!item.is_string()) fail_in(where(item), "{} must be a {} in quotes, or a list of them", key, noun);
+      with_file_in_errors(where(item), [&] { return parse(patterns.emplace_back(item.as_string()->get())); });
     };
     const toml::node* node = table.get(key);
     if (node != nullptr && node->is_array()) {
@@ -238,19 +275,15 @@ class Parser {
 
 }  // namespace
 
-std::vector<std::string> renamed_path(const std::string& match, const std::string& rename) {
-  const std::size_t colon = match.rfind(":/");
-  const bool whole_path = rename.starts_with('/');
-  std::vector<std::string> path =
-      path_components(whole_path && colon != std::string::npos ? match.substr(colon + 1) : match);
-  if (!whole_path && !path.empty()) path.erase(path.begin(), path.end() - 1);
-  const auto has_wildcard = [](const std::string& name) {
-    return name.find_first_of("*?[\\") != std::string::npos;
-  };
-  if (path.empty() || std::any_of(path.begin(), path.end(), has_wildcard))
-    fail("for this rename, \"{}\" must {} without wildcards", match,
-         whole_path ? "be a path" : "end in a name");
-  return path;
+Attributes parse_attrs(std::string_view text) {
+  for (const Attributes attrs : {Attributes::All, Attributes::Units, Attributes::None}) {
+    if (text == name_of(attrs)) return attrs;
+  }
+  fail(R"(attrs must be "all", "units" or "none")");
+}
+
+std::string_view name_of(Attributes attrs) {
+  return std::array{"all", "units", "none"}.at(static_cast<std::size_t>(attrs));
 }
 
 RuleTables parse_rules(std::string_view text, const std::string& path, const std::string& profile) {

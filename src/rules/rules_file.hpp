@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/limits.hpp>
+#include <assay/diff.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +13,13 @@
 
 namespace assay {
 
+/// How the cells of two arrays are matched. The last two go by names and coordinates.
+enum class Alignment : std::uint8_t { ByIndex, Whole, Overlap };
+
+/// From "all", "units" or "none". Throws on anything else.
+[[nodiscard]] Attributes parse_attrs(std::string_view text);
+[[nodiscard]] std::string_view name_of(Attributes attrs);
+
 /// The keys of one table. What is unset is inherited.
 struct Settings {
   /// Set if the table has any limit; only the limits in it count, not its two switches.
@@ -24,6 +31,10 @@ struct Settings {
   /// For the reference and the candidate.
   std::array<Reading, 2> readings = {};
   std::optional<Equivalence> equivalence = std::nullopt;
+  std::optional<Outliers> outliers = std::nullopt;
+  std::optional<Alignment> alignment = std::nullopt;
+  std::optional<Attributes> attrs = std::nullopt;
+  std::vector<std::string> ignore_lines = {};
 };
 
 struct Rule {
@@ -40,10 +51,6 @@ struct RuleTables {
   std::vector<Settings> defaults;
   std::vector<Rule> rules;
 };
-
-/// The part of `match` that a rule's `rename` stands for: its last name, or its whole path within a file if
-/// `rename` starts with a slash. Throws if that has wildcards.
-std::vector<std::string> renamed_path(const std::string& match, const std::string& rename);
 
 /// The tables that apply under `profile`, which may be empty. Every profile is checked, used or not.
 [[nodiscard]] RuleTables parse_rules(std::string_view text, const std::string& path,

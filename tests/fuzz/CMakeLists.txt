@@ -6,7 +6,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzip)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzip libpcre2-8)
 
 set(sources
   compare/tolerance

@@ -6,7 +6,7 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from assay import _arrays, _engine, _file_arrays
 from assay._limits import Limits, engine_limits
@@ -93,6 +93,11 @@ def diff(
     threads: int | None = None,
     memory: int | None = None,
     explain: bool = True,
+    align: bool = False,
+    overlap: bool = False,
+    merge: bool = False,
+    attrs: Literal["all", "units", "none"] | None = None,
+    ignore_lines: str | Iterable[str] = (),
     **limits: Unpack[Limits],
 ) -> Report:
     """Compares two files or folders as `assay diff` does; "FILE:/path" picks one array or group.
@@ -112,5 +117,10 @@ def diff(
             _count("threads", threads, 1, 1024),
             _count("memory", memory, 1 << 20, 1 << 62),
             explain,
+            align,
+            overlap,
+            merge,
+            b"" if attrs is None else _word(attrs),
+            _globs(ignore_lines),
         )
     )

@@ -98,6 +98,7 @@ def limits(
     bits: bool = False,
     forbid_nan: bool = False,
     allow_type_change: bool = False,
+    outliers: str | None = None,
 ) -> Limits: ...
 def simple_type(code: str, /) -> Type:
     """From a NumPy code such as "<f8", or from "bfloat16"."""
@@ -132,6 +133,11 @@ def diff(
     threads: int,
     memory_bytes: int,
     explain: bool,
+    align: bool,
+    overlap: bool,
+    merge: bool,
+    attrs: bytes,
+    ignore_lines: Sequence[bytes],
     /,
 ) -> Report:
     """0 and empty text stand for the defaults."""

@@ -18,6 +18,7 @@ class Limits(TypedDict, total=False):
     bits: bool
     forbid_nan: bool
     allow_type_change: bool
+    outliers: int | str | None
 
 
 _SWITCHES = ("bits", "forbid_nan", "allow_type_change")
@@ -33,6 +34,8 @@ def _checked(name: str, value: Any) -> Any:
         return bool(value)
     if value is None:
         return None
+    if name == "outliers":
+        return str(value)
     if name == "ulp":
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise TypeError(f"ulp must be an integer, but is {value!r}")

@@ -11,6 +11,7 @@
 #include "python_array.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"
+#include "rules/rules_file.hpp"
 
 namespace assay::python {
 namespace {
@@ -55,7 +56,8 @@ std::vector<std::string> texts_of(const std::vector<nb::bytes>& words) {
 Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const Limits& limits,
                   const std::vector<nb::bytes>& only, const std::vector<nb::bytes>& ignore,
                   const std::vector<nb::bytes>& ignore_attr, const nb::bytes& rules, const nb::bytes& profile,
-                  unsigned threads, std::uint64_t memory_bytes, bool explain) {
+                  unsigned threads, std::uint64_t memory_bytes, bool explain, bool align, bool overlap,
+                  bool merge, const nb::bytes& attrs, const std::vector<nb::bytes>& ignore_lines) {
   SignalWatch signals;
   DiffOptions options{.limits = limits,
                       .only = texts_of(only),
@@ -66,7 +68,12 @@ Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const 
                       .threads = threads,
                       .explain = explain,
                       .on_progress = [&](const Progress& /*progress*/) { signals.look(); },
-                      .pictures = explain ? kPicturesInPage : 0};
+                      .pictures = explain ? kPicturesInPage : 0,
+                      .align = align,
+                      .overlap = overlap,
+                      .merge = merge,
+                      .ignore_lines = texts_of(ignore_lines)};
+  if (attrs.size() > 0) options.attrs = parse_attrs(text_of(attrs));
   if (memory_bytes > 0) options.memory_bytes = memory_bytes;
   const std::array paths{text_of(reference), text_of(candidate)};
   Report report = [&] {

@@ -41,14 +41,22 @@ void bind_limits(nb::module_& module) {
   module.def(
       "limits",
       [](Real atol, Real rtol, Real scaled, std::optional<std::uint64_t> ulp, Real rel_l2, bool bits,
-         bool forbid_nan, bool allow_type_change) {
-        const Limits limits{atol, rtol, scaled, ulp, rel_l2, bits, forbid_nan, allow_type_change};
+         bool forbid_nan, bool allow_type_change, const std::optional<std::string>& outliers) {
+        const Limits limits{atol,
+                            rtol,
+                            scaled,
+                            ulp,
+                            rel_l2,
+                            bits,
+                            forbid_nan,
+                            allow_type_change,
+                            parse_outliers(outliers.value_or("0"))};
         validate(limits);
         return limits;
       },
       nb::arg("atol") = nb::none(), nb::arg("rtol") = nb::none(), nb::arg("scaled") = nb::none(),
       nb::arg("ulp") = nb::none(), nb::arg("rel_l2") = nb::none(), nb::arg("bits") = false,
-      nb::arg("forbid_nan") = false, nb::arg("allow_type_change") = false);
+      nb::arg("forbid_nan") = false, nb::arg("allow_type_change") = false, nb::arg("outliers") = nb::none());
 }
 
 void bind_types(nb::module_& module) {

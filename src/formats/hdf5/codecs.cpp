@@ -11,7 +11,7 @@
 
 #include "core/fail.hpp"
 #include "core/number.hpp"
-#include "formats/on_demand.hpp"
+#include "core/on_demand.hpp"
 
 namespace assay::hdf5 {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "core/fail.hpp"
 #include "core/flat_array.hpp"
+#include "core/on_demand.hpp"
 #include "core/text.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/netcdf/classic_layout.hpp"
 #include "formats/netcdf/conventions.hpp"
 #include "formats/netcdf/netcdf.hpp"
-#include "formats/on_demand.hpp"
 #include "formats/tree.hpp"
 
 namespace assay::netcdf {
@@ -97,7 +97,7 @@ class ClassicMetadata {
       std::size_t length = 0;
       check(ASSAY_ON_DEMAND(NETCDF, nc_inq_dim)(id_, dimension, name.data(), &length));
       variable.info.shape.push_back(length);
-      variable.node.axis_names.emplace_back(name.data());
+      variable.node.axes.push_back({name.data()});
     }
     const Shape& shape = variable.info.shape;
     variable.in_records = rank > 0 && dimensions[0] == unlimited;
@@ -124,6 +124,13 @@ std::uint64_t record_bytes(const std::vector<Variable>& variables) {
   return sizes.size() == 1 ? sizes[0] : padded;
 }
 
+FindAttribute attributes_in(const TreeNode& node) {
+  return [&node](const std::string& name) {
+    const auto found = node.attributes.find(name);
+    return found == node.attributes.end() ? nullptr : found->second;
+  };
+}
+
 ArrayPtr array_of(const Variable& variable, const std::shared_ptr<const File>& file, std::uint64_t offset,
                   std::uint64_t period_bytes) {
   const std::uint64_t records = variable.in_records ? variable.info.shape[0] : 1;
@@ -135,10 +142,7 @@ ArrayPtr array_of(const Variable& variable, const std::shared_ptr<const File>& f
          with_commas(static_cast<std::uint64_t>(std::min<U128>(end, UINT64_MAX))), with_commas(file->size()));
   }
   ArrayInfo info = variable.info;
-  info.type = with_conventions(info.type, [&](const std::string& name) {
-    const auto found = variable.node.attributes.find(name);
-    return found == variable.node.attributes.end() ? nullptr : found->second;
-  });
+  info.type = with_conventions(info.type, attributes_in(variable.node));
   return std::make_shared<FlatArray>(std::move(info), std::vector{segment});
 }
 
@@ -156,18 +160,23 @@ std::unique_ptr<Source> open_classic(const std::shared_ptr<const File>& file) {
   });
 
   const std::uint64_t period_bytes = record_bytes(variables);
-  std::map<std::string, ArrayPtr> coordinates;
+  std::map<std::string, Axis> coordinates;
   for (std::size_t i = 0; i < variables.size(); ++i) {
     TreeNode& node = variables[i].node;
     node.array = array_of(variables[i], file, offsets[i], period_bytes);
-    if (node.axis_names == std::vector{variables[i].name}) coordinates[variables[i].name] = node.array;
+    const std::string& name = variables[i].name;
+    if (node.axes.empty() || node.axes[0].name != name) continue;
+    const bool has_strings = node.axes.size() == 2 && spells_strings(node.array->info(), node.axes);
+    if (has_strings || node.axes.size() == 1)
+      coordinates[name] =
+          coordinate_axis(name, has_strings ? as_strings(node.array) : node.array, attributes_in(node));
   }
   for (Variable& variable : variables) {
     TreeNode& node = variable.node;
-    std::vector<Axis> axes;
-    axes.reserve(node.axis_names.size());
-    for (const std::string& name : node.axis_names) axes.push_back({name, coordinates[name]});
-    node.array = with_axes(node.array, std::move(axes));
+    for (Axis& axis : node.axes) {
+      if (const auto found = coordinates.find(axis.name); found != coordinates.end()) axis = found->second;
+    }
+    node.array = with_axes(node.array, node.axes);
     node.storage = (variable.in_records ? "in records, " : "contiguous, ") +
                    size_text(byte_count(variable.info.shape, variable.info.type.size));
     root.add(variable.name, std::move(node));

@@ -101,6 +101,8 @@ void add_packing(const FindAttribute& find, DataType& type) {
       packing.scale == 0 || (std::abs(packing.scale) >= FLT_MIN && largest_unpacked(packing) < FLT_MAX &&
                              keeps_apart(packing, kF32));
   type.coding.packing = packing;
+  // Beside an offset, the steps of the stored type may be far finer than those of its grid at the sum.
+  if (packing.stored == kF32 && packing.offset == 0) type.coding.ulp_grid = kF32.grid();
   type.number = in_floats && type.size <= 2 && f32_serves ? kF32 : kF64;
 }
 
@@ -149,11 +151,44 @@ std::string text_of(const ArrayPtr& attribute) {
       text_in(attribute->info().type, attribute->reader(0)->read(whole(attribute->info().shape)), storage));
 }
 
+Axis coordinate_axis(std::string name, ArrayPtr values, const FindAttribute& find) {
+  return {std::move(name), std::move(values), text_of(find("units")), text_of(find("calendar")),
+          text_of(find("bounds"))};
+}
+
+bool spells_strings(const ArrayInfo& info, const std::vector<Axis>& axes) {
+  constexpr std::uint64_t kMaxStringBytes = 1 << 20;
+  return info.type.kind == Kind::String && info.type.size == 1 && !axes.empty() && !axes.back().values &&
+         info.shape.back() > 0 && info.shape.back() <= kMaxStringBytes;
+}
+
+ArrayPtr as_strings(const ArrayPtr& letters) {
+  ArrayInfo info = letters->info();
+  const std::uint64_t width = info.shape.back();
+  info.type = {.kind = Kind::String, .size = width, .text = DataType::Text::SpacePadded};
+  info.shape.pop_back();
+  if (!info.chunk.empty()) info.chunk.pop_back();
+  const ArrayPtr strings =
+      derived(std::move(info), {letters}, [width](Box box, const auto& inputs, Buffer& /*buffer*/) {
+        box.start.push_back(0);
+        box.extent.push_back(width);
+        return inputs[0]->read(box);
+      });
+  return located(in_place_of(letters, strings), [letters](Shape index) {
+    index.push_back(0);
+    Location location = letters->locate(std::move(index));
+    if (location.labels.size() >= location.index.size())
+      location.labels.erase(location.labels.begin() + std::ssize(location.index) - 1);
+    location.index.pop_back();
+    return location;
+  });
+}
+
 std::unique_ptr<Array> with_axes(const ArrayPtr& array, std::vector<Axis> axes) {
   return located(array, [axes = std::move(axes)](Shape index) {
     Location location{std::move(index)};
     for (std::size_t i = 0; axes.size() == location.index.size() && i < axes.size(); ++i)
-      location.labels.push_back({axes[i].name, location.index[i], axes[i].values});
+      location.labels.push_back({axes[i], location.index[i]});
     return location;
   });
 }

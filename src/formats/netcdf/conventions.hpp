@@ -22,11 +22,14 @@ using FindAttribute = std::function<ArrayPtr(const std::string&)>;
 /// Empty unless the attribute is one string.
 [[nodiscard]] std::string text_of(const ArrayPtr& attribute);
 
-struct Axis {
-  std::string name;
-  /// Its coordinate variable, or null.
-  ArrayPtr values;
-};
+/// The axis that a coordinate variable describes.
+[[nodiscard]] Axis coordinate_axis(std::string name, ArrayPtr values, const FindAttribute& find);
+
+/// Whether it is an array of letters whose last axis spells strings. One that has coordinates does not.
+[[nodiscard]] bool spells_strings(const ArrayInfo& info, const std::vector<Axis>& axes);
+
+/// Those strings, which blanks or null characters may pad.
+[[nodiscard]] ArrayPtr as_strings(const ArrayPtr& letters);
 
 /// The same array, whose elements are located by these axes, if there is one for each of its own.
 [[nodiscard]] std::unique_ptr<Array> with_axes(const ArrayPtr& array, std::vector<Axis> axes);

@@ -72,7 +72,8 @@ const Dimension& Dimensions::at(const std::string& path) {
     const ArrayPtr stored = scale->array();
     ArrayInfo info = stored->info();
     info.type = with_conventions(info.type, find);
-    dimension.axis.values = std::make_shared<ForwardingArray>(std::move(info), stored);
+    dimension.axis = coordinate_axis(dimension.axis.name,
+                                     std::make_shared<ForwardingArray>(std::move(info), stored), find);
   }
   return known_[path] = std::move(dimension);
 }

@@ -130,18 +130,20 @@ class Netcdf4Source : public Source {
     const ArrayInfo info = as_variable(stored->info());
     if (info.shape != stored->info().shape)
       stored = padded(stored, info.shape, unwritten_element(stored->info().type, attributes()));
-    std::vector<Axis> axes;
-    for (const Dimension& dimension : dimensions()) axes.push_back(dimension.axis);
-    return with_axes(std::make_shared<ForwardingArray>(info, stored), std::move(axes));
+    return with_axes(std::make_shared<ForwardingArray>(info, stored), axes_of_dimensions());
   }
 
-  std::vector<std::string> axis_names() override {
-    std::vector<std::string> names;
-    for (const Dimension& dimension : dimensions()) names.push_back(dimension.axis.name);
-    return names.size() == plain_->info().shape.size() ? names : std::vector<std::string>();
+  std::vector<Axis> axes() override {
+    return dimensions().size() == plain_->info().shape.size() ? axes_of_dimensions() : std::vector<Axis>();
   }
 
  private:
+  std::vector<Axis> axes_of_dimensions() {
+    std::vector<Axis> axes;
+    for (const Dimension& dimension : dimensions()) axes.push_back(dimension.axis);
+    return axes;
+  }
+
   bool is_dimension_alone(const std::string& name) {
     const auto [entry, is_new] = dimensions_alone_.try_emplace(name);
     try {

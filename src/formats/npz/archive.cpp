@@ -5,7 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "core/fail.hpp"
-#include "formats/on_demand.hpp"
+#include "core/on_demand.hpp"
 
 namespace assay::npz {
 namespace {

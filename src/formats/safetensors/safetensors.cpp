@@ -143,4 +143,22 @@ std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
   return source_of(std::move(root), file->path());
 }
 
+std::map<std::string, std::vector<std::string>> read_index(const File& file) {
+  if (file.size() > kMaxHeaderBytes)
+    fail("is larger than the limit of {} for an index", size_text(kMaxHeaderBytes));
+  const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    return depth < kMaxDepth;
+  };
+  const Json index = Json::parse(file.read_text(0, file.size()), is_shallow, /*allow_exceptions=*/false);
+  const auto weights = index.find("weight_map");
+  if (weights == index.end() || !weights->is_object() || weights->empty())
+    fail("is no JSON with a weight_map of tensors and their files");
+  std::map<std::string, std::vector<std::string>> shards;
+  for (const auto& [tensor, shard] : weights->items()) {
+    if (!shard.is_string()) fail("its weight_map gives no file for {}", tensor);
+    shards[shard.get<std::string>()].push_back(tensor);
+  }
+  return shards;
+}
+
 }  // namespace assay::safetensors

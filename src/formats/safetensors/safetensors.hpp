@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/file.hpp"
 #include "core/source.hpp"
 
@@ -12,5 +14,8 @@ namespace assay::safetensors {
 
 /// The tensors, with `__metadata__` as attributes.
 [[nodiscard]] std::unique_ptr<Source> open(const std::shared_ptr<const File>& file);
+
+/// The tensors that each shard has, by the name of its file, from a "*.safetensors.index.json".
+[[nodiscard]] std::map<std::string, std::vector<std::string>> read_index(const File& file);
 
 }  // namespace assay::safetensors

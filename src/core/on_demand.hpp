@@ -1,7 +1,7 @@
 #pragma once
 
-// Loads a library that only one file format needs, when such a file is first read. A program that links Assay
-// for its checks then loads none of them, nor the many libraries that they need in turn.
+// Loads a library that only one file format or flag needs, when that is first used. A program that links
+// Assay for its checks then loads none of them, nor the many libraries that they need in turn.
 
 #include "core/fail.hpp"
 #include "core/shared_library.hpp"
@@ -13,7 +13,7 @@ namespace assay {
   std::string cause;
   const std::optional<Library> library =
       Library::load({soname, fmt::format("{}/{}", folder, soname).c_str()}, cause);
-  if (!library) fail("reading it needs {}, which cannot be loaded: {}", soname, cause);
+  if (!library) fail("this needs {}, which cannot be loaded: {}", soname, cause);
   return *library;
 }
 
