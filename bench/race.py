@@ -17,6 +17,7 @@ import checks
 import findings
 import paging
 import scaling
+import texts
 import workloads
 
 
@@ -56,6 +57,10 @@ RACES = {
     "classic": Race(("classic", "classic_noise"), "--rtol 1e-10", (Goal("cdo", 2),), suffix=".nc"),
     "classic_masked": Race(("masked", "masked_noise"), "--rtol 1e-5", (Goal("cdo", 2),), suffix=".nc"),
     "netcdf4": Race(("deflated", "deflated_noise"), "--rtol 1e-5", (Goal("cdo", 5),), suffix=".nc"),
+    "log": Race(("log", "log_noise"), "--rtol 1e-10", (Goal("numdiff", 30),), suffix=".txt"),
+    "long_log": Race(("long_log", "long_log_noise"), "--rtol 1e-10", (), suffix=".txt"),
+    "table": Race(("table", "table_noise"), "--rtol 1e-10", (Goal("numdiff", 30),), suffix=".txt"),
+    "long_table": Race(("long_table", "long_table_noise"), "--rtol 1e-10", (), suffix=".txt"),
     "fingerprint": Race(("plain",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
     "fingerprint_f32": Race(("singles",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
 }
@@ -93,6 +98,7 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
     peers = {
         "cdo": ["cdo", "-s", "diffn,abslim=1e-4", *files],
         "h5diff": ["h5diff", "-p", "1e-10", *files],
+        "numdiff": ["numdiff", "-r", "1e-10", *files],
         "bare read": [str(build / "bench/bare_read"), *files],
         "a tenth": [*assay, "tenth.h5", "tenth_noise.h5"],
     }
@@ -152,7 +158,7 @@ def main() -> None:
             checks.race_resync(build, options.folder, options.rounds)
             checks.measure_inputs(build, options.folder)
             continue
-        workloads.ensure(options.folder)
+        (texts if name in RACES and RACES[name].suffix == ".txt" else workloads).ensure(options.folder)
         if name == "ranks":
             scaling.race_ranks(build, options.folder, options.rounds)
         elif name == "checks":

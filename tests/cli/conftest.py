@@ -31,6 +31,19 @@ def diff(tmp_path):
 
 
 @pytest.fixture
+def diff_texts(diff, tmp_path):
+    """As `diff`, on two files with these contents."""
+
+    def compare(reference, candidate, *flags, **options):
+        paths = tmp_path / "reference.txt", tmp_path / "candidate.txt"
+        for path, text in zip(paths, (reference, candidate), strict=True):
+            path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return diff(*paths, *flags, **options)
+
+    return compare
+
+
+@pytest.fixture
 def folders(tmp_path):
     pair = tmp_path / "reference", tmp_path / "candidate"
     for folder in pair:

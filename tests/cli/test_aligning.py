@@ -110,7 +110,7 @@ def test_a_rule_that_does_not_fit_is_an_error(diff, line, words):
 
 def test_layout_keys_need_a_rule_and_rename_a_plain_name(diff):
     assert "belongs under a [[rule]]" in diff(CUBE, CUBE, rules="[default]\ncrop = 1").text
-    assert "without wildcards" in diff(CUBE, CUBE, rules=renames(("x*", "y"))).text
+    assert "the same wildcards" in diff(CUBE, CUBE, rules=renames(("x*", "y"))).text
 
 
 def particles(count, seed, ids=None, change=None):
@@ -204,3 +204,26 @@ def test_three_ranks_align_alike(diff):
     result = diff(reference, candidate, rules=rules, ranks=3)
     assert [entry["mismatches"] for entry in result.report["arrays"]] == [0, 1, 0, 1, 0, 1]
     assert result["/rho"]["worst"]["index"] == [800, 5]
+
+
+def test_flip_reverses_the_candidates_axes_after_any_transposing(diff):
+    values = np.arange(24.0).reshape(2, 3, 4)
+    rules = '[[rule]]\nmatch = "x"\ntranspose = true\nflip = [0, 2]'
+    result = diff(values, changed(values, (0, 1, 3), -1)[::-1, :, ::-1].T, rules=rules)
+    assert (result.x["mismatches"], result.x["worst"]["index"]) == (1, [0, 1, 3])
+    assert "flip lists the axis 2" in diff([1.0], [1.0], rules=rules).text
+
+
+@pytest.mark.parametrize(
+    ("match", "rename", "theirs"),
+    [
+        ("u_*_?", "v*.?", "g{0}/v{0}0.{0}"),
+        ("u_[0-9]0_*", "inner/[0-9]-*", "g{0}/inner/{0}-{0}"),
+        ("/g*/u_*", "/step*/data/*", "step{0}/data/{0}0_{0}"),
+    ],
+)
+def test_a_rename_takes_the_wildcards_of_its_match(diff, match, rename, theirs):
+    reference = {f"g{i}/u_{i}0_{i}": [i] for i in (1, 2)}
+    candidate = {theirs.format(i): [i] for i in (1, 2)}
+    result = diff(reference, candidate, rules=f'[[rule]]\nmatch = "{match}"\nrename = "{rename}"')
+    assert result.verdicts == {"/g1/u_10_1": "same", "/g2/u_20_2": "same"}

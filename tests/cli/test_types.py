@@ -238,3 +238,32 @@ def test_types_nested_past_the_limit_are_refused(diff):
     result = diff(np.zeros(1, nested), np.zeros(1, nested))
     assert result.status == ERROR
     assert "deeper than the limit of 32" in result.text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        (
+            np.array(["1969-12-31T23:59:59", "NaT"], "M8[s]"),
+            np.array(["1969-12-31T23:59:59", "NaT"], "M8[ns]"),
+            SAME,
+        ),
+        (np.array(["1600-03"], "M8[M]"), np.array(["1600-03-01"], "M8[10s]"), SAME),
+        (np.array(["2011-05-06"], "M8[D]"), np.array(["2011-05-06T00:00:00.000000001"], "M8[ns]"), DIFFERENT),
+        (np.array([2], "m8[W]"), np.array([336], "m8[h]"), SAME),
+        (np.array([1], "m8[M]"), np.array([1], "m8[D]"), DIFFERENT),
+        (np.array([1], "m8[D]"), np.array([1], "M8[D]"), DIFFERENT),
+    ],
+)
+def test_dates_are_compared_across_units(diff, tmp_path, first, second, status):
+    paths = tmp_path / "a.npy", tmp_path / "b.npy"
+    np.save(paths[0], first)
+    np.save(paths[1], second)
+    assert (diff(*paths).status, diff(*paths, "--allow-type-change").status) == (DIFFERENT, status)
+
+
+@pytest.mark.parametrize("date", ["1969-07-20T20:17:40.25", "0800-12-25", "2400-02-29T00:00:01", "NaT"])
+def test_dates_are_shown_as_dates(diff, tmp_path, date):
+    np.save(tmp_path / "a.npy", np.array([date], "M8" if date != "NaT" else "M8[s]"))
+    np.save(tmp_path / "b.npy", np.zeros_like(np.load(tmp_path / "a.npy")))
+    assert f"reference {date}," in diff(tmp_path / "a.npy", tmp_path / "b.npy").text

@@ -56,6 +56,28 @@ def netcdf(path, content, kind="NETCDF4", **options):
     return path
 
 
+def labelled(path, kind="NETCDF4", attrs=None, **variables):
+    """A netCDF file. Each variable is its dimensions and values, and then any attributes and options."""
+
+    def write(file):
+        file.setncatts(attrs or {})
+        for name, (dimensions, values, *rest) in variables.items():
+            values, (attributes, options) = np.asarray(values), [*rest, {}, {}][:2]
+            for dimension, length in zip(dimensions.split(), values.shape, strict=True):
+                if dimension not in file.dimensions:
+                    file.createDimension(dimension, length)
+            is_text = values.dtype.kind == "U"
+            variable = file.createVariable(
+                name, str if is_text else values.dtype, dimensions.split(), **options
+            )
+            variable.set_auto_maskandscale(False)
+            variable.setncatts(attributes)
+            variable[:] = values.astype(object) if is_text else values
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return netcdf(path, write, kind)
+
+
 class Step:
     """One step of an ADIOS file that is being written."""
 

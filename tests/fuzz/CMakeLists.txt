@@ -10,13 +10,16 @@ pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzi
 
 set(sources
   compare/tolerance
+  core/calendar core/numpy_time core/regex
   core/buffer core/chunked_reader core/data_type core/derived_array core/file core/flat_array core/memory_array
   core/number core/raw_format core/scratch core/shape core/shuffle core/strided core/text core/view
   fingerprint/estimate fingerprint/file fingerprint/tree fingerprint/words
   formats/hdf5/chunk_tree formats/hdf5/codecs formats/hdf5/object_header formats/netcdf/classic_layout
   formats/npy/literal formats/npy/npy formats/npz/archive formats/npz/npz formats/raw/raw formats/raw/records
   formats/safetensors/safetensors formats/tree
-  rules/glob rules/reading_keys rules/rules rules/rules_file)
+  formats/text/column_type formats/text/columns formats/text/header formats/text/lines formats/text/numbers
+  formats/text/row formats/text/table formats/text/text formats/text/words
+  rules/glob rules/reading_keys rules/rename_pattern rules/rules rules/rules_file)
 list(TRANSFORM sources REPLACE "(.+)" "../../src/\\1.cpp")
 add_executable(fuzz targets.cpp ${sources})
 # Most of a file's time goes on headers, so each folder of src is compiled as one unit.

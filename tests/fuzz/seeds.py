@@ -88,6 +88,14 @@ RULES = {
         candidate = { transpose = [1, 0], crop = [[1, 2], 0], type = "f32", shape = [2, 3] }
         byte_order = "big"
         key = "ids"
+        flip = [0]
+        [[rule]]
+        match = "r*[a-z]"
+        rename = "d*[a-z]"
+        outliers = "1%"
+        ignore_lines = ["^a.*b"]
+        attrs = "units"
+        overlap = true
         [[rule]]
         match = "fields"
         up_to = "phase"
@@ -101,3 +109,13 @@ for name, text in RULES.items():
 GLOBS = (r"/step_*/**/r[!x]o", r"advect/inputs/", r"run/*.h5:/step_1", r"caf\xe9\*", "rho")
 for number, glob in enumerate(GLOBS):
     seed("glob", number).write_text(f"{glob}\nArun\nCa.h5\nEstep_1\nMadvect#2\nEinputs\nErho#ghosts\nDlow\n")
+
+TEXTS = {
+    "log": "at 10:05:01.5 1/2/26, version 1.2\r\ne...1.0-100-2.5D+03 *** -Inf 1e4000 1.5s 1,05 8123e45\n",
+    "commas": '\ufeffA,,\n"id",x/y,,\n1,"a ""b""\nc"\n,,\n99999999999999999999,1.00000000000000000001\n3\n',
+    "semicolons": "sep=;\na;b;b\n1;0,5;NA\n2;1.234;\n# end\n",
+    "spaces": "# Time (s)  e\n[s] [J]\n0.0-1.5\n1 ****\n2\t3\n",
+    "times": "days since -0001-02-03T04:05:06.7 +01:30\nM8[10ms]\nm8[Y]\n",
+}
+for name, text in TEXTS.items():
+    seed("text", name).write_bytes(text.encode())

@@ -5,7 +5,9 @@
 
 #include <map>
 
+#include "core/calendar.hpp"
 #include "core/fail.hpp"
+#include "core/numpy_time.hpp"
 #include "core/text.hpp"
 #include "fingerprint/estimate.hpp"
 #include "fingerprint/file.hpp"
@@ -18,6 +20,10 @@
 #include "formats/npz/npz.hpp"
 #include "formats/raw/raw.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "formats/text/column_type.hpp"
+#include "formats/text/text.hpp"
+#include "formats/text/words.hpp"
+#include "formats/tree.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -100,11 +106,14 @@ void rules_file(const FilePtr& file) {
   for (const char* profile : {"", "gpu"}) {
     Rules rules({}, parse_rules(text, "rules.toml", profile));
     Rules::Cursor cursor = rules.root();
+    const std::unique_ptr<Source> group =
+        source_of({.children = {{"density", std::make_shared<TreeNode>()}}}, "file");
     for (const std::string name : {"step_1", "fields", "rho"}) {
-      static_cast<void>(rules.renames(cursor, /*is_root_of_file=*/name == "step_1"));
+      static_cast<void>(rules.renames(*group, cursor, /*is_root_of_file=*/name == "step_1"));
       cursor = rules.enter(cursor, {.name = name, .has_children = name != "rho"});
       if (rules.selects(cursor) && rules.rules_out(cursor)) std::abort();
       static_cast<void>(rules.policy(cursor));
+      static_cast<void>(rules.enter_members(cursor, {"position", "position.x"}));
       static_cast<void>(rules.reading(cursor, 1));
       static_cast<void>(rules.ignores_attribute(cursor, "units"));
     }
@@ -139,6 +148,44 @@ void glob_and_path(const FilePtr& file) {
   }
 }
 
+/// The words of each line must be its bytes, in order, apart from spaces and the dots of a leader.
+void text_file(const FilePtr& file) {
+  text::LineReader lines(file, {});
+  for (text::Line line; lines.next(line);) {
+    std::string kept;
+    text::Words words(line.text);
+    for (text::Word word; words.next(word);) {
+      if (word.text.empty()) std::abort();
+      if (word.is_wide && std::isnan(static_cast<double>(text::wide_value(word.text)))) std::abort();
+      kept += word.text;
+    }
+    std::string all(line.text);
+    const auto is_dropped = [](char letter) {
+      return letter == '.' || letter == ' ' || (letter >= '\t' && letter <= '\r');
+    };
+    std::erase_if(all, is_dropped);
+    std::erase_if(kept, is_dropped);
+    if (kept != all) std::abort();
+    if (const std::optional<TimeUnits> times = TimeUnits::parse(line.text, ""))
+      static_cast<void>(times->text(1));
+    static_cast<void>(NumpyTime(line.text).text(INT64_MAX));
+  }
+  const std::shared_ptr<Source> source = text::open(raw::open(file), {});
+  for (const std::string& name : source->child_names()) {
+    const std::unique_ptr<Source> child = source->child(name);
+    if (const text::FreeText* outside = text::free_text_of(*child)) {
+      text::LineReader aside = outside->lines();
+      for (text::Line line; aside.next(line);) continue;
+    } else if (child->has_values()) {
+      const std::unique_ptr<Source> first = source->child(source->child_names().back());
+      std::array<ArrayPtr, 2> columns{child->array(),
+                                      first->kind() == Source::Kind::Array ? first->array() : child->array()};
+      text::give_common_type(columns, /*loosens_only_floats=*/true);
+      for (const ArrayPtr& column : columns) column->reader(0)->read(whole(column->info().shape));
+    }
+  }
+}
+
 void run(std::span<const std::byte> input) {
   static const std::map<std::string_view, void (*)(const FilePtr&)> targets{
       {"npy", format<npy::recognises, npy::open>},
@@ -148,6 +195,7 @@ void run(std::span<const std::byte> input) {
       {"fingerprint", fingerprint_lines},
       {"rules", rules_file},
       {"glob", glob_and_path},
+      {"text", text_file},
       {"lzf", lzf},
       {"hdf5", hdf5_structures},
       {"netcdf", netcdf_layout}};

@@ -14,6 +14,7 @@ namespace {
 
 /// Units, rules and comments may stand between a header and its first row.
 constexpr std::size_t kLinesBetween = 4;
+constexpr std::size_t kLinesInFirstRow = 20;
 
 using Names = std::vector<std::string>;
 
@@ -105,6 +106,20 @@ std::optional<Header> header_above(const Row& row, char delimiter, const std::ve
   return header;
 }
 
+/// A quoted cell may go on over the next few lines, which are then copied to `joined`.
+bool split_first_row(Row& row, const Line& line, char delimiter, const LineReader& lines,
+                     std::string& joined) {
+  if (row.split(line.text, delimiter)) return true;
+  if (delimiter == kSpaces) return false;
+  LineReader ahead = lines;
+  joined = line.text;
+  Line more;
+  for (std::size_t count = 0; count < kLinesInFirstRow && ahead.next(more); ++count) {
+    if (row.split(joined.append("\n").append(more.text), delimiter)) return true;
+  }
+  return false;
+}
+
 /// Decimal commas between commas leave a row of integers that is longer than its header.
 std::string doubt_about(const Row& row, const KeptLine& above, std::uint64_t row_line) {
   const std::size_t names = names_in(comment_in(above.text).value_or(above.text), ',').size();
@@ -117,16 +132,20 @@ std::string doubt_about(const Row& row, const KeptLine& above, std::uint64_t row
 
 }  // namespace
 
-std::optional<Header> find_header(LineReader lines, std::string& doubt) {
+std::optional<Header> find_header(LineReader lines, std::string& doubt, const Header* earlier) {
   std::vector<KeptLine> above;
   Row row;
+  std::string joined;
   Line line;
   for (std::size_t count = 0; count <= kMaxLinesAboveTable && lines.next(line); ++count) {
     for (const char delimiter : {';', '\t', ',', kSpaces}) {
       if (above.empty() || comment_in(line.text)) break;
       if (delimiter != kSpaces && line.text.find(delimiter) == std::string_view::npos) continue;
-      if (!row.split(line.text, delimiter) || !can_start_table(row, delimiter)) continue;
-      if (std::optional<Header> header = header_above(row, delimiter, above, line.number)) return header;
+      if (!split_first_row(row, line, delimiter, lines, joined) || !can_start_table(row, delimiter)) continue;
+      std::optional<Header> header = header_above(row, delimiter, above, line.number);
+      if (header && (earlier == nullptr ||
+                     (delimiter == earlier->delimiter && header->names.size() > earlier->names.size())))
+        return header;
       if (delimiter == ',' && doubt.empty()) doubt = doubt_about(row, above.back(), line.number);
     }
     if (above.size() > kLinesBetween) above.erase(above.begin());

@@ -23,7 +23,9 @@ struct Header {
 };
 
 /// A header is a line of names that a row of as many cells follows, with a number among them. If there is
-/// none, `doubt` may be set to why the file only looks like a table.
-[[nodiscard]] std::optional<Header> find_header(LineReader lines, std::string& doubt);
+/// none, `doubt` may be set to why the file only looks like a table. With an `earlier` one, which may
+/// be that of a few settings, it finds a wider one that has the same delimiter.
+[[nodiscard]] std::optional<Header> find_header(LineReader lines, std::string& doubt,
+                                                const Header* earlier = nullptr);
 
 }  // namespace assay::text

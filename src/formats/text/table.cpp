@@ -39,6 +39,7 @@ class TableReader {
       }
       if (may_be_row && is_split) note_misfit(line);
       if (!is_comment) ++(may_be_row ? lines_among_rows_ : title_lines_);
+      if (lines_among_rows_ > table_.columns->rows() + kMaxLinesAboveTable) return std::nullopt;
       set_line_aside(line, is_split);
     }
     const std::uint64_t rows = table_.columns->rows();

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "formats/raw/raw.hpp"
+#include "formats/text/row.hpp"
 #include "formats/text/table.hpp"
 #include "formats/tree.hpp"
 
@@ -62,14 +63,14 @@ std::unique_ptr<Source> open(const std::shared_ptr<Source>& bytes, const Options
   FreeText whole(bytes, [file, ignored] { return LineReader(file, ignored); });
   try {
     std::string doubt;
-    const std::optional<Header> header =
-        options.may_be_table ? find_header(whole.lines(), doubt) : std::nullopt;
-    if (header) whole.columns = column_names(*header);
-    std::optional<Table> table =
-        header ? with_file_in_errors(file->path(),
-                                     [&] { return read_table(whole.lines(), *header, file->size()); })
-               : std::nullopt;
-    if (table) return source_of_table(*std::move(table), bytes, whole);
+    std::optional<Header> header = options.may_be_table ? find_header(whole.lines(), doubt) : std::nullopt;
+    while (header) {
+      whole.columns = column_names(*header);
+      std::optional<Table> table =
+          with_file_in_errors(file->path(), [&] { return read_table(whole.lines(), *header, file->size()); });
+      if (table) return source_of_table(*std::move(table), bytes, whole);
+      header = header->delimiter == kSpaces ? std::nullopt : find_header(whole.lines(), doubt, &*header);
+    }
     whole.doubt = std::move(doubt);
     whole.columns.clear();
   } catch (const NotText&) {
