@@ -4,7 +4,6 @@
 #include <iostream>
 #include <map>
 
-#include "align/aligned.hpp"
 #include "align/goldens.hpp"
 #include "commands.hpp"
 #include "core/fail.hpp"
@@ -14,6 +13,7 @@
 #include "diff/naming.hpp"
 #include "engine/entries.hpp"
 #include "formats/open.hpp"
+#include "formats/text/text.hpp"
 #include "report/wording.hpp"
 #include "scope_listing.hpp"
 
@@ -45,6 +45,11 @@ std::string storage_text(Source& array) {
   if (const std::vector<std::string> axes = array.axis_names(); !axes.empty())
     text += fmt::format(", ({})", fmt::join(axes, ", "));
   return text;
+}
+
+std::shared_ptr<Source> with_text_parsed(std::shared_ptr<Source> object) {
+  if (object && text::recognises(*object)) return text::open(object, {});
+  return object;
 }
 
 class Listing {
@@ -114,7 +119,7 @@ class Listing {
     add_attributes(source);
     for (const std::string& child_name : children) {
       try {
-        const std::unique_ptr<Source> child = source.child(child_name);
+        const std::shared_ptr<Source> child = with_text_parsed(source.child(child_name));
         if (child) add(*child, child_path(name, child_name, folder && opens_as_arrays(*child)), depth + 1);
       } catch (const std::exception& error) {
         errors_.push_back(child_path(name, child_name, false) + ": " + error.what());
@@ -134,8 +139,7 @@ class Listing {
 
 int run_ls(const std::string& target, bool with_attributes) {
   const InputPath input(target);
-  const Rules no_rules({});
-  const std::shared_ptr<Source> root = open_aligned(input, no_rules, 0, input.inner);
+  const std::shared_ptr<Source> root = input.pick(open_path(input.path), with_text_parsed);
   std::string name = root->kind() == Source::Kind::Folder ? "" : "/";
   for (const std::string& component : input.inner) name = child_path(name, component, false);
   Listing listing(with_attributes, !input.inner.empty());

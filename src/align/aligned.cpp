@@ -54,7 +54,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     if (!is_among_ghosts()) reading_ = rules.reading(cursor_, side_);
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
     if (stored_->kind() == Source::Kind::Folder && reading_.merge.value_or(false)) stored_ = merged_folder();
-    if (is_text()) stored_ = as_text();
+    if (reads_text_ && !rules_.rules_out(cursor_) && text::recognises(*stored_)) stored_ = as_text();
     in_golden_ = starts_a_file() ? is_marked_golden(*stored_) : parent_ && parent_->in_golden_;
     if (side_ == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(*stored_, cursor_, starts_a_file()))
@@ -153,12 +153,6 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
         rules_.gives_type_by_name(cursor_, side_))
       return false;
     return fingerprint::is_stored(stored_->info()) || raw::looks_like_text(*File::open(stored_->file()));
-  }
-
-  [[nodiscard]] bool is_text() const {
-    return reads_text_ && stored_->kind() == Source::Kind::Bytes && text::free_text_of(*stored_) == nullptr &&
-           !fingerprint::is_stored(stored_->info()) && !rules_.rules_out(cursor_) &&
-           text::recognises(*stored_);
   }
 
   [[nodiscard]] std::shared_ptr<Source> as_text() const {

@@ -22,7 +22,7 @@ void AttributeList::add(const ArrayReport& entry) {
   ++(entry.kind == ObjectKind::Group ? groups_ : arrays_);
   for (const ArrayReport& attribute : entry.attributes) {
     const bool is_unit = attribute.name == "units" || attribute.name == "calendar";
-    has_units_ = has_units_ || is_unit;
+    (is_unit ? has_units_ : has_others_) = true;
     if (is_unit && hint_.empty() && !entry.hints.empty()) hint_ = entry.hints[0];
     const std::string text = part_text(attribute);
     auto known = std::ranges::find(differences_, text, &Difference::text);
@@ -64,11 +64,12 @@ std::string AttributeList::text(EntryFormatter& formatter) const {
       text += indented(fmt::format("and {} more; -v or --json lists them all", with_commas(more)));
     text += formatter.advice_line("hint: ", hint_);
   }
+  if (!has_others_) return text;
   return text +
          formatter.advice_line(
              "hint: ",
              has_units_
-                 ? ""
+                 ? "--attrs units would leave only the differences in units and calendars"
                  : "if these attributes do not matter, --attrs units compares only units and calendars");
 }
 

@@ -31,6 +31,7 @@ class AttributeList {
   std::vector<Difference> differences_;
   std::uint64_t unlisted_ = 0;
   bool has_units_ = false;
+  bool has_others_ = false;
   /// The first that an entry has.
   std::string hint_;
 };

@@ -33,7 +33,7 @@ def good(tmp_path):
 
 BAD_FILES = {
     "is empty": b"",
-    "is in no format that Assay knows": b"1.0 2.0\n",
+    "is in no format that Assay knows": b"\0\1\2\3\4",
     "is truncated: its array needs 72 bytes": npy_bytes(np.zeros(9))[:-1],
     "ends inside its .npy header": npy_bytes(np.zeros(9))[:30],
     "after its array": npy_bytes(np.zeros(9), np.ones(9)),

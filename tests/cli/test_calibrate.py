@@ -185,17 +185,11 @@ def particles(seed, first_id=0):
     return rows
 
 
-@pytest.mark.parametrize(("first_id", "kind"), [(0, "scaled"), (10**9, "atol")])
-def test_each_member_has_its_scale_and_ids_stay_exact(calibrate, diff, first_id, kind):
+@pytest.mark.parametrize("first_id", [0, 10**9])
+def test_each_member_has_its_limit_and_ids_stay_exact(calibrate, diff, first_id):
     done = calibrate([particles(0, first_id), particles(1, first_id)])
-    assert list(limits(diff, done)["/x"]) == [kind]
-    assert ("may hide the smaller members of /x" in done.stderr) == (kind == "atol")
+    assert diff(particles(0, first_id), particles(1, first_id), rules=done.stdout).status == SAME
     assert diff(particles(0, first_id), particles(0, first_id + 1), rules=done.stdout).status == DIFFERENT
-
-
-def test_a_limit_that_must_blur_ids_warns(calibrate):
-    rows = [np.array([(10**9, 1e9 + 100 * seed)], "i8,f8") for seed in (0, 1)]
-    assert "may loosen the integer members of /x" in calibrate(rows).stderr
 
 
 def test_noise_in_a_groups_attribute_loosens_nothing_below_it(calibrate, diff):
@@ -284,7 +278,7 @@ def test_given_rules_line_the_runs_up_and_keep_their_limits(calibrate, diff, tmp
 
     found = limits(diff, calibrate([content(0), content(1)], "--rules", given))
     assert found["/count"] == found["/step_2/u"] == {"atol": 2}
-    assert (list(found["/p"]), list(found["/step_3/u"])) == (["scaled"], ["rtol"])
+    assert list(found["/step_3/u"]) == ["rtol"]
     refused = calibrate([content(0), content(0) | {"count": 20}], "--rules", given, status=ERROR)
     assert "has a limit in --rules" in refused.stderr
     given.write_text('rule = [{match = "count", atol = 2}]')

@@ -227,7 +227,7 @@ def test_a_difference_in_attributes_is_told_once(diff_nc):
     assert (len(result.text.splitlines()), result.text.count("_FillValue")) == (4, 1)
     assert "--attrs units" in result.text
     assert diff_nc(side({}), side({"fill_value": np.nan}), "--attrs", "units").status == SAME
-    assert "--attrs units" not in diff_nc(side({}), side({"fill_value": np.nan}, "C")).text
+    assert "--attrs units" not in diff_nc(side({}), side({}, "C")).text
     assert diff_nc(side({}), side({}, "C"), "--attrs", "units").status == DIFFERENT
     result = diff_nc(side({}), side({}, "C"), rules='[default]\nattrs = "none"')
     assert (result.status, "units of /v0" in result.text) == (SAME, True)

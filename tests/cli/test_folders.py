@@ -26,9 +26,10 @@ def test_names_and_formats(diff, runs):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("step 2\n", "first at byte 5"), ("step 1", "7 bytes in the reference, 6")]
+    ("text", "words"), [("step\0 2", "first at byte 6"), ("step\0 ", "7 bytes in the reference, 6")]
 )
 def test_other_files_are_compared_as_bytes_under_no_limit(diff, runs, text, words):
+    (runs[0] / "run.log").write_text("step\0 1")
     (runs[1] / "run.log").write_text(text)
     result = diff(*runs, rules="[[rule]]\nmatch = '*'\natol = 99")
     assert result.status == DIFFERENT

@@ -58,7 +58,9 @@ def test_without_resync_nothing_is_written(recorded):
 
 
 @pytest.mark.parametrize("ranks", RANKS)
-@pytest.mark.parametrize(("fault", "flags"), [("halo", ["--scaled", 1e-9]), ("boundary", ["--check-copies"])])
+@pytest.mark.parametrize(
+    ("fault", "flags"), [("halo", ["--scaled", 1e-9, "--outliers", 5]), ("boundary", ["--check-copies"])]
+)
 def test_one_stale_ghost_is_named_by_its_rank_face_and_depth(recorded, ranks, fault, flags):
     notes(recorded)
     result = recorded.verify(halo_probe(20 + (ranks or 1), fault, ranks=ranks), *flags)

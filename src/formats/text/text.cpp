@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "fingerprint/tree.hpp"
 #include "formats/raw/raw.hpp"
 #include "formats/text/row.hpp"
 #include "formats/text/table.hpp"
@@ -52,6 +53,9 @@ std::unique_ptr<Source> source_of_table(Table table, const std::shared_ptr<Sourc
 
 bool recognises(Source& bytes) {
   constexpr std::uint64_t kShortBytes = 64;
+  if (bytes.kind() != Source::Kind::Bytes || free_text_of(bytes) != nullptr ||
+      fingerprint::is_stored(bytes.info()))
+    return false;
   const std::shared_ptr<const File> file = File::open(bytes.file());
   return raw::looks_like_text(*file) ||
          (file->size() <= kShortBytes && number_in(file->read_text(0, kShortBytes)).kind == Word::Kind::Real);

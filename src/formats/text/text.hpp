@@ -48,7 +48,7 @@ struct Options {
   bool may_be_table = true;
 };
 
-/// Whether both ends of a file of bytes are text.
+/// Whether it is a file of bytes, not yet opened as text, whose two ends are text.
 [[nodiscard]] bool recognises(Source& bytes);
 
 /// A table is parsed at once. What goes wrong there makes it free text that has an `error`.
