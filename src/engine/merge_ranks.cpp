@@ -1,6 +1,7 @@
 // The messages that complete the comparisons of several arrays: at most one round for factors, one for
 // scales, and one for the results.
 
+#include "core/fail.hpp"
 #include "core/reduce.hpp"
 #include "engine/array_comparison.hpp"
 #include "engine/fitting.hpp"

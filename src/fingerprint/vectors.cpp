@@ -25,8 +25,8 @@ constexpr std::size_t kLanes = hn::MaxLanes(kReals);
 using Reals = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<u64>>;
 
-/// In place of std::array, whose constructor is not compiled for this instruction set. On Arm, GCC then cannot
-/// construct the vectors in it.
+/// In place of std::array, whose constructor is not compiled for this instruction set. On Arm, GCC then
+/// cannot construct the vectors in it.
 template <class Vector, std::size_t kSize>
 struct Vectors {
   HWY_INLINE Vectors() {}  // NOLINT(modernize-use-equals-default)
