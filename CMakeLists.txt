@@ -8,7 +8,7 @@ set(ASSAY_ADIOS2 AUTO CACHE STRING "Read ADIOS: ON, OFF, or AUTO for when ADIOS2
 set(ASSAY_OPENCL AUTO CACHE STRING "Take OpenCL buffers: ON, OFF, or AUTO for when its headers are found")
 set(ASSAY_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO for when nvcc is found")
 set(ASSAY_CUDA_ARCH all-major CACHE STRING "nvcc's -arch for the CUDA kernels")
-option(ASSAY_LOAD_ON_DEMAND "Load libnetcdf, libzip, libblosc and libpcre2 when a file needs them, and do not link them" ON)
+option(ASSAY_LOAD_ON_DEMAND "Load the libraries of single file formats when a file needs them, and do not link them" ON)
 option(ASSAY_PYTHON "Build the Python package's extension, with nanobind" OFF)
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)

@@ -23,6 +23,9 @@ dependencies:
   - blosc
   - libzip
   - pcre2
+  - expat
+  - lz4-c
+  - liblzma-devel
   - libnetcdf
   - adios2
   - ocl-icd

@@ -15,6 +15,7 @@ from pathlib import Path
 import causes
 import checks
 import findings
+import meshes
 import paging
 import scaling
 import texts
@@ -61,6 +62,8 @@ RACES = {
     "long_log": Race(("long_log", "long_log_noise"), "--rtol 1e-10", (), suffix=".txt"),
     "table": Race(("table", "table_noise"), "--rtol 1e-10", (Goal("numdiff", 30),), suffix=".txt"),
     "long_table": Race(("long_table", "long_table_noise"), "--rtol 1e-10", (), suffix=".txt"),
+    "mesh": Race(("hexahedra", "hexahedra_permuted"), "--mesh", (Goal("a tenth", 1 / 13),), suffix=".vtk"),
+    "zarr": Race(("gzip", "gzip_noise"), "--rtol 1e-5", (Goal("as HDF5", 1 / 1.3),), suffix=".zarr"),
     "fingerprint": Race(("plain",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
     "fingerprint_f32": Race(("singles",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
 }
@@ -100,7 +103,8 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
         "h5diff": ["h5diff", "-p", "1e-10", *files],
         "numdiff": ["numdiff", "-r", "1e-10", *files],
         "bare read": [str(build / "bench/bare_read"), *files],
-        "a tenth": [*assay, "tenth.h5", "tenth_noise.h5"],
+        "a tenth": [*assay, *(file.replace(race.files[0], "tenth") for file in files)],
+        "as HDF5": [*assay, *(f"{stem}.h5" for stem in race.files)],
     }
     contenders = [([*assay, *files], race.status)] + [(peers[goal.peer], 0) for goal in race.goals]
     results = [[timed(command, folder, status) for command, status in contenders] for _ in range(rounds + 1)]
@@ -109,6 +113,12 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
     for goal, runs in zip(race.goals, theirs, strict=True):
         speed_up = statistics.median(peer.seconds / own.seconds for own, peer in zip(ours, runs, strict=True))
         print(f"{line('  ' + goal.peer, runs)}   Assay {ratio_text(speed_up, goal)}", flush=True)
+
+
+def write_workloads(suffix: str, folder: Path) -> None:
+    {".txt": texts.ensure, ".vtk": meshes.ensure_meshes}.get(suffix, workloads.ensure)(folder)
+    if suffix == ".zarr":
+        meshes.ensure_zarr(folder)
 
 
 def main() -> None:
@@ -158,7 +168,7 @@ def main() -> None:
             checks.race_resync(build, options.folder, options.rounds)
             checks.measure_inputs(build, options.folder)
             continue
-        (texts if name in RACES and RACES[name].suffix == ".txt" else workloads).ensure(options.folder)
+        write_workloads(RACES[name].suffix if name in RACES else ".h5", options.folder)
         if name == "ranks":
             scaling.race_ranks(build, options.folder, options.rounds)
         elif name == "checks":

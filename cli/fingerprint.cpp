@@ -52,7 +52,7 @@ int run_fingerprint(const FingerprintArguments& arguments) {
   if (arguments.output != "-") file.emplace(arguments.output, arguments.output);
   Rules rules(options);
   ThreadPool workers(options.threads > 0 ? options.threads : available_cores());
-  const std::shared_ptr<Source> root = open_aligned(input, rules, 0, input.inner, /*reads_text=*/false);
+  const std::shared_ptr<Source> root = open_aligned(input, rules, 0, input.inner, Counterpart::Fingerprint);
   const fingerprint::TreeFingerprint taken = fingerprint::fingerprint_of_tree(
       *root, PickedPath(input, input.inner, root->has_children()), rules,
       {workers, options.memory_bytes / 4 * 3}, [](std::string_view name) { note_object(name); });

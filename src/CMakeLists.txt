@@ -14,6 +14,7 @@ add_library(assay_objects OBJECT
   align/joined_variable.cpp
   align/keyed.cpp
   align/merged.cpp
+  align/meshes.cpp
   align/paired.cpp
   align/rename_map.cpp
   align/reshape.cpp
@@ -51,6 +52,7 @@ add_library(assay_objects OBJECT
   compare/value.cpp
   compare/widen.cpp
   compare/words.cpp
+  core/base64.cpp
   core/buffer.cpp
   core/calendar.cpp
   core/chunked_reader.cpp
@@ -85,6 +87,7 @@ add_library(assay_objects OBJECT
   diff/members.cpp
   diff/merge.cpp
   diff/recorded_run.cpp
+  diff/renumbered.cpp
   diff/scheduler.cpp
   diff/shared_files.cpp
   diff/shared_fits.cpp
@@ -108,6 +111,7 @@ add_library(assay_objects OBJECT
   engine/line_matcher.cpp
   engine/locations.cpp
   engine/merge_ranks.cpp
+  engine/mesh_findings.cpp
   engine/piece.cpp
   engine/piece_findings.cpp
   engine/piece_store.cpp
@@ -160,7 +164,15 @@ add_library(assay_objects OBJECT
   formats/adios/arrays.cpp
   formats/adios/connection.cpp
   formats/adios/index.cpp
+  formats/amrex/amrex.cpp
+  formats/amrex/headers.cpp
+  formats/amrex/level.cpp
+  formats/codecs.cpp
+  formats/exodus/elements.cpp
+  formats/exodus/exodus.cpp
+  formats/exodus/variables.cpp
   formats/folder/folder.cpp
+  formats/mesh_source.cpp
   formats/netcdf/classic_layout.cpp
   formats/netcdf/conventions.cpp
   formats/netcdf/dimensions.cpp
@@ -183,6 +195,20 @@ add_library(assay_objects OBJECT
   formats/text/text.cpp
   formats/text/words.cpp
   formats/tree.cpp
+  formats/vtk/encodings.cpp
+  formats/vtk/legacy.cpp
+  formats/vtk/piece.cpp
+  formats/vtk/piece_mesh.cpp
+  formats/vtk/stored_order.cpp
+  formats/vtk/vtk.cpp
+  formats/vtk/xml.cpp
+  formats/vtk/xml_tree.cpp
+  formats/zarr/array.cpp
+  formats/zarr/chunk_files.cpp
+  formats/zarr/codec_chain.cpp
+  formats/zarr/json_values.cpp
+  formats/zarr/metadata.cpp
+  formats/zarr/zarr.cpp
   golden/check_key.cpp
   golden/golden.cpp
   golden/provenance.cpp
@@ -192,6 +218,15 @@ add_library(assay_objects OBJECT
   heatmaps/element_scorer.cpp
   heatmaps/error_statistics.cpp
   heatmaps/raster_builder.cpp
+  mesh/cell_fitter.cpp
+  mesh/cell_types.cpp
+  mesh/field_array.cpp
+  mesh/gathered_field.cpp
+  mesh/geometry.cpp
+  mesh/match.cpp
+  mesh/mesh.cpp
+  mesh/regions.cpp
+  mesh/sites.cpp
   paged/backing.cpp
   paged/cache.cpp
   paged/device_store.cpp
@@ -278,7 +313,6 @@ add_library(assay_hdf5_objects OBJECT
   formats/hdf5/chunk_index.cpp
   formats/hdf5/chunk_tree.cpp
   formats/hdf5/chunked_array.cpp
-  formats/hdf5/codecs.cpp
   formats/hdf5/container.cpp
   formats/hdf5/dataset.cpp
   formats/hdf5/dataset_header_cache.cpp
@@ -315,7 +349,7 @@ set_property(SOURCE diff/version.cpp PROPERTY COMPILE_DEFINITIONS
   ASSAY_MPI_DESCRIPTION="${mpi_description}"
   ASSAY_FORTRAN_DESCRIPTION="${fortran_description}")
 
-set(page_parts page.css dom.js colours.js plots.js raster.js maps.js views.js charts.js failure.js table.js grid.js page.js)
+set(page_parts page.css dom.js colours.js plots.js positions.js raster.js maps.js views.js charts.js failure.js table.js grid.js page.js)
 list(TRANSFORM page_parts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 set_source_files_properties(report/html.cpp PROPERTIES
   COMPILE_DEFINITIONS ASSAY_PAGE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/report/page" OBJECT_DEPENDS "${page_parts}")

@@ -50,6 +50,7 @@ Layout layout_from(const assay_layout* layout) {
                 given.element_stride_bytes,
                 given.halo,
                 given.halo_corners != 0};
+  result.partial = given.partial != 0;
   for (int axis = 0; axis < ASSAY_MAX_RANK; ++axis) {
     if (given.periodic[axis] == 0) continue;
     if (axis >= given.rank) fail("the layout has periodic[{}] set, but its rank is {}", axis, given.rank);

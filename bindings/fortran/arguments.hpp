@@ -16,8 +16,8 @@ struct AxisList {
 
 struct GivenLayout {
   AxisList global, first, ghosts, ghosts_low, ghosts_high, shared_high;
-  AxisList halo, halo_corners, periodic_axes, periodic_flags;
-  AxisList reserved[4];
+  AxisList halo, halo_corners, periodic_axes, periodic_flags, partial;
+  AxisList reserved[3];
 };
 
 /// The extended types are x87's, which have the size of the quadruple ones.

@@ -102,6 +102,7 @@ void add_layout(const GivenLayout& given, const Axes& shape, Layout& layout) {
   layout.ghosts = number_from(given.ghosts, "ghosts");
   layout.halo = number_from(given.halo, "halo");
   layout.halo_corners = number_from(given.halo_corners, "halo_corners") != 0;
+  layout.partial = number_from(given.partial, "partial") != 0;
   layout.periodic = periodic_axes(given, shape.size());
   layout.ghosts_low = axes_from(given.ghosts_low, "ghosts_low", shape.size());
   layout.ghosts_high = axes_from(given.ghosts_high, "ghosts_high", shape.size());

@@ -120,6 +120,9 @@ struct Layout {
   bool halo_corners = false;
   /// The axes along which the halo wraps round, by their positions in the lists above, from 0.
   Axes periodic = {};
+  /// For checks without ids or a halo. The blocks need not cover the array, as on a refined level of a grid.
+  /// They must cover the same cells as the golden's did.
+  bool partial = false;
 };
 
 }  // namespace assay

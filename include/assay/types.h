@@ -88,6 +88,7 @@ typedef struct assay_layout {
   int halo_corners;
   /* A flag for each axis, as in MPI_Cart_create: not 0 where the halo wraps round. */
   int periodic[ASSAY_MAX_RANK];
+  int partial;
 } assay_layout;
 
 typedef enum assay_status { ASSAY_OK = 0, ASSAY_ABSENT = 1, ASSAY_FAILED = 2 } assay_status;

@@ -34,6 +34,9 @@ requirements:
     - libnetcdf
     - libzip
     - pcre2
+    - expat
+    - lz4-c
+    - liblzma-devel
     - nlohmann_json
     - opencl-headers
     - tomlplusplus

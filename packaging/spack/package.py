@@ -29,6 +29,9 @@ class Assay(CMakePackage):
         "libdeflate",
         "libzip",
         "pcre2",
+        "expat",
+        "lz4",
+        "xz",
         "tomlplusplus@3:",
         "zstd",
     ):

@@ -1,12 +1,15 @@
 #include "align/aligned.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
 #include "align/goldens.hpp"
 #include "align/keyed.hpp"
 #include "align/merged.hpp"
+#include "align/meshes.hpp"
+#include "formats/mesh_source.hpp"
 #include "align/rename_map.hpp"
 #include "align/reshape.hpp"
 #include "core/derived_array.hpp"
@@ -31,8 +34,13 @@ std::shared_ptr<Source> typed(std::shared_ptr<Source> stored, const Reading& rea
 
 struct Side {
   std::size_t index;
-  bool reads_text;
+  Counterpart counterpart;
 };
+
+bool is_a_folder(const std::string& path) {
+ std::error_code ignored;
+ return std::filesystem::is_directory(path, ignored);
+}
 
 /// An object as the rules see it. It keeps the groups above it alive, since the ids of its rows may lie
 /// there.
@@ -43,7 +51,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
                 std::optional<Halves> halves = std::nullopt)
       : rules_(rules),
         side_(side.index),
-        reads_text_(side.reads_text),
+        counterpart_(side.counterpart),
         stored_(std::move(stored)),
         cursor_(std::move(cursor)),
         parent_(std::move(parent)),
@@ -54,7 +62,9 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     if (!is_among_ghosts()) reading_ = rules.reading(cursor_, side_);
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
     if (stored_->kind() == Source::Kind::Folder && reading_.merge.value_or(false)) stored_ = merged_folder();
-    if (reads_text_ && !rules_.rules_out(cursor_) && text::recognises(*stored_)) stored_ = as_text();
+    if (reading_.mesh.value_or(false) && !rules_.rules_out(cursor_)) read_as_mesh();
+    in_folder_format_ = starts_a_file() ? is_a_folder(stored_->file()) : parent_ && parent_->in_folder_format_;
+    if (counterpart_ != Counterpart::Fingerprint && !rules_.rules_out(cursor_) && text::recognises(*stored_)) stored_ = as_text();
     in_golden_ = starts_a_file() ? is_marked_golden(*stored_) : parent_ && parent_->in_golden_;
     if (side_ == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(*stored_, cursor_, starts_a_file()))
@@ -62,6 +72,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
+  [[nodiscard]] std::vector<std::string> linked_files() const { return (mesh_file_ ? mesh_file_ : stored_)->linked_files(); }
   [[nodiscard]] const Reading& reading() const { return reading_; }
   [[nodiscard]] const Halves* halves() const { return halves_ ? &*halves_ : nullptr; }
 
@@ -88,7 +99,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     if (const auto pair = pairs().find(name); pair != pairs().end()) {
       const Halves halves = open_halves(name, pair->second);
       if (fingerprint::is_stored(halves.sources[0]->info())) refuse_for_fingerprint({}, {}, /*is_pair=*/true);
-      return std::make_shared<AlignedObject>(rules_, Side{side_, reads_text_}, paired(halves),
+      return std::make_shared<AlignedObject>(rules_, Side{side_, counterpart_}, paired(halves),
                                              pair_cursor(name, pair->second), shared_from_this(), name,
                                              RenameMap(), halves);
     }
@@ -102,7 +113,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
                                                         .has_children = object->has_children(),
                                                         .is_file = is_file,
                                                         .is_scope = in_golden_ && is_marked_scope(*object)});
-    return std::make_shared<AlignedObject>(rules_, Side{side_, reads_text_}, std::move(object), cursor,
+    return std::make_shared<AlignedObject>(rules_, Side{side_, counterpart_}, std::move(object), cursor,
                                            shared_from_this(), name, renames_.below(name));
   }
 
@@ -140,7 +151,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
 
   /// Whether neither it nor anything below it needs a view.
   [[nodiscard]] bool is_as_stored() const {
-    return stored_->kind() == Source::Kind::Group && !rules_.changes_reading();
+    return stored_->kind() == Source::Kind::Group && !in_folder_format_ && !rules_.changes_reading();
   }
 
  private:
@@ -160,7 +171,23 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     return text::open(stored_, {rules_.ignored_lines(cursor_), may_be_table});
   }
 
+  void read_as_mesh() {
+    const double tolerance = reading_.mesh_tolerance.value_or(mesh::kDefaultTolerance);
+    const bool is_folder = stored_->kind() == Source::Kind::Folder;
+    std::shared_ptr<Source> mesh = !is_folder ? as_mesh(stored_, starts_a_file(), tolerance)
+                                   : !parent_ && counterpart_ == Counterpart::File ? sole_mesh_in(stored_, tolerance) : nullptr;
+    if (mesh && counterpart_ == Counterpart::Fingerprint) fail("a fingerprint has no cells, so the rule's mesh cannot apply to it");
+    if (mesh) {
+      mesh_file_ = std::exchange(stored_, std::move(mesh));
+    } else if (is_folder && counterpart_ != Counterpart::Fingerprint) {
+      stored_ = with_pieces_joined(stored_, parent_ ? &parent_->stored() : nullptr, tolerance, [this](const std::string& name) {
+        return rules_.selects(rules_.after(cursor_, {.name = name, .has_children = true, .is_file = true}));
+      });
+    }
+  }
+
   [[nodiscard]] std::shared_ptr<Source> merged_folder() const {
+    if (reading_.mesh.value_or(false)) fail_in(stored_->file(), "cannot be both merged and read as meshes; --mesh alone joins pieces");
     return merged(stored_, [this](const std::vector<std::string>& path) {
       Rules::Cursor cursor = cursor_;
       for (const std::string& name : path)
@@ -187,6 +214,7 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     const auto open = [&](const std::string& part) {
       std::shared_ptr<Source> half = typed(renames_.child(*stored_, part), reading);
       if (!half || half->kind() != Source::Kind::Array) fail_in(stored_->file(), "{} is no array", part);
+      if (mesh_field_of(*half) != nullptr) fail("the fields of a mesh cannot be paired");
       return half;
     };
     return {parts, {open(parts[0]), open(parts[1])}};
@@ -252,11 +280,15 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
 
   const Rules& rules_;
   std::size_t side_;
-  bool reads_text_;
+  Counterpart counterpart_;
   std::shared_ptr<Source> stored_;
   Rules::Cursor cursor_;
   Reading reading_;
   bool in_golden_ = false;
+  /// Whether it is in a data set that is a folder, which may have other files in it.
+  bool in_folder_format_ = false;
+  /// Set if `stored_` is a mesh that was made of this.
+  std::shared_ptr<Source> mesh_file_;
   std::shared_ptr<const AlignedObject> parent_;
   std::string name_;
   RenameMap renames_;
@@ -282,7 +314,7 @@ class AlignedSource : public Source {
   std::string storage() override { return stored_.storage(); }
   Remarks remarks() override { return stored_.remarks(); }
   Source& underlying() override { return stored_; }
-  [[nodiscard]] std::vector<std::string> linked_files() const override { return stored_.linked_files(); }
+  [[nodiscard]] std::vector<std::string> linked_files() const override { return object_->linked_files(); }
 
   std::unique_ptr<Source> child(const std::string& name) override {
     if (object_->is_as_stored()) return stored_.child(name);
@@ -292,6 +324,7 @@ class AlignedSource : public Source {
 
   std::unique_ptr<Array> array() override {
     object_->refuse_lone_half();
+    if (mesh_field_of(stored_) != nullptr && object_->is_laid_out_anew()) fail("a field that is matched by its mesh takes no crop, transpose, flip or key");
     if (const ArrayInfo info = stored_.info(); kind() == Kind::Array && fingerprint::is_stored(info))
       refuse_for_fingerprint(object_->reading(), info.shape, /*is_pair=*/false);
     return object_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(object_->aligned_array())
@@ -313,12 +346,12 @@ class AlignedSource : public Source {
 }  // namespace
 
 std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules, std::size_t side,
-                                     const std::vector<std::string>& reported, bool reads_text) {
+                                     const std::vector<std::string>& reported, Counterpart counterpart) {
   std::shared_ptr<Source> root = is_shard_index(input.path)
                                      ? merged_shards(input.path)
                                      : with_ghosts_beside_arrays(open_path(input.path));
   const bool may_hold_text =
-      reads_text && (root->kind() == Source::Kind::Folder || root->kind() == Source::Kind::Bytes);
+      counterpart != Counterpart::Fingerprint && (is_a_folder(input.path) || root->kind() == Source::Kind::Bytes);
   if (!may_hold_text && !rules.changes_reading()) return input.pick(std::move(root));
   std::shared_ptr<const AlignedObject> aligned;
   std::size_t depth = 0;
@@ -330,7 +363,7 @@ std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules,
     Rules::Cursor cursor = rules.at_root();
     for (std::size_t i = 0; i < path.size(); ++i) cursor = rules.after(cursor, picked.step(i));
     const std::string name = depth > 0 ? input.inner[depth - 1] : "";
-    aligned = std::make_shared<AlignedObject>(rules, Side{side, reads_text}, std::move(object),
+    aligned = std::make_shared<AlignedObject>(rules, Side{side, counterpart}, std::move(object),
                                               std::move(cursor), aligned, name);
     ++depth;
     return std::make_shared<AlignedSource>(aligned);

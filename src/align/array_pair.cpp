@@ -3,6 +3,8 @@
 #include "align/by_coordinates.hpp"
 #include "compare/tolerance.hpp"
 #include "core/derived_array.hpp"
+#include "core/fail.hpp"
+#include "mesh/field_array.hpp"
 #include "fingerprint/tree.hpp"
 #include "formats/netcdf/conventions.hpp"
 #include "formats/text/column_type.hpp"
@@ -60,10 +62,26 @@ void join_letters(ArrayPair& pair) {
 
 }  // namespace
 
+ArrayPair ArrayOpener::open_fields(const std::array<const MeshFieldSource*, 2>& sides) {
+  const mesh::Meshes meshes{sides[0]->mesh, sides[1]->mesh};
+  const double tolerance = std::min(sides[0]->tolerance, sides[1]->tolerance);
+  if (!matching_ || matching_->meshes() != meshes || matching_->tolerance() != tolerance) {
+    const auto next = std::make_shared<mesh::Matching>(meshes, tolerance);
+    if (matching_) next->reuse(*matching_);
+    matching_ = next;
+  }
+  if (sides[0]->field.on != mesh::On::Copies && !matching_->match()->unmatched.empty()) return {.arrays = {}, .unmatched = matching_->match()->unmatched};
+  return {mesh::paired_values(matching_, {&sides[0]->field, &sides[1]->field})};
+}
+
 ArrayPair ArrayOpener::open(const std::array<Source*, 2>& sides, const std::string& name, Policy& policy) {
   ArrayPair pair{{sides[0]->array(), sides[1]->array()}};
-  if (fingerprint::is_stored(pair.arrays[0]->info()) || fingerprint::is_stored(pair.arrays[1]->info()))
+  const std::array fields{mesh_field_of(*sides[0]), mesh_field_of(*sides[1])};
+  if (fields[0] != nullptr && fields[1] != nullptr) return open_fields(fields);
+  if (fingerprint::is_stored(pair.arrays[0]->info()) || fingerprint::is_stored(pair.arrays[1]->info())) {
+    if (fields[0] != nullptr || fields[1] != nullptr) fail("a fingerprint has no cells, so --mesh cannot apply to it");
     return pair;
+  }
   pair.axes = {sides[0]->axes(), sides[1]->axes()};
   Limits& limits = policy.limits;
   if (count_stored_ulps(pair.arrays, limits))

@@ -4,6 +4,7 @@
 // aligned.hpp.
 
 #include "align/axis_match.hpp"
+#include "formats/mesh_source.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -32,7 +33,11 @@ class ArrayOpener {
   [[nodiscard]] ArrayPair open(const std::array<Source*, 2>& sides, const std::string& name, Policy& policy);
 
  private:
+  [[nodiscard]] ArrayPair open_fields(const std::array<const MeshFieldSource*, 2>& sides);
+
   AxisMatcher matcher_;
+  /// Of the latest pair of meshes.
+  std::shared_ptr<const mesh::Matching> matching_;
   bool gives_hints_;
 };
 

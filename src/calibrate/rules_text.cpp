@@ -135,9 +135,10 @@ std::string opening_text(const Request& request, bool are_resynced) {
   if (options.attrs) keys += fmt::format("attrs = \"{}\"\n", name_of(*options.attrs));
   if (!options.ignore_lines.empty()) keys += globs_line("ignore_lines", options.ignore_lines);
   for (const auto& [key, is_set] :
-       {std::pair("align", options.align), {"overlap", options.overlap}, {"merge", options.merge}}) {
+       {std::pair("align", options.align), {"overlap", options.overlap}, {"merge", options.merge}, {"mesh", options.mesh}}) {
     if (is_set) keys += fmt::format("{} = true\n", key);
   }
+  if (options.mesh_tolerance) keys += fmt::format("mesh_tolerance = {}\n", *options.mesh_tolerance);
   if (options.rules_file.empty()) {
     text += "\n[default]\natol = 0  # what has no rule must be equal\n" + keys;
   } else {

@@ -40,6 +40,8 @@ std::string disagreement(const Metadata& first, const Metadata& second) {
       return std::array{"no layout", "offsets", "ids"}.at(static_cast<std::size_t>(array.split));
     });
   }
+  if (first.is_partial != second.is_partial)
+    return both("what its blocks cover", [](const Metadata& array) { return array.is_partial ? "a part" : "all"; });
   if (first.info.type != second.info.type)
     return both("the type", [](const Metadata& array) { return array.info.type.name(); });
   if (first.info.shape != second.info.shape) {
@@ -57,7 +59,8 @@ void Metadata::describe(const LocalBlock& block) {
   info = {block.type(), placement.global};
   style = placement.style;
   limits = block.call().limits;
-  has_mask = block.has_mask();
+  is_partial = block.call().layout.partial;
+  has_mask = block.has_mask() || is_partial;
   has_halo = block.has_halo();
   const Layout& layout = block.call().layout;
   has_periodic_nodes =
@@ -79,6 +82,7 @@ void Metadata::merge(Metadata other) {
   if (owns_nothing(*this)) split = other.split;
   has_mask = has_mask || other.has_mask;
   has_halo = has_halo || other.has_halo;
+  is_partial = is_partial || other.is_partial;
   has_periodic_nodes = has_periodic_nodes || other.has_periodic_nodes;
   is_on_device = is_on_device || other.is_on_device;
   if (doubt_about_host_copy.empty()) doubt_about_host_copy = std::move(other.doubt_about_host_copy);
@@ -105,7 +109,7 @@ void Metadata::add_face(const std::string& name, const GhostFace& face) {
 
 void Metadata::check_boxes(bool name_ranks) {
   const Tiling tiling = check_tiling(info.shape, boxes);
-  if (tiling.first_gap) {
+  if (tiling.first_gap && !is_partial) {
     layout_fault = fmt::format("no block owns {}, from {}", counted(tiling.uncovered_cells, "cell"),
                                style.index_text(*tiling.first_gap));
   }

@@ -41,6 +41,8 @@ struct Metadata {
   Limits limits = {};
   bool has_mask = false;
   bool has_halo = false;
+  /// Whether the cells that no block owns count as masked, and not as a fault.
+  bool is_partial = false;
   /// Whether the halo wraps round an axis that has shared layers, whose last node may repeat the first.
   bool has_periodic_nodes = false;
   bool is_on_device = false;

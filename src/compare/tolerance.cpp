@@ -78,18 +78,6 @@ double Tolerance::bound_at(double magnitude) const {
   return rule::error_bound(&test, test.floor, magnitude);
 }
 
-rule::ElementTest Tolerance::for_kernels() const {
-  const auto word = [](bool flag) { return std::uint64_t{flag ? 1U : 0U}; };
-  return {.floor = static_cast<double>(floor),
-          .rtol = rtol,
-          .has_ulp = word(ulp.has_value()),
-          .ulp = ulp.value_or(0),
-          .only_ulp = word(ulp && !has_bound()),
-          .several_terms = word(has_several_terms()),
-          .bits = word(bits),
-          .forbid_nan = word(forbid_nan)};
-}
-
 Tolerance tolerance_for(const Limits& limits, Quad largest_reference) {
   if (has_only_a_norm(limits)) return measuring_tolerance(limits);
   const Quad scaled = limits.scaled.value_or(0) > 0 ? *limits.scaled * largest_reference : 0;

@@ -58,7 +58,17 @@ struct Tolerance {
     return static_cast<int>(floor > 0) + static_cast<int>(rtol > 0) + static_cast<int>(ulp.has_value()) > 1;
   }
   /// The same test as plain numbers, which the scalar, SIMD and device kernels all read.
-  [[nodiscard]] rule::ElementTest for_kernels() const;
+  [[nodiscard]] rule::ElementTest for_kernels() const {
+    const auto word = [](bool flag) { return std::uint64_t{flag ? 1U : 0U}; };
+    return {.floor = static_cast<double>(floor),
+            .rtol = rtol,
+            .has_ulp = word(ulp.has_value()),
+            .ulp = ulp.value_or(0),
+            .only_ulp = word(ulp && !has_bound()),
+            .several_terms = word(has_several_terms()),
+            .bits = word(bits),
+            .forbid_nan = word(forbid_nan)};
+  }
 };
 
 /// `largest_reference` is the array's largest finite |r|, which `scaled` multiplies.

@@ -17,6 +17,9 @@ namespace assay {
 
 inline constexpr int kMaxTypeDepth = 32;
 
+/// The tag of integers that are indices and no quantities, so that no tolerance excuses another one.
+inline constexpr const char* kIndexTag = "index";
+
 /// A variable-length element as readers deliver it.
 struct Sequence {
   std::size_t length;

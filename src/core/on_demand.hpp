@@ -8,6 +8,10 @@
 
 namespace assay {
 
+/// Declared only for its type, which has neither `noexcept` nor the attributes of the function.
+template <class Result, class... Parameters>
+Function<Result(Parameters...)> function_like(Result (*)(Parameters...));
+
 /// By its soname, as the loader would find it, or else in the folder where the build found it.
 [[nodiscard]] inline Library load_on_demand(const char* soname, const char* folder) {
   std::string cause;
@@ -25,7 +29,7 @@ namespace assay {
 #define ASSAY_ON_DEMAND(library, function)                                                        \
   [] {                                                                                            \
     static const auto address =                                                                   \
-        assay::Function<decltype(function)>(                                                      \
+        decltype(assay::function_like(function))(                                                 \
             assay::load_on_demand(ASSAY_##library##_SONAME, ASSAY_##library##_FOLDER), #function) \
             .address();                                                                           \
     return address;                                                                               \

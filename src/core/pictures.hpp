@@ -3,6 +3,7 @@
 // The data behind the heat maps and the error histogram of a failed array. Comparisons fill it in, and the
 // HTML report draws it.
 
+#include <array>
 #include <assay/report.hpp>
 
 #include "core/shape.hpp"
@@ -79,6 +80,12 @@ struct Raster {
 /// Joins so many cells along each axis into one, which shows the worst of them.
 [[nodiscard]] Raster coarsened(const Raster& raster, const Shape& factors);
 
+/// A point or a cell of a mesh, with its largest error. That is 0 if it passes, and infinite if it has no size.
+struct PlottedPosition {
+  std::array<double, 3> position;
+  double error;
+};
+
 struct Pictures {
   Raster overview;
   /// Around the worst element, with one in each cell. Unset if the overview has that already.
@@ -92,6 +99,8 @@ struct Pictures {
   ErrorHistogram histogram;
   /// The worst first.
   std::vector<Worst> worst;
+  /// For the field of an unstructured mesh, whose indices mean little: samples of what passes and what fails.
+  std::vector<PlottedPosition> positions;
 };
 
 }  // namespace assay

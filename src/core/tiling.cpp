@@ -8,7 +8,7 @@ namespace {
 
 /// Cuts `region` at the middle face of `candidates` until every box that meets a part covers it.
 void examine(const Box& region, const std::vector<Box>& boxes, const std::vector<std::size_t>& candidates,
-             Tiling& tiling) {
+             const std::function<void(const Box&)>& on_gap, Tiling& tiling) {
   std::vector<std::size_t> meeting;
   std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(meeting),
                [&](std::size_t i) { return overlap(boxes[i], region); });
@@ -23,11 +23,12 @@ void examine(const Box& region, const std::vector<Box>& boxes, const std::vector
     const auto middle = faces.begin() + std::ssize(faces) / 2;
     std::nth_element(faces.begin(), middle, faces.end());
     const auto [low, high] = cut(region, axis, *middle);
-    examine(low, boxes, meeting, tiling);
-    return examine(high, boxes, meeting, tiling);
+    examine(low, boxes, meeting, on_gap, tiling);
+    return examine(high, boxes, meeting, on_gap, tiling);
   }
 
   if (meeting.empty()) {
+    if (on_gap) on_gap(region);
     tiling.uncovered_cells += element_count(region.extent);
     tiling.first_gap = std::min(tiling.first_gap.value_or(region.start), region.start);
   } else if (meeting.size() > 1) {
@@ -39,11 +40,11 @@ void examine(const Box& region, const std::vector<Box>& boxes, const std::vector
 
 }  // namespace
 
-Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes) {
+Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes, const std::function<void(const Box&)>& on_gap) {
   std::vector<std::size_t> all(boxes.size());
   std::iota(all.begin(), all.end(), 0);
   Tiling tiling;
-  if (element_count(shape) > 0) examine(whole(shape), boxes, all, tiling);
+  if (element_count(shape) > 0) examine(whole(shape), boxes, all, on_gap, tiling);
   return tiling;
 }
 

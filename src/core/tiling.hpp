@@ -3,6 +3,7 @@
 // Checks that the blocks of a distributed array cover each of its cells exactly once.
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct Tiling {
   std::optional<Overlap> first_overlap;
 };
 
-/// Takes about n log n steps for the n boxes of a usual decomposition.
-[[nodiscard]] Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes);
+/// Takes about n log n steps for the n boxes of a usual decomposition. `on_gap` is given boxes that make up
+/// the cells that are not covered.
+Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes, const std::function<void(const Box&)>& on_gap = {});
 
 }  // namespace assay

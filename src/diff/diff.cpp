@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "align/aligned.hpp"
 #include "compare/tolerance.hpp"
@@ -12,6 +13,8 @@
 #include "diff/large_arrays.hpp"
 #include "diff/merge.hpp"
 #include "diff/recorded_run.hpp"
+#include "diff/renumbered.hpp"
+#include "diff/text_files.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
 #include "diff/walk.hpp"
@@ -49,7 +52,7 @@ void check_comparable(const Pair<InputPath>& inputs, const Pair<Source*>& roots)
     if (kind == Source::Kind::Folder && other != kind)
       fail(
           "{} is a folder and {} is a file{}", path, inputs[1 - side].path,
-          other == Source::Kind::Group ? "; if the folder is one data set in parts, --merge joins them" : "");
+          other == Source::Kind::Group ? "; if the folder is one data set in parts, --merge joins them, or --mesh for the rank files of a mesh" : "");
     if (kind == Source::Kind::Group && other == Source::Kind::Array && inputs[side].inner.empty()) {
       fail("{} is one array, so pick one in {} too, as {}:/path (`assay ls` lists them)",
            side == 0 ? "the candidate" : "the reference", path, path);
@@ -123,7 +126,14 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
   WalkResult walked;
   run_and_share_error(ranks, [&] {
     const std::vector<std::string>& path = reported_path(inputs, rules);
-    opened = {open_aligned(inputs[0], rules, 0, path), open_aligned(inputs[1], rules, 1, path)};
+    for (std::size_t side = 0; side < 2; ++side) {
+      std::error_code ignored;
+      const bool faces_a_file = std::filesystem::is_regular_file(inputs[1 - side].path, ignored);
+      opened[side] = open_aligned(inputs[side], rules, side, path, faces_a_file ? Counterpart::File : Counterpart::Any);
+    }
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (std::shared_ptr<Source> plain = as_fingerprinted(*opened[side], *opened[1 - side])) opened[side] = plain;
+    }
     roots = {opened[0].get(), opened[1].get()};
     check_comparable(inputs, roots);
     report.mode = overwriting_mode(roots);
@@ -141,6 +151,10 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
   stream.weak_passes().finish(report);
   warn_of_one_input(inputs, roots, report);
   warn_of_walk(walked, report);
+  if (options.explain && stream.verdict() == Verdict::Different && !rules.changes_reading()) {
+    if (std::string advice = advice_on_numbering({inputs[0].path, inputs[1].path}, options.memory_bytes); !advice.empty())
+      report.warnings.push_back(std::move(advice));
+  }
   for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
   check_something_compared(rules, walked.skipped_arrays, stream, report);
 }

@@ -5,6 +5,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "engine/text_comparison.hpp"
+#include "fingerprint/file.hpp"
 #include "fingerprint/tree.hpp"
 #include "formats/open.hpp"
 #include "formats/text/text.hpp"
@@ -51,6 +52,12 @@ Pair<std::unique_ptr<Source>> read_alike(const Pair<Source*>& sides, const Rules
     replacements.at(side) = std::move(whole);
   }
   return replacements;
+}
+
+std::unique_ptr<Source> as_fingerprinted(Source& own, Source& other) {
+  const bool is_plain = other.kind() == Source::Kind::Bytes || other.kind() == Source::Kind::Folder;
+  return is_plain && (own.kind() == Source::Kind::Group || own.kind() == Source::Kind::Array) && fingerprint::is_fingerprint(other.file())
+             ? open_plainly(own.file(), other.kind()) : nullptr;
 }
 
 bool are_texts(const Pair<Source*>& sides) {

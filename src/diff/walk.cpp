@@ -57,6 +57,8 @@ struct Location {
   const Location* parent = nullptr;
   /// The last part of the name.
   std::string_view own_name = {};
+  /// Whether the route from the roots would open another object.
+  bool is_off_route = false;
 };
 
 /// The same location, once it has fallen to this rank alone.
@@ -313,9 +315,10 @@ class Walk {
       const bool same_shape = info.shape == arrays[1]->info().shape;
       bool& shared = policy.equivalence.shared;
       shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
-      // Text that has come to be compared as bytes would open as something else again.
-      const bool is_text = any_side(sides, text::free_text_of);
-      if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape || is_text)) {
+      // Text that has come to be compared as bytes would open as something else again, and every rank that opens
+      // the field of a mesh must match the meshes.
+      const bool stays = location.is_off_route || any_side(sides, text::free_text_of) || any_side(sides, mesh_field_of);
+      if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape || stays)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()}, std::move(previous));
       }
@@ -443,6 +446,12 @@ class Walk {
         if (!failure) failure.emplace(error.what());
       }
     }
+    bool is_off_route = parent.is_off_route;
+    for (std::size_t side = 0; side < 2 && in_folder && children[0] && children[1]; ++side) {
+      std::unique_ptr<Source> plain = as_fingerprinted(*children[side], *children[1 - side]);
+      is_off_route = is_off_route || plain;
+      if (plain) children[side] = std::move(plain);
+    }
     if (!failure && any_side({children[0].get(), children[1].get()},
                              [](const Source& side) { return side.kind() == Kind::Bytes; })) {
       const Rules::Cursor cursor = rules_.after(parent.cursor, {.name = child.name, .is_file = in_folder});
@@ -468,7 +477,7 @@ class Walk {
         parent.in_golden,
         parent.check ? std::optional(parent.check->below(child.name, sides, step.is_scope)) : std::nullopt,
         &parent,
-        child.name};
+        child.name, is_off_route};
     if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
       if (takes(location)) add_error(add_entry(own(location), ObjectKind::Array), Error(*problem));
     } else if (skips_ghosts_ && parent.in_golden && child.name.ends_with(golden::kGhostsSuffix) &&

@@ -6,6 +6,7 @@
 #include "engine/array_comparison.hpp"
 #include "engine/entries.hpp"
 #include "engine/explanation.hpp"
+#include "engine/mesh_findings.hpp"
 #include "engine/fitting.hpp"
 
 namespace assay {
@@ -148,8 +149,9 @@ void ArrayComparison::finish(ArrayReport& entry, const DescribeFailure& describe
         "both arrays stay on their device; for findings, compare with a host copy of the reference");
     return;
   }
-  explain_values(arrays, judged_terms().under_limits(result_.owned.values), resources(), context_.ranks,
-                 describe_failure, entry);
+  const ValueComparison values = judged_terms().under_limits(result_.owned.values);
+  explain_values(arrays, values, resources(), context_.ranks, describe_failure, entry);
+  if (unstructured_places(*reference) != nullptr) explain_on_mesh(arrays, values, entry);
 }
 
 void ArrayComparison::explain_pieces(const DescribeFailure& describe_failure, ArrayReport& entry) const try {

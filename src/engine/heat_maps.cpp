@@ -6,6 +6,7 @@
 #include "engine/array_comparison.hpp"
 #include "engine/divided_array.hpp"
 #include "engine/locations.hpp"
+#include "engine/mesh_findings.hpp"
 #include "heatmaps/builder.hpp"
 
 namespace assay {
@@ -59,6 +60,9 @@ std::shared_ptr<Pictures> ArrayComparison::draw(const HeatMapRequest& request, u
   }
   std::shared_ptr<Pictures> pictures = builder.value().finish(ranks);
   if (pictures && is_shared) {
+    if (unstructured_places(*reference) != nullptr) {
+      pictures->positions = plotted_positions({reference.get(), as_judged(candidate_.values).get()}, judged_terms().under_limits(result_.owned.values));
+    }
     for (Worst& worst : pictures->worst) {
       ArrayReport lone{.verdict = Verdict::Different, .worst = std::move(worst)};
       locate_worst({reference.get(), candidate_.values.get()}, lone);

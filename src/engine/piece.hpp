@@ -76,6 +76,8 @@ struct AlignedPiece {
 [[nodiscard]] ArrayPtr cells_under(const ArrayPtr& array, const Piece& piece);
 /// A mask that leaves nothing out.
 [[nodiscard]] ArrayPtr full_mask(const Shape& shape);
+/// A piece whose mask leaves out all of its cells.
+[[nodiscard]] Piece masked_piece(const Box& box, const DataType& type);
 /// The values, with 0 wherever the mask of booleans has 0. A null mask changes nothing.
 [[nodiscard]] ArrayPtr masked(ArrayPtr values, ArrayPtr mask);
 

@@ -43,7 +43,8 @@ bool samples_rule_out_weak_pass(const Array& array, const TypePairing& pairing, 
     try {
       values = reader->read(box);
     } catch (const Error&) {
-      return true;  // Equal chunks pass even under a filter that is not installed.
+      // Equal chunks pass even under an HDF5 filter that is not installed. Any other error is damage.
+      return array.encoding().starts_with("hdf5");
     }
     Comparer comparer(pairing, exact);
     comparer.add(box, info.shape, values, values);

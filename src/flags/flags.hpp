@@ -29,7 +29,7 @@ void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attribut
 /// --ignore-attr and --attrs.
 void add_attribute_flags(CLI::App& app, DiffOptions& options, const std::string& group);
 
-/// --align, --overlap, --merge and --ignore-lines.
+/// --align, --overlap, --merge, --mesh and --ignore-lines.
 void add_matching_flags(CLI::App& app, DiffOptions& options);
 
 /// --threads and --memory.

@@ -9,6 +9,9 @@
 #include "core/walk_down.hpp"
 #include "fingerprint/file.hpp"
 #include "formats/adios/adios.hpp"
+#include "formats/amrex/amrex.hpp"
+#include "formats/vtk/vtk.hpp"
+#include "formats/zarr/zarr.hpp"
 #include "formats/folder/folder.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/netcdf/netcdf.hpp"
@@ -32,6 +35,7 @@ constexpr std::array kFormats{Format{npy::recognises, npy::open},
                               Format{npz::recognises, npz::open},
                               Format{netcdf::recognises_classic, netcdf::open_classic},
                               Format{safetensors::recognises, safetensors::open},
+Format{vtk::recognises, vtk::open},
                               Format{hdf5::recognises, netcdf::open_hdf5},
                               Format{adios::recognises, adios::open}};
 
@@ -44,7 +48,9 @@ struct FolderFormat {
 };
 
 constexpr std::array kFolderFormats{
-    FolderFormat{adios::recognises_folder, adios::open_folder, adios::is_data_of_a_file}};
+    FolderFormat{adios::recognises_folder, adios::open_folder, adios::is_data_of_a_file},
+FolderFormat{zarr::recognises, zarr::open, nullptr},
+FolderFormat{amrex::recognises, amrex::open, nullptr}};
 
 const FolderFormat* folder_format_of(const std::string& path) {
   const auto* found = std::find_if(kFolderFormats.begin(), kFolderFormats.end(),
@@ -99,6 +105,16 @@ std::unique_ptr<Source> open_path(const std::string& path) {
   const Format* format = format_of(*file);
   if (format == nullptr) refuse_pointer(*file);
   return with_file_in_errors(path, [&] { return format != nullptr ? format->open(file) : raw::open(file); });
+}
+
+std::unique_ptr<Source> open_plainly(const std::string& path, Source::Kind kind) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (kind == Source::Kind::Folder && is_folder && (zarr::recognises(path) || amrex::recognises(path)))
+    return folder::open(path, {open_path, is_part_of_neighbour});
+  if (kind != Source::Kind::Bytes || is_folder) return nullptr;
+  const std::shared_ptr<const File> file = File::open(path);
+  return vtk::recognises(*file) ? raw::open(file) : nullptr;
 }
 
 std::shared_ptr<Source> descend(std::shared_ptr<Source> object, const std::string& path) {

@@ -69,6 +69,8 @@ class Session {
   void begin_step(StepNumber step, bool counts_anew = false);
   /// `request` says what the program does now. `may_be_in_scope` is for the end of the run.
   void end_step(const std::string& request, bool may_be_in_scope = false);
+  /// Collective. Rank 0 stands in for the blocks that a partial array does not have.
+  void mask_uncovered_cells(const StepChecks& checks);
   void count_checks(const StepChecks& checks);
   void refuse_unrecordable(const StepChecks& checks);
   /// For rank 0: the recorded checks that were not made, from the current step up to `end`.

@@ -5,6 +5,7 @@
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "core/tiling.hpp"
 #include "process/session.hpp"
 #include "store/names.hpp"
 
@@ -38,6 +39,7 @@ void Session::end_step(const std::string& request, bool may_be_in_scope) {
   if (!may_be_in_scope) scopes_.require_none_open(request);
   const StepChecks checks = checks_.exchange(scopes_, keeps_ids());
   count_checks(checks);
+  mask_uncovered_cells(checks);
   std::string omitted_input;
   if (replay_ && ranks_->is_root()) {
     for (const CheckKey& key : replay_->omitted(checks, selection_)) {
@@ -62,6 +64,22 @@ void Session::end_step(const std::string& request, bool may_be_in_scope) {
   if (recorder_) recorder_->end_step(checks, checks_);
   checks_.clear_rows();
   store_.clear();
+}
+
+void Session::mask_uncovered_cells(const StepChecks& checks) {
+  if (std::ranges::none_of(checks.arrays, &Metadata::is_partial)) return;
+  run_and_share_error(*ranks_, [&] {
+    for (const Metadata& array : checks.arrays) {
+      if (!ranks_->is_root() || !array.is_partial || !array.is_sound()) continue;
+      // What the recorder notes here must not set this rank's view of the array apart from the others'.
+      Metadata noted = array;
+      check_tiling(array.info.shape, array.boxes, [&](const Box& gap) {
+        const BlockPiece piece{masked_piece(gap, array.info.type), {}};
+        if (recorder_) recorder_->add(noted, piece);
+        if (verifier_ && array.use == Metadata::Use::Checked) verifier_->add_uncovered(array, piece);
+      });
+    }
+  });
 }
 
 void Session::count_checks(const StepChecks& checks) {

@@ -20,6 +20,7 @@ ASSAY_EMBED(assay_page_style, ASSAY_PAGE_DIR "/page.css");
 ASSAY_EMBED(assay_page_dom, ASSAY_PAGE_DIR "/dom.js");
 ASSAY_EMBED(assay_page_colours, ASSAY_PAGE_DIR "/colours.js");
 ASSAY_EMBED(assay_page_plots, ASSAY_PAGE_DIR "/plots.js");
+ASSAY_EMBED(assay_page_positions, ASSAY_PAGE_DIR "/positions.js");
 ASSAY_EMBED(assay_page_raster, ASSAY_PAGE_DIR "/raster.js");
 ASSAY_EMBED(assay_page_maps, ASSAY_PAGE_DIR "/maps.js");
 ASSAY_EMBED(assay_page_views, ASSAY_PAGE_DIR "/views.js");
@@ -119,7 +120,7 @@ void HtmlRenderer::finish(std::ostream& out, const Report& report) {
       << escaped(text.str()) << "</pre>\n</main>\n<script type=\"application/json\" id=\"data\">\n";
   data_.write(out, report);
   out << "\n</script>\n<script>\n\"use strict\";\n";
-  for (const char* part : {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_raster,
+  for (const char* part : {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_positions, assay_page_raster,
                            assay_page_maps, assay_page_views, assay_page_charts, assay_page_failure,
                            assay_page_table, assay_page_grid, assay_page_main})
     out << part;

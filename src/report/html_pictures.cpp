@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <span>
 
@@ -53,6 +56,23 @@ Json worst_json(const ArrayReport& entry, const Worst& worst) {
           {"rel", size(worst.rel_error)}};
 }
 
+/// Each is x, y, z and the error, which is null if it has no size. About `most` are kept, the worst among them.
+Json positions_json(const std::vector<PlottedPosition>& positions, std::uint64_t most) {
+  const auto rounded = [](double value, int digits) { return std::isfinite(value) ? Json::parse(fmt::format("{:.{}g}", value, digits)) : Json(); };
+  const auto fails = [](const PlottedPosition& plotted) { return plotted.error > 0; };
+  const auto failing = static_cast<std::uint64_t>(std::ranges::count_if(positions, fails));
+  const auto worst = std::ranges::max_element(positions, {}, &PlottedPosition::error);
+  std::array<std::uint64_t, 2> seen{};
+  Json list = Json::array();
+  for (const PlottedPosition& plotted : positions) {
+    const std::uint64_t period = divide_up(fails(plotted) ? failing : positions.size() - failing, most / 2);
+    if (seen.at(fails(plotted) ? 1 : 0)++ % period != 0 && &plotted != &*worst) continue;
+    const auto& [x, y, z] = plotted.position;
+    list.push_back({rounded(x, 7), rounded(y, 7), rounded(z, 7), rounded(plotted.error, 2)});
+  }
+  return list;
+}
+
 }  // namespace
 
 Json pictures_json(const ArrayReport& entry, std::uint64_t max_cells) {
@@ -82,6 +102,11 @@ Json pictures_json(const ArrayReport& entry, std::uint64_t max_cells) {
         {"unseen", histogram.unseen}}},
       {"worst", Json::array()}};
   for (const Worst& worst : pictures.worst) object["worst"].push_back(worst_json(entry, worst));
+  if (!pictures.positions.empty()) {
+    // A position takes as much text as eight cells.
+    object["positions"] = positions_json(pictures.positions, std::max<std::uint64_t>(max_cells / 8, 2));
+    object["overview"] = object["closeUp"] = nullptr;
+  }
   return object;
 }
 

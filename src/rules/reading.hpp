@@ -41,6 +41,9 @@ struct Reading {
   std::optional<bool> merge = std::nullopt;
   /// If false, a text file is never read as a table.
   std::optional<bool> table = std::nullopt;
+  /// Whether a file that holds a mesh is read as one.
+  std::optional<bool> mesh = std::nullopt;
+  std::optional<double> mesh_tolerance = std::nullopt;
 };
 
 /// Whether an array of this name is to be read as half of a complex one.

@@ -11,7 +11,10 @@ namespace assay {
 
 inline constexpr std::array<std::string_view, 6> kRawKeys{"type",  "shape",  "byte_order",
                                                           "order", "offset", "records"};
-inline constexpr std::array<std::string_view, 2> kFileKeys{"merge", "table"};
+inline constexpr std::array<std::string_view, 4> kFileKeys{"merge", "table", "mesh", "mesh_tolerance"};
+
+/// Throws unless it is from 0 up to a half, where a point could match either end of an edge.
+void validate_mesh_tolerance(double tolerance);
 inline constexpr std::array<std::string_view, 5> kLayoutKeys{"transpose", "flip", "crop", "key", "pair"};
 
 /// Sets what one of these keys stands for. Throws on a bad value.

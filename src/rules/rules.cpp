@@ -4,6 +4,7 @@
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
+#include "rules/reading_keys.hpp"
 #include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/regex.hpp"
@@ -17,7 +18,7 @@ std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std:
 
 Settings settings_of_flags(const DiffOptions& options) {
   const Limits& limits = options.limits;
-  const Reading reading{.raw = options.raw, .merge = if_set(options.merge)};
+  const Reading reading{.raw = options.raw, .merge = if_set(options.merge), .mesh = if_set(options.mesh), .mesh_tolerance = options.mesh_tolerance};
   Settings settings{.limits = sets_a_limit(limits) ? std::optional(limits) : std::nullopt,
                     .forbid_nan = if_set(limits.forbid_nan),
                     .allow_type_change = if_set(limits.allow_type_change),
@@ -60,6 +61,8 @@ Rules::Rules(const DiffOptions& options, RuleTables tables)
     : only_(add_globs(options.only)), ignore_(add_globs(options.ignore)) {
   validate(options.limits);
   validate(options.raw);
+  validate_mesh_tolerance(options.mesh_tolerance.value_or(0));
+  if (options.mesh_tolerance && !options.mesh && options.rules_file.empty()) fail("--mesh-tolerance needs --mesh");
   for (const std::string& pattern : options.ignore_lines) static_cast<void>(Regex(pattern));
   for (Settings& defaults : tables.defaults) add_layer({.settings = std::move(defaults)});
   add_layer({.settings = settings_of_flags(options)});
@@ -270,7 +273,7 @@ std::vector<Suffixes> Rules::pair_suffixes(std::size_t side) const {
 bool Rules::changes_reading() const {
   const auto changes = [](const Reading& reading) {
     return has_settings(reading.raw) || reading.transpose || reading.flip || reading.crop || reading.key ||
-           reading.pair || reading.merge;
+           reading.pair || reading.merge || reading.mesh;
   };
   return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
     return !layer.rename.empty() || changes(layer.settings.readings[0]) ||
@@ -287,6 +290,8 @@ Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
     if (given.transpose) result.transpose = given.transpose;
     if (given.flip) result.flip = given.flip;
     if (given.merge) result.merge = given.merge;
+    if (given.mesh) result.mesh = given.mesh;
+    if (given.mesh_tolerance) result.mesh_tolerance = given.mesh_tolerance;
     if (given.table) result.table = given.table;
     if (given.crop) result.crop = given.crop;
     if (given.key) result.key = given.key;

@@ -13,6 +13,7 @@ void check_unchanged(const ArrayInfo& stored, const Shape& expected) {
 Placement place_in(const ArrayInfo& stored, const Layout& layout, const DataType& type) {
   if (layout.mask.data() != nullptr || layout.ids.data() != nullptr || layout.owned.data() != nullptr)
     fail("a layout's mask, ids and owned are for checks, and the store does not take them");
+  if (layout.partial) fail("a partial layout is for checks, and the store does not take it");
   return resolve_layout(layout, type.size, &stored.shape);
 }
 

@@ -4,7 +4,7 @@
 #include "core/flat_array.hpp"
 #include "core/shuffle.hpp"
 #include "core/wire.hpp"
-#include "formats/hdf5/codecs.hpp"
+#include "formats/codecs.hpp"
 
 namespace assay {
 namespace hdf5 {
@@ -82,7 +82,7 @@ class ChunkPacker {
     if (!request.is_stored_chunk || gzip_level_.value_or(0) == 0) return;
     std::vector<std::byte> planes(request.bytes.size());
     shuffle(dense, size_, element_count(shape), planes.data());
-    request.bytes = hdf5::compress_zlib(planes, gzip_level_.value_or(0));
+    request.bytes = compress_zlib(planes, gzip_level_.value_or(0));
   }
 
   const ArrayInfo& info_;

@@ -129,6 +129,12 @@ PieceVisitor Verifier::compare(const Metadata& array, const LocalBlock& block, c
   };
 }
 
+void Verifier::add_uncovered(const Metadata& array, const BlockPiece& piece) {
+  if (selection_.pair_with_half(array.key, 1)) return pairs_.keep(array.key, piece);
+  const Target& target = target_for(array, selection_.policy(array.key, array.limits).value_or(Policy()));
+  if (target.comparison) target.comparison->add(piece.cells);
+}
+
 bool Verifier::load(const Metadata& array, const LocalBlock& block, const Policy& policy) {
   const std::vector<CheckKey> keys = recorded_keys(array.key, nullptr);
   if (keys.empty()) return false;

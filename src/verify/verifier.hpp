@@ -38,6 +38,9 @@ class Verifier {
   /// From those pieces, as far as they can be judged before the end of the step.
   [[nodiscard]] ArrayReport entry_so_far(const Metadata& array, const CallsByScope& calls);
 
+  /// For cells of a partial array that no block owns. One rank calls it before `end_step`.
+  void add_uncovered(const Metadata& array, const BlockPiece& piece);
+
   /// Collective. On rank 0, `sink` gets an entry for each array that was selected and not loaded.
   void end_step(const StepChecks& checks, const EntrySink& sink);
 

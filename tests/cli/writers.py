@@ -6,6 +6,7 @@ import struct
 
 import numpy as np
 import pytest
+from folder_writers import zarr2, zarr3
 from support import h5, run
 
 VERSION = run("--version").stdout
@@ -136,6 +137,9 @@ FORMATS = [
     pytest.param(npz, id="npz"),
     pytest.param(lambda path, arrays: npz(path, arrays, np.savez_compressed), id="npz-deflated"),
     pytest.param(safetensors, id="safetensors"),
+    pytest.param(zarr2, id="zarr2"),
+    pytest.param(zarr3, id="zarr3"),
+    pytest.param(lambda path, arrays: zarr3(path, arrays, index_location="end"), id="zarr3-sharded"),
     pytest.param(lambda path, arrays: netcdf(path, arrays, zlib=True), id="netcdf4"),
     *(
         pytest.param(lambda p, a, kind=kind: netcdf(p, a, kind), id=kind, marks=needs_classic)

@@ -1,6 +1,6 @@
 #include <assay/error.hpp>
 
-#include "formats/hdf5/codecs.hpp"
+#include "formats/codecs.hpp"
 #include "formats/npy/npy.hpp"
 #include "property.hpp"
 
@@ -12,7 +12,7 @@ using Octets = std::vector<std::uint8_t>;
 std::optional<std::string> unpack_lzf(const Octets& packed, std::size_t room) {
   std::string text(room, '\0');
   const auto size =
-      hdf5::decompress_lzf(std::as_bytes(std::span(packed)), std::as_writable_bytes(std::span(text)));
+      decompress_lzf(std::as_bytes(std::span(packed)), std::as_writable_bytes(std::span(text)));
   return size ? std::optional(text.substr(0, *size)) : std::nullopt;
 }
 
@@ -44,9 +44,9 @@ TEST(Fletcher32, AgreesWithItsDefinitionAndCatchesAFlippedBit) {
     for (const std::uint64_t half : {sum % 65535, sum_of_sums % 65535}) {
       data.insert(data.end(), {static_cast<std::uint8_t>(half), static_cast<std::uint8_t>(half >> 8)});
     }
-    RC_ASSERT(hdf5::verify_fletcher32(std::as_bytes(std::span(data))).size() == size);
+    RC_ASSERT(verify_fletcher32(std::as_bytes(std::span(data))).size() == size);
     data[pick<std::size_t>(0, size - 1)] ^= 4;
-    RC_ASSERT_THROWS_AS(hdf5::verify_fletcher32(std::as_bytes(std::span(data))), Error);
+    RC_ASSERT_THROWS_AS(verify_fletcher32(std::as_bytes(std::span(data))), Error);
   });
 }
 

@@ -6,19 +6,25 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzip libpcre2-8)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libzstd blosc libzip libpcre2-8 expat liblz4 liblzma)
 
 set(sources
-  compare/tolerance
-  core/calendar core/numpy_time core/regex
+  compare/floats compare/tolerance
+  core/base64 core/calendar core/numpy_time core/regex
   core/buffer core/chunked_reader core/data_type core/derived_array core/file core/flat_array core/memory_array
   core/number core/raw_format core/scratch core/shape core/shuffle core/strided core/text core/view
   fingerprint/estimate fingerprint/file fingerprint/tree fingerprint/words
-  formats/hdf5/chunk_tree formats/hdf5/codecs formats/hdf5/object_header formats/netcdf/classic_layout
+  formats/hdf5/chunk_tree formats/codecs formats/hdf5/object_header formats/netcdf/classic_layout
   formats/npy/literal formats/npy/npy formats/npz/archive formats/npz/npz formats/raw/raw formats/raw/records
   formats/safetensors/safetensors formats/tree
   formats/text/column_type formats/text/columns formats/text/header formats/text/lines formats/text/numbers
   formats/text/row formats/text/table formats/text/text formats/text/words
+  formats/amrex/headers formats/netcdf/conventions
+  formats/vtk/encodings formats/vtk/legacy formats/vtk/piece formats/vtk/piece_mesh formats/vtk/stored_order
+  formats/vtk/vtk formats/vtk/xml formats/vtk/xml_tree
+  formats/zarr/codec_chain formats/zarr/json_values formats/zarr/metadata
+  mesh/cell_fitter mesh/cell_types mesh/field_array mesh/gathered_field mesh/geometry mesh/match mesh/mesh
+  mesh/regions mesh/sites
   rules/glob rules/reading_keys rules/rename_pattern rules/rules rules/rules_file)
 list(TRANSFORM sources REPLACE "(.+)" "../../src/\\1.cpp")
 add_executable(fuzz targets.cpp ${sources})

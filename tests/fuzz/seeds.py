@@ -3,11 +3,17 @@
 import json
 import struct
 import sys
+import tempfile
 from pathlib import Path
 
 import h5py
 import netCDF4
 import numpy as np
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+import folder_writers
+import vtk_writers
 
 ARRAYS = [
     np.arange(6.0).reshape(2, 3).T,
@@ -119,3 +125,28 @@ TEXTS = {
 }
 for name, text in TEXTS.items():
     seed("text", name).write_bytes(text.encode())
+
+MESH = vtk_writers.block(1)
+for form in ("ascii", "binary", "raw", "base64"):
+    vtk_writers.vtu(seed("vtk", form), MESH, form=form)
+for compressor in vtk_writers.COMPRESSORS:
+    vtk_writers.vtu(seed("vtk", compressor), MESH, MESH, form="raw", compressor=compressor)
+vtk_writers.vti(seed("vtk", "image"), np.ones((1, 2, 3)))
+vtk_writers.legacy(seed("vtk", "4.2"), MESH)
+vtk_writers.legacy(seed("vtk", "5.1"), MESH, "5.1", binary=True)
+seed("vtk", "polydata").write_text(
+    "# vtk DataFile Version 3.0\nt\nASCII\nDATASET POLYDATA\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\n"
+    "LINES 1 3\n2 0 1\nPOLYGONS 1 4\n3 0 1 2\nCELL_DATA 2\nVECTORS v int\n1 2 3 4 5 6\n"
+)
+
+with tempfile.TemporaryDirectory() as scratch:
+    values, folder = np.arange(4.0).reshape(2, 2) + 1, Path(scratch)
+    attributes = {"units": "m", "range": [1, 2.5], "_ARRAY_DIMENSIONS": ["y", "x"]}
+    folder_writers.zarr2_array(folder / "2", values, attrs=attributes)
+    folder_writers.zarr3_array(folder / "3", values, attributes=attributes)
+    folder_writers.zarr3_array(folder / "shards", values, index_location="end", fill_value="NaN")
+    for name, *parts in (("2", ".zarray", ".zattrs", "0.0"), ("3", "zarr.json", "zarr.json", "c/0/0"), ("shards", "zarr.json")):
+        seed("zarr", name).write_bytes(b"\n".join((folder / name / part).read_bytes() for part in parts))
+    folder_writers.plotfile(folder / "plt", [({"rho": values}, [(0, 0, 1, 0), (0, 1, 1, 1)])] * 2)
+    for name in ("Header", "Level_0/Cell_H", "Level_0/Cell_D_00000"):
+        seed("amrex", Path(name).name).write_bytes((folder / "plt" / name).read_bytes())

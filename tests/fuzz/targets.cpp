@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
 #include <map>
 
 #include "core/calendar.hpp"
@@ -12,8 +13,9 @@
 #include "fingerprint/estimate.hpp"
 #include "fingerprint/file.hpp"
 #include "fingerprint/words.hpp"
+#include "formats/amrex/headers.hpp"
+#include "formats/codecs.hpp"
 #include "formats/hdf5/chunk_tree.hpp"
-#include "formats/hdf5/codecs.hpp"
 #include "formats/hdf5/object_header.hpp"
 #include "formats/netcdf/classic_layout.hpp"
 #include "formats/npy/npy.hpp"
@@ -24,6 +26,8 @@
 #include "formats/text/text.hpp"
 #include "formats/text/words.hpp"
 #include "formats/tree.hpp"
+#include "formats/vtk/vtk.hpp"
+#include "formats/zarr/metadata.hpp"
 #include "rules/rules.hpp"
 
 namespace assay {
@@ -61,7 +65,7 @@ void lzf(const FilePtr& file) {
   const std::vector<char> input(text.begin(), text.end());  // With no spare bytes to hide an overrun.
   for (const std::size_t room : {40U, 333U, 4096U}) {
     std::vector<std::byte> output(room);
-    if (hdf5::decompress_lzf(std::as_bytes(std::span(input)), output) > room) std::abort();
+    if (decompress_lzf(std::as_bytes(std::span(input)), output) > room) std::abort();
   }
 }
 
@@ -186,6 +190,42 @@ void text_file(const FilePtr& file) {
   }
 }
 
+/// A file that lists others would lead the fuzzer round the file system.
+void vtk_file(const FilePtr& file) {
+  constexpr std::uint64_t kMostEntities = 1 << 12;
+  if (!vtk::recognises(*file) || !vtk::files_listed_in(*file).empty()) return;
+  const std::unique_ptr<Source> source = vtk::open(file);
+  read_all(*source);
+  const std::shared_ptr<const mesh::Mesh> stored = vtk::mesh_in(*source);
+  if (!stored || stored->point_count + stored->cell_count > kMostEntities) return;
+  const mesh::Matching matching({stored, stored}, mesh::kDefaultTolerance);
+  if (matching.match()->unmatched.empty()) static_cast<void>(matching.regions());
+}
+
+/// The first line is the metadata, the second the attributes, and the rest a chunk.
+void zarr_array(const FilePtr& file) {
+  const std::string input = file->read_text(0, file->size());
+  std::string_view rest = input;
+  const std::string_view text = fingerprint::take_word(rest, '\n');
+  const zarr::Metadata metadata = zarr::parse_metadata(text, fingerprint::take_word(rest, '\n'));
+  if (!metadata.refusal.empty() || rest.empty()) return;
+  Buffer chunk;
+  Buffer spare;
+  std::memcpy(chunk.reserve(rest.size()), rest.data(), rest.size());
+  if (metadata.codecs.decode(chunk, rest.size(), spare, kMostBytes).size() > kMostBytes + rest.size()) std::abort();
+}
+
+void amrex_header(const FilePtr& file) {
+  const std::string text = file->read_text(0, file->size());
+  if (text.starts_with('F')) {
+    static_cast<void>(amrex::parse_fab_header(text, 2).cells.extent());
+  } else if (text.starts_with('H')) {
+    for (const amrex::Level& level : amrex::parse_header(text).levels) static_cast<void>(level.domain.extent());
+  } else {
+    for (const amrex::Fab& fab : amrex::parse_level_header(text, 2)) static_cast<void>(fab.cells.within(fab.layout ? fab.layout->cells : fab.cells));
+  }
+}
+
 void run(std::span<const std::byte> input) {
   static const std::map<std::string_view, void (*)(const FilePtr&)> targets{
       {"npy", format<npy::recognises, npy::open>},
@@ -196,6 +236,9 @@ void run(std::span<const std::byte> input) {
       {"rules", rules_file},
       {"glob", glob_and_path},
       {"text", text_file},
+      {"vtk", vtk_file},
+      {"zarr", zarr_array},
+      {"amrex", amrex_header},
       {"lzf", lzf},
       {"hdf5", hdf5_structures},
       {"netcdf", netcdf_layout}};

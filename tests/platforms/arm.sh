@@ -19,7 +19,7 @@ if [[ ! -f $root/complete ]]; then
   "${apt[@]}" update
   "${apt[@]}" install -y --download-only --no-install-recommends libhdf5-dev libhwy-dev libcli11-dev libfmt-dev \
     nlohmann-json3-dev libtomlplusplus-dev libcereal-dev libdeflate-dev libzstd-dev libblosc-dev libzip-dev \
-    libpcre2-dev libgtest-dev libgmock-dev librapidcheck-dev libstdc++6
+    libpcre2-dev libexpat1-dev liblz4-dev liblzma-dev libgtest-dev libgmock-dev librapidcheck-dev libstdc++6
   for package in "$out"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
   find "$root" -type l -lname '/*' -print0 | while IFS= read -rd '' link; do ln -sfn "$root$(readlink "$link")" "$link"; done
   touch "$root/complete"

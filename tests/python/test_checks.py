@@ -169,3 +169,19 @@ def test_the_variables_alone_set_the_exit_status(tmp_path):
     assert status("verify", "assay.check('x', 1.0)") == 0
     assert status("verify", "assay.check('x', 2.0)") == 1
     assert status("verify", "pass") == 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--fingerprint"]])
+def test_the_blocks_of_a_partial_layout_must_cover_the_cells_of_the_golden(run, flags):
+    code = """
+        level = np.arange(64.0).reshape(8, 8) + float(sys.argv[2])
+        for row, rows in eval(sys.argv[1]):
+            layout = assay.Layout(global_shape=(8, 8), offset=(row, 2), partial=True)
+            assay.check("level", level[row : row + rows, 2:6], layout=layout)
+    """
+    run("record", python(code, "(0, 2), (4, 2)", "0"), *flags)
+    run("verify", python(code, "(5, 1), (0, 2), (4, 1)", "0"))
+    run("verify", python(code, "(0, 2), (4, 2)", "1"), status=1)
+    for blocks in ("(0, 2), (4, 1)", "(0, 2), (4, 3)"):
+        run("verify", python(code, blocks, "0"), "--rel-l2", "0.1", status=1)
+    run("verify", python(code, "(0, 2), (1, 1), (4, 2)", "0"), status=2)

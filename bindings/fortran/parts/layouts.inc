@@ -19,9 +19,9 @@ module assay_layouts
   type, bind(C) :: assay_layout
     private
     type(axis_list) :: global, first, ghosts, ghosts_low, ghosts_high, shared_high
-    type(axis_list) :: halo, halo_corners, periodic_axes, periodic_flags
+    type(axis_list) :: halo, halo_corners, periodic_axes, periodic_flags, partial
     !> Programs hold layouts in their own memory, so later members must take their room from here.
-    type(axis_list) :: reserved(4)
+    type(axis_list) :: reserved(3)
   end type
 
   interface assay_layout
@@ -33,9 +33,9 @@ contains
   !> `first` is the global index, from 1, of the first cell that is no ghost. Integers may be of any kind.
   !> `periodic` lists axes, from 1, or has a logical for each axis.
   pure function new_layout(global, first, ghosts, ghosts_low, ghosts_high, shared_high, &
-                           halo, halo_corners, periodic) result(layout)
+                           halo, halo_corners, periodic, partial) result(layout)
     class(*), intent(in), optional :: global(:), first(:), ghosts, ghosts_low(:), ghosts_high(:), shared_high(:)
-    class(*), intent(in), optional :: halo, halo_corners, periodic(:)
+    class(*), intent(in), optional :: halo, halo_corners, periodic(:), partial
     type(assay_layout) :: layout
     if (present(global)) layout%global = list_of(global)
     if (present(first)) layout%first = list_of(first)
@@ -45,6 +45,7 @@ contains
     if (present(shared_high)) layout%shared_high = list_of(shared_high)
     if (present(halo)) call append(layout%halo, halo)
     if (present(halo_corners)) call append(layout%halo_corners, halo_corners)
+    if (present(partial)) call append(layout%partial, partial)
     if (.not. present(periodic)) return
     select type (periodic)
     type is (logical)

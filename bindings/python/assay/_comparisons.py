@@ -98,6 +98,8 @@ def diff(
     merge: bool = False,
     attrs: Literal["all", "units", "none"] | None = None,
     ignore_lines: str | Iterable[str] = (),
+    mesh: bool = False,
+    mesh_tolerance: float | None = None,
     **limits: Unpack[Limits],
 ) -> Report:
     """Compares two files or folders as `assay diff` does; "FILE:/path" picks one array or group.
@@ -122,5 +124,7 @@ def diff(
             merge,
             b"" if attrs is None else _word(attrs),
             _globs(ignore_lines),
+            mesh,
+            [] if mesh_tolerance is None else [mesh_tolerance],
         )
     )

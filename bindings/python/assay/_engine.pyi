@@ -54,6 +54,7 @@ class Layout:
         halo: int,
         halo_corners: bool,
         periodic: Sequence[int],
+        partial: bool,
         mask: NDArray[np.bool_] | None,
         ids: NDArray[np.int64] | None,
         owned: NDArray[np.bool_] | None,
@@ -138,6 +139,8 @@ def diff(
     merge: bool,
     attrs: bytes,
     ignore_lines: Sequence[bytes],
+    mesh: bool,
+    mesh_tolerance: list[float],
     /,
 ) -> Report:
     """0 and empty text stand for the defaults."""

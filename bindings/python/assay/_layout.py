@@ -32,6 +32,8 @@ class Layout:
     halo_corners: bool = False
     periodic: Sequence[int] | Sequence[bool] = ()
     """The axes along which the halo wraps round, from 0; or True or False for each axis."""
+    partial: bool = False
+    """Whether the blocks may leave cells uncovered, as on a refined level."""
     mask: ArrayLike | None = None
     """It has the array's shape. Cells where it is 0 or False are left out, unlike in `numpy.ma`."""
     ids: ArrayLike | None = None
@@ -95,6 +97,7 @@ def engine_layout(layout: Layout, shape: tuple[int, ...], kept: NDArray[Any] | N
         operator.index(layout.halo),
         bool(layout.halo_corners),
         _periodic_axes(layout.periodic, rank),
+        bool(layout.partial),
         mask,
         _dense(layout.ids, "ids", shape[:1], np.int64),
         _dense(layout.owned, "owned", shape[:1], bool),

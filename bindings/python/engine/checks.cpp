@@ -41,7 +41,7 @@ class PythonLayout {
 
   PythonLayout(const List& global, const List& offset, const List& extent, const List& ghosts_low,
                const List& ghosts_high, const List& shared_high, std::int64_t halo, bool halo_corners,
-               const List& periodic, Dense<bool> mask, Dense<std::int64_t> ids, Dense<bool> owned)
+               const List& periodic, bool partial, Dense<bool> mask, Dense<std::int64_t> ids, Dense<bool> owned)
       : mask_(std::move(mask)),
         ids_(std::move(ids)),
         owned_(std::move(owned)),
@@ -56,7 +56,7 @@ class PythonLayout {
                 .owned = owned_ ? owned_->data() : nullptr,
                 .halo = halo,
                 .halo_corners = halo_corners,
-                .periodic = periodic} {}
+                .periodic = periodic, .partial = partial} {}
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
@@ -221,10 +221,10 @@ void bind_checks(nb::module_& module) {
       .value("OUTPUT", CheckRole::Output);
   using List = const PythonLayout::List&;
   nb::class_<PythonLayout>(module, "Layout")
-      .def(nb::init<List, List, List, List, List, List, std::int64_t, bool, List, PythonLayout::Dense<bool>,
+      .def(nb::init<List, List, List, List, List, List, std::int64_t, bool, List, bool, PythonLayout::Dense<bool>,
                     PythonLayout::Dense<std::int64_t>, PythonLayout::Dense<bool>>(),
            nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none(), nb::arg().none(), nb::arg().none());
+           nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
   nb::class_<Check>(module, "Check")
       .def(nb::init<std::string, std::string, int, const PythonArray&, const PythonLayout&, bool, Limits,
                     CheckRole>(),

@@ -57,7 +57,7 @@ Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const 
                   const std::vector<nb::bytes>& only, const std::vector<nb::bytes>& ignore,
                   const std::vector<nb::bytes>& ignore_attr, const nb::bytes& rules, const nb::bytes& profile,
                   unsigned threads, std::uint64_t memory_bytes, bool explain, bool align, bool overlap,
-                  bool merge, const nb::bytes& attrs, const std::vector<nb::bytes>& ignore_lines) {
+                  bool merge, const nb::bytes& attrs, const std::vector<nb::bytes>& ignore_lines, bool mesh, const std::vector<double>& mesh_tolerance) {
   SignalWatch signals;
   DiffOptions options{.limits = limits,
                       .only = texts_of(only),
@@ -72,7 +72,8 @@ Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const 
                       .align = align,
                       .overlap = overlap,
                       .merge = merge,
-                      .ignore_lines = texts_of(ignore_lines)};
+                      .ignore_lines = texts_of(ignore_lines), .mesh = mesh};
+  if (!mesh_tolerance.empty()) options.mesh_tolerance = mesh_tolerance[0];
   if (attrs.size() > 0) options.attrs = parse_attrs(text_of(attrs));
   if (memory_bytes > 0) options.memory_bytes = memory_bytes;
   const std::array paths{text_of(reference), text_of(candidate)};

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "formats/hdf5/codecs.hpp"
+#include "formats/codecs.hpp"
 #include "formats/hdf5/library.hpp"
 
 // Undoing a chunk's filters, such as shuffle and gzip, without libhdf5, so that threads can do it at once.

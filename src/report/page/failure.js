@@ -60,6 +60,8 @@ function captionOf(raster, pictures) {
 }
 
 function picturesOf(pictures) {
+  const sizes = html("div", {class: "figures"}, histogramOf(pictures.histogram), worstOf(pictures.worst));
+  if (pictures.positions) return [positionsOf(pictures.positions), sizes];
   const rasters = [pictures.overview, pictures.closeUp]
     .filter(Boolean)
     .map((data) => new Raster(data, pictures));
@@ -86,7 +88,7 @@ function picturesOf(pictures) {
       controls,
     ),
     drawing,
-    html("div", {class: "figures"}, histogramOf(pictures.histogram), worstOf(pictures.worst)),
+    sizes,
   ];
 }
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-// The codecs behind HDF5's filters. They call no libhdf5, so any thread may run them at any time.
-namespace assay::hdf5 {
+// The codecs that HDF5, VTK and Zarr files use. Any thread may run them at any time.
+namespace assay {
 
 using Bytes = std::span<const std::byte>;
 
@@ -15,6 +15,10 @@ using Bytes = std::span<const std::byte>;
 using Decompress = std::optional<std::size_t> (*)(Bytes input, std::span<std::byte> output);
 
 std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> output);
+std::optional<std::size_t> decompress_gzip(Bytes input, std::span<std::byte> output);
+/// One bare block. An output that is too small cannot be told from damage.
+std::optional<std::size_t> decompress_lz4(Bytes input, std::span<std::byte> output);
+std::optional<std::size_t> decompress_xz(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_zstd(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_blosc(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_lzf(Bytes input, std::span<std::byte> output);
@@ -23,5 +27,7 @@ std::optional<std::size_t> decompress_lzf(Bytes input, std::span<std::byte> outp
 
 /// Returns the data without the Fletcher-32 checksum that ends it. Throws if that does not match.
 Bytes verify_fletcher32(Bytes input);
+/// Likewise for a CRC-32C.
+Bytes verify_crc32c(Bytes input);
 
-}  // namespace assay::hdf5
+}  // namespace assay

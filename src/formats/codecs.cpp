@@ -1,19 +1,23 @@
-#include "formats/hdf5/codecs.hpp"
+#include "formats/codecs.hpp"
 
 #include <blosc.h>
 #include <libdeflate.h>
+#include <lz4.h>
+#include <lzma.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <memory>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/number.hpp"
 #include "core/on_demand.hpp"
 
-namespace assay::hdf5 {
+namespace assay {
 namespace {
 
 std::size_t octet(std::byte byte) { return std::to_integer<std::size_t>(byte); }
@@ -53,17 +57,65 @@ std::pair<std::uint64_t, std::uint64_t> fletcher_sums(Bytes data) {
   return {sum % kModulus, sum_of_sums % kModulus};
 }
 
-}  // namespace
+/// Eight bytes at a time.
+std::uint32_t crc32c_of(Bytes data) {
+  constexpr std::uint32_t kPolynomial = 0x82F63B78;
+  static const auto tables = [] {
+    std::array<std::array<std::uint32_t, 256>, 8> all{};
+    for (std::uint32_t byte = 0; byte < 256; ++byte) {
+      std::uint32_t crc = byte;
+      for (std::array<std::uint32_t, 256>& table : all) {
+        for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ ((crc & 1) != 0 ? kPolynomial : 0);
+        table[byte] = crc;
+      }
+    }
+    return all;
+  }();
+  std::uint32_t crc = UINT32_MAX;
+  for (; data.size() >= 8; data = data.subspan(8)) {
+    const std::uint64_t word = load<std::uint64_t>(data.data()) ^ std::exchange(crc, 0);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) crc ^= tables[7 - i][word >> 8 * i & 0xFF];
+  }
+  for (const std::byte byte : data) crc = crc >> 8 ^ tables[0][(crc ^ octet(byte)) & 0xFF];
+  return ~crc;
+}
 
-std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> output) {
+std::optional<std::size_t> inflate_with(decltype(&libdeflate_zlib_decompress) inflate, Bytes input, std::span<std::byte> output) {
   thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
       decoder(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!decoder) throw std::bad_alloc();
   std::size_t size = 0;
-  const libdeflate_result result = libdeflate_zlib_decompress(decoder.get(), input.data(), input.size(),
+  const libdeflate_result result = inflate(decoder.get(), input.data(), input.size(),
                                                               output.data(), output.size(), &size);
   if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return std::nullopt;
   if (result != LIBDEFLATE_SUCCESS) fail("its gzip data is damaged or fails its checksum");
+  return size;
+}
+
+}  // namespace
+
+std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> output) { return inflate_with(libdeflate_zlib_decompress, input, output); }
+
+std::optional<std::size_t> decompress_gzip(Bytes input, std::span<std::byte> output) { return inflate_with(libdeflate_gzip_decompress, input, output); }
+
+std::optional<std::size_t> decompress_lz4(Bytes input, std::span<std::byte> output) {
+  const int size = input.size() > INT_MAX ? -1 : ASSAY_ON_DEMAND(LZ4, LZ4_decompress_safe)(
+      reinterpret_cast<const char*>(input.data()), reinterpret_cast<char*>(output.data()), static_cast<int>(input.size()),
+      static_cast<int>(std::min<std::size_t>(output.size(), INT_MAX)));
+  if (size < 0) fail("its lz4 data is damaged");
+  return size;
+}
+
+std::optional<std::size_t> decompress_xz(Bytes input, std::span<std::byte> output) {
+  std::uint64_t memory_bytes = 256 << 20;
+  std::size_t read = 0;
+  std::size_t size = 0;
+  const lzma_ret result = ASSAY_ON_DEMAND(LZMA, lzma_stream_buffer_decode)(
+      &memory_bytes, 0, nullptr, reinterpret_cast<const std::uint8_t*>(input.data()), &read, input.size(),
+      reinterpret_cast<std::uint8_t*>(output.data()), &size, output.size());
+  if (result == LZMA_BUF_ERROR) return std::nullopt;
+  if (result != LZMA_OK) fail("its lzma data is damaged, or is not in the .xz format");
   return size;
 }
 
@@ -148,6 +200,13 @@ std::string compress_zlib(Bytes input, int level) {
   return output;
 }
 
+Bytes verify_crc32c(Bytes input) {
+  if (input.size() < 4) fail("it is too short to hold its crc32c checksum");
+  const Bytes data = input.first(input.size() - 4);
+  if (crc32c_of(data) != load<std::uint32_t>(input.data() + data.size())) fail("its crc32c checksum does not match");
+  return data;
+}
+
 Bytes verify_fletcher32(Bytes input) {
   if (input.size() < 4) fail("it is too short to hold its Fletcher-32 checksum");
   const Bytes data = input.first(input.size() - 4);
@@ -164,4 +223,4 @@ Bytes verify_fletcher32(Bytes input) {
   return data;
 }
 
-}  // namespace assay::hdf5
+}  // namespace assay
