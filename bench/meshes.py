@@ -18,7 +18,11 @@ def write_mesh(path: Path, points: NDArray[Any], cells: NDArray[Any], pressure: 
         file.write(b"# vtk DataFile Version 5.1\ncube\nBINARY\nDATASET UNSTRUCTURED_GRID")
         for header, values, dtype in (
             (f"POINTS {len(points)} double", points, ">f8"),
-            (f"CELLS {len(cells) + 1} {cells.size}\nOFFSETS vtktypeint32", np.arange(len(cells) + 1) * 8, ">i4"),
+            (
+                f"CELLS {len(cells) + 1} {cells.size}\nOFFSETS vtktypeint32",
+                np.arange(len(cells) + 1) * 8,
+                ">i4",
+            ),
             ("CONNECTIVITY vtktypeint32", cells, ">i4"),
             (f"CELL_TYPES {len(cells)}", np.full(len(cells), HEXAHEDRON), ">i4"),
             (f"POINT_DATA {len(points)}\nSCALARS pressure double\nLOOKUP_TABLE default", pressure, ">f8"),
@@ -35,10 +39,17 @@ def ensure_meshes(folder: Path) -> None:
         rng = np.random.default_rng(0)
         ids = np.arange((layers + 1) * 101 * 101).reshape(-1, 101, 101)
         points = np.indices(ids.shape).reshape(3, -1).T / 100
-        cells = np.stack([ids[i : layers + i, j : 100 + j, k : 100 + k].ravel() for i, j, k in CORNERS], axis=1)
+        cells = np.stack(
+            [ids[i : layers + i, j : 100 + j, k : 100 + k].ravel() for i, j, k in CORNERS], axis=1
+        )
         pressure, order = rng.random(len(points)), rng.permutation(len(points))
         write_mesh(folder / f"{name}.vtk", points, cells, pressure)
-        write_mesh(folder / f"{name}_permuted.vtk", points[order], np.argsort(order)[rng.permutation(cells)], pressure[order])
+        write_mesh(
+            folder / f"{name}_permuted.vtk",
+            points[order],
+            np.argsort(order)[rng.permutation(cells)],
+            pressure[order],
+        )
 
 
 def ensure_zarr(folder: Path) -> None:
@@ -55,7 +66,13 @@ def ensure_zarr(folder: Path) -> None:
                 key = ".".join(str(first // side) for first, side in zip(start, dataset.chunks, strict=True))
                 (store / key).write_bytes(dataset.id.read_direct_chunk(start)[1])
             metadata = {
-                "zarr_format": 2, "shape": dataset.shape, "chunks": dataset.chunks, "dtype": dataset.dtype.str, "order": "C",
-                "fill_value": 0, "compressor": {"id": "zlib"}, "filters": [{"id": "shuffle", "elementsize": dataset.dtype.itemsize}],
+                "zarr_format": 2,
+                "shape": dataset.shape,
+                "chunks": dataset.chunks,
+                "dtype": dataset.dtype.str,
+                "order": "C",
+                "fill_value": 0,
+                "compressor": {"id": "zlib"},
+                "filters": [{"id": "shuffle", "elementsize": dataset.dtype.itemsize}],
             }
         (store / ".zarray").write_text(json.dumps(metadata))

@@ -133,6 +133,7 @@ def main() -> None:
         "causes",
         "paged",
         "python",
+        "torch",
         "kernels",
         "devices",
     ]
@@ -141,6 +142,7 @@ def main() -> None:
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
     parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 8.5 GB of files")
     parser.add_argument("--rounds", type=int, default=5, help="after one that warms the cache")
+    parser.add_argument("--torch-python", default=sys.executable, help="a Python that has PyTorch")
     options = parser.parse_args()
     if unknown := set(options.races) - set(choices):
         parser.error(f"there is no race {', '.join(sorted(unknown))}")
@@ -158,10 +160,11 @@ def main() -> None:
         if name == "paged":
             paging.race_paged(build, options.rounds)
             continue
-        if name == "python":
-            script = Path(__file__).with_name("against_numpy.py")
+        if name in ("python", "torch"):
+            script = Path(__file__).with_name("against_numpy.py" if name == "python" else "against_torch.py")
+            python = sys.executable if name == "python" else options.torch_python
             environment = os.environ | {"PYTHONPATH": str(build / "python")}
-            subprocess.run([sys.executable, "-B", script, str(options.rounds)], env=environment, check=True)
+            subprocess.run([python, "-B", script, str(options.rounds)], env=environment, check=True)
             continue
         if name == "resync":
             options.folder.mkdir(parents=True, exist_ok=True)

@@ -128,7 +128,7 @@ add_subdirectory(languages)
 add_test(NAME structure COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/structure)
 set_tests_properties(structure PROPERTIES ENVIRONMENT "${environment}")
 
-set(ASSAY_LIBRARIES_PYTHON "" CACHE STRING "For test_libraries.py: a Python that has PyTorch, JAX and the others")
+set(ASSAY_LIBRARIES_PYTHON "" CACHE STRING "For the tests that need them: a Python that has PyTorch, JAX and the others")
 
 # Each test_*.py of the folder is one test. Further arguments add to its environment.
 function(add_pytest_files folder)
@@ -137,7 +137,7 @@ function(add_pytest_files folder)
     get_filename_component(name ${path} NAME_WE)
     string(REPLACE "test_" "${folder}." name ${name})
     set(python Python3::Interpreter)
-    if(name STREQUAL "python.libraries" AND ASSAY_LIBRARIES_PYTHON)
+    if(name MATCHES "^python\\.(libraries|labels|torch)$" AND ASSAY_LIBRARIES_PYTHON)
       set(python ${ASSAY_LIBRARIES_PYTHON})
     endif()
     add_test(NAME ${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider ${path})

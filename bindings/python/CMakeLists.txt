@@ -4,8 +4,11 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(assay_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN assay
   engine/checks.cpp
   engine/comparisons.cpp
+  engine/keywords.cpp
   engine/module.cpp
-  engine/python_array.cpp)
+  engine/python_array.cpp
+  engine/python_limits.cpp
+  engine/trees.cpp)
 assay_compile_by_folder(assay_python)
 get_target_property(nanobind_library assay_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)

@@ -60,7 +60,8 @@ struct DiffOptions {
   std::vector<std::string> ignore_lines = {};
   /// Matches the points and cells of VTK and Exodus files by position and connectivity.
   bool mesh = false;
-  /// How far matching points may lie apart, as a share of the shortest edge that meets there. Unset, it is 1e-3.
+  /// How far matching points may lie apart, as a share of the shortest edge that meets there. Unset, it is
+  /// 1e-3.
   std::optional<double> mesh_tolerance = std::nullopt;
 };
 

@@ -206,6 +206,9 @@ struct Origin {
   int scope_line = 0;
   /// For a failure in a replay: an input of the call that the driver did not load. Empty if there was none.
   std::string omitted_input = {};
+  /// The scope whose own code called this one, as a model's module calls another. Empty where that is not
+  /// known.
+  std::string caller = {};
 };
 
 /// One line of a text file.

@@ -9,7 +9,6 @@
 #include "align/keyed.hpp"
 #include "align/merged.hpp"
 #include "align/meshes.hpp"
-#include "formats/mesh_source.hpp"
 #include "align/rename_map.hpp"
 #include "align/reshape.hpp"
 #include "core/derived_array.hpp"
@@ -19,6 +18,7 @@
 #include "core/text.hpp"
 #include "core/walk_down.hpp"
 #include "fingerprint/tree.hpp"
+#include "formats/mesh_source.hpp"
 #include "formats/raw/raw.hpp"
 #include "formats/text/text.hpp"
 #include "formats/tree.hpp"
@@ -38,8 +38,8 @@ struct Side {
 };
 
 bool is_a_folder(const std::string& path) {
- std::error_code ignored;
- return std::filesystem::is_directory(path, ignored);
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
 }
 
 /// An object as the rules see it. It keeps the groups above it alive, since the ids of its rows may lie
@@ -63,8 +63,10 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     if (!stays_bytes()) stored_ = typed(stored_, reading_);
     if (stored_->kind() == Source::Kind::Folder && reading_.merge.value_or(false)) stored_ = merged_folder();
     if (reading_.mesh.value_or(false) && !rules_.rules_out(cursor_)) read_as_mesh();
-    in_folder_format_ = starts_a_file() ? is_a_folder(stored_->file()) : parent_ && parent_->in_folder_format_;
-    if (counterpart_ != Counterpart::Fingerprint && !rules_.rules_out(cursor_) && text::recognises(*stored_)) stored_ = as_text();
+    in_folder_format_ =
+        starts_a_file() ? is_a_folder(stored_->file()) : parent_ && parent_->in_folder_format_;
+    if (counterpart_ != Counterpart::Fingerprint && !rules_.rules_out(cursor_) && text::recognises(*stored_))
+      stored_ = as_text();
     in_golden_ = starts_a_file() ? is_marked_golden(*stored_) : parent_ && parent_->in_golden_;
     if (side_ == 0 || !stored_->has_children()) return;
     for (const Rename& rename : rules.renames(*stored_, cursor_, starts_a_file()))
@@ -72,7 +74,9 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
   }
 
   [[nodiscard]] Source& stored() const { return *stored_; }
-  [[nodiscard]] std::vector<std::string> linked_files() const { return (mesh_file_ ? mesh_file_ : stored_)->linked_files(); }
+  [[nodiscard]] std::vector<std::string> linked_files() const {
+    return (mesh_file_ ? mesh_file_ : stored_)->linked_files();
+  }
   [[nodiscard]] const Reading& reading() const { return reading_; }
   [[nodiscard]] const Halves* halves() const { return halves_ ? &*halves_ : nullptr; }
 
@@ -175,19 +179,25 @@ class AlignedObject : public std::enable_shared_from_this<AlignedObject> {
     const double tolerance = reading_.mesh_tolerance.value_or(mesh::kDefaultTolerance);
     const bool is_folder = stored_->kind() == Source::Kind::Folder;
     std::shared_ptr<Source> mesh = !is_folder ? as_mesh(stored_, starts_a_file(), tolerance)
-                                   : !parent_ && counterpart_ == Counterpart::File ? sole_mesh_in(stored_, tolerance) : nullptr;
-    if (mesh && counterpart_ == Counterpart::Fingerprint) fail("a fingerprint has no cells, so the rule's mesh cannot apply to it");
+                                   : !parent_ && counterpart_ == Counterpart::File
+                                       ? sole_mesh_in(stored_, tolerance)
+                                       : nullptr;
+    if (mesh && counterpart_ == Counterpart::Fingerprint)
+      fail("a fingerprint has no cells, so the rule's mesh cannot apply to it");
     if (mesh) {
       mesh_file_ = std::exchange(stored_, std::move(mesh));
     } else if (is_folder && counterpart_ != Counterpart::Fingerprint) {
-      stored_ = with_pieces_joined(stored_, parent_ ? &parent_->stored() : nullptr, tolerance, [this](const std::string& name) {
-        return rules_.selects(rules_.after(cursor_, {.name = name, .has_children = true, .is_file = true}));
-      });
+      stored_ = with_pieces_joined(
+          stored_, parent_ ? &parent_->stored() : nullptr, tolerance, [this](const std::string& name) {
+            return rules_.selects(
+                rules_.after(cursor_, {.name = name, .has_children = true, .is_file = true}));
+          });
     }
   }
 
   [[nodiscard]] std::shared_ptr<Source> merged_folder() const {
-    if (reading_.mesh.value_or(false)) fail_in(stored_->file(), "cannot be both merged and read as meshes; --mesh alone joins pieces");
+    if (reading_.mesh.value_or(false))
+      fail_in(stored_->file(), "cannot be both merged and read as meshes; --mesh alone joins pieces");
     return merged(stored_, [this](const std::vector<std::string>& path) {
       Rules::Cursor cursor = cursor_;
       for (const std::string& name : path)
@@ -324,7 +334,8 @@ class AlignedSource : public Source {
 
   std::unique_ptr<Array> array() override {
     object_->refuse_lone_half();
-    if (mesh_field_of(stored_) != nullptr && object_->is_laid_out_anew()) fail("a field that is matched by its mesh takes no crop, transpose, flip or key");
+    if (mesh_field_of(stored_) != nullptr && object_->is_laid_out_anew())
+      fail("a field that is matched by its mesh takes no crop, transpose, flip or key");
     if (const ArrayInfo info = stored_.info(); kind() == Kind::Array && fingerprint::is_stored(info))
       refuse_for_fingerprint(object_->reading(), info.shape, /*is_pair=*/false);
     return object_->is_laid_out_anew() ? std::make_unique<ForwardingArray>(object_->aligned_array())
@@ -350,8 +361,8 @@ std::shared_ptr<Source> open_aligned(const InputPath& input, const Rules& rules,
   std::shared_ptr<Source> root = is_shard_index(input.path)
                                      ? merged_shards(input.path)
                                      : with_ghosts_beside_arrays(open_path(input.path));
-  const bool may_hold_text =
-      counterpart != Counterpart::Fingerprint && (is_a_folder(input.path) || root->kind() == Source::Kind::Bytes);
+  const bool may_hold_text = counterpart != Counterpart::Fingerprint &&
+                             (is_a_folder(input.path) || root->kind() == Source::Kind::Bytes);
   if (!may_hold_text && !rules.changes_reading()) return input.pick(std::move(root));
   std::shared_ptr<const AlignedObject> aligned;
   std::size_t depth = 0;

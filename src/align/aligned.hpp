@@ -9,8 +9,8 @@
 
 namespace assay {
 
-/// What a side is opened for. Against a `File`, a folder of rank files may stand for their mesh. A `Fingerprint`
-/// is one that is being made, which holds text as bytes.
+/// What a side is opened for. Against a `File`, a folder of rank files may stand for their mesh. A
+/// `Fingerprint` is one that is being made, which holds text as bytes.
 enum class Counterpart : std::uint8_t { Any, File, Fingerprint };
 
 /// Opens one side of a comparison as the rules would have it: raw files given their types, text parsed,

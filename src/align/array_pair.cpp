@@ -4,10 +4,10 @@
 #include "compare/tolerance.hpp"
 #include "core/derived_array.hpp"
 #include "core/fail.hpp"
-#include "mesh/field_array.hpp"
 #include "fingerprint/tree.hpp"
 #include "formats/netcdf/conventions.hpp"
 #include "formats/text/column_type.hpp"
+#include "mesh/field_array.hpp"
 
 namespace assay {
 namespace {
@@ -70,7 +70,8 @@ ArrayPair ArrayOpener::open_fields(const std::array<const MeshFieldSource*, 2>& 
     if (matching_) next->reuse(*matching_);
     matching_ = next;
   }
-  if (sides[0]->field.on != mesh::On::Copies && !matching_->match()->unmatched.empty()) return {.arrays = {}, .unmatched = matching_->match()->unmatched};
+  if (sides[0]->field.on != mesh::On::Copies && !matching_->match()->unmatched.empty())
+    return {.arrays = {}, .unmatched = matching_->match()->unmatched};
   return {mesh::paired_values(matching_, {&sides[0]->field, &sides[1]->field})};
 }
 
@@ -79,7 +80,8 @@ ArrayPair ArrayOpener::open(const std::array<Source*, 2>& sides, const std::stri
   const std::array fields{mesh_field_of(*sides[0]), mesh_field_of(*sides[1])};
   if (fields[0] != nullptr && fields[1] != nullptr) return open_fields(fields);
   if (fingerprint::is_stored(pair.arrays[0]->info()) || fingerprint::is_stored(pair.arrays[1]->info())) {
-    if (fields[0] != nullptr || fields[1] != nullptr) fail("a fingerprint has no cells, so --mesh cannot apply to it");
+    if (fields[0] != nullptr || fields[1] != nullptr)
+      fail("a fingerprint has no cells, so --mesh cannot apply to it");
     return pair;
   }
   pair.axes = {sides[0]->axes(), sides[1]->axes()};

@@ -25,6 +25,7 @@ namespace assay {
 /// The objects that lead from the root of a file to the one that "FILE:/path" picks.
 class PickedPath {
  public:
+  PickedPath() = default;
   /// `path` is what the rules match, which is the input's own unless that picks nothing.
   PickedPath(const InputPath& input, std::vector<std::string> path, bool ends_in_group);
 
@@ -36,7 +37,7 @@ class PickedPath {
 
  private:
   std::vector<std::string> names_;
-  bool ends_in_group_;
+  bool ends_in_group_ = false;
   bool in_golden_ = false;
   std::vector<bool> are_scopes_;
 };

@@ -27,12 +27,16 @@ std::optional<std::uint64_t> take_number(std::string_view& name) {
   const char* end = name.data() + name.size();
   std::uint64_t number = 0;
   if (dot == std::string_view::npos) return std::nullopt;
-  if (const auto [stop, error] = std::from_chars(name.data() + dot + 1, end, number); error != std::errc() || stop != end) return std::nullopt;
+  if (const auto [stop, error] = std::from_chars(name.data() + dot + 1, end, number);
+      error != std::errc() || stop != end)
+    return std::nullopt;
   name = name.substr(0, dot);
   return number;
 }
 
-std::string path_in(const Source& folder, const std::string& name) { return std::filesystem::path(folder.file()) / name; }
+std::string path_in(const Source& folder, const std::string& name) {
+  return std::filesystem::path(folder.file()) / name;
+}
 
 /// By the name of their mesh. That is "NAME", or "NAME.N" where the first would be ambiguous.
 std::map<std::string, RankFiles> rank_files_in(Source& folder) {
@@ -43,21 +47,26 @@ std::map<std::string, RankFiles> rank_files_in(Source& folder) {
     const std::optional<std::uint64_t> rank = take_number(stem);
     const std::optional<std::uint64_t> count = rank ? take_number(stem) : std::nullopt;
     if (!rank || !count || *rank >= *count || stem.empty()) continue;
-    by_count.try_emplace(fmt::format("{}.{}", stem, *count), RankFiles{std::string(stem), *count}).first->second.names.emplace(*rank, name);
+    by_count.try_emplace(fmt::format("{}.{}", stem, *count), RankFiles{std::string(stem), *count})
+        .first->second.names.emplace(*rank, name);
   }
   std::erase_if(by_count, [&](const auto& entry) {
-    return std::ranges::count(names, entry.first) > 0 || std::ranges::none_of(entry.second.names, [&](const auto& file) {
-      try {
-        return exodus::recognises(*open_path(path_in(folder, file.second)));
-      } catch (const Error&) {
-        return false;  // It is reported as a piece, or else under its own name.
-      }
-    });
+    return std::ranges::count(names, entry.first) > 0 ||
+           std::ranges::none_of(entry.second.names, [&](const auto& file) {
+             try {
+               return exodus::recognises(*open_path(path_in(folder, file.second)));
+             } catch (const Error&) {
+               return false;  // It is reported as a piece, or else under its own name.
+             }
+           });
   });
   std::map<std::string, RankFiles> sets;
   for (const auto& [name, files] : by_count) {
     const auto has_stem = [&stem = files.stem](const auto& other) { return other.second.stem == stem; };
-    sets.emplace(std::ranges::count(names, files.stem) == 0 && std::ranges::count_if(by_count, has_stem) == 1 ? files.stem : name, files);
+    sets.emplace(std::ranges::count(names, files.stem) == 0 && std::ranges::count_if(by_count, has_stem) == 1
+                     ? files.stem
+                     : name,
+                 files);
   }
   return sets;
 }
@@ -66,20 +75,25 @@ exodus::Contents read_ranks(const Source& folder, const RankFiles& files) {
   std::vector<std::shared_ptr<Source>> pieces;
   for (std::uint64_t rank = 0; rank < files.count; ++rank) {
     if (!files.names.contains(rank)) {
-      fail_in(path_in(folder, fmt::format("{}.{}.{:0{}}", files.stem, files.count, rank, std::to_string(files.count).size())),
+      fail_in(path_in(folder, fmt::format("{}.{}.{:0{}}", files.stem, files.count, rank,
+                                          std::to_string(files.count).size())),
               "is missing, and the mesh needs the files of all {} ranks", files.count);
     }
     pieces.push_back(open_path(path_in(folder, files.names.at(rank))));
-    if (!exodus::recognises(*pieces.back())) fail_in(pieces.back()->file(), "is no Exodus file, unlike those of other ranks");
+    if (!exodus::recognises(*pieces.back()))
+      fail_in(pieces.back()->file(), "is no Exodus file, unlike those of other ranks");
   }
   return exodus::read(pieces, pieces[0]->file());
 }
 
-std::unique_ptr<Source> source_of_mesh(exodus::Contents contents, double tolerance) { return mesh_source(contents.mesh, tolerance, std::move(contents.root)); }
+std::unique_ptr<Source> source_of_mesh(exodus::Contents contents, double tolerance) {
+  return mesh_source(contents.mesh, tolerance, std::move(contents.root));
+}
 
 class MeshFolder final : public Source {
  public:
-  MeshFolder(std::shared_ptr<Source> folder, const MeshFolder* parent, double tolerance, const std::function<bool(const std::string&)>& is_compared)
+  MeshFolder(std::shared_ptr<Source> folder, const MeshFolder* parent, double tolerance,
+             const std::function<bool(const std::string&)>& is_compared)
       : folder_(std::move(folder)), tolerance_(tolerance), rank_files_(rank_files_in(*folder_)) {
     if (parent != nullptr) hidden_ = parent->hidden_;
     for (const auto& [name, files] : rank_files_) {
@@ -102,18 +116,22 @@ class MeshFolder final : public Source {
   }
 
   std::unique_ptr<Source> child(const std::string& name) override {
-    return rank_files_.contains(name) ? source_of_mesh(read_ranks(*folder_, rank_files_.at(name)), tolerance_) : folder_->child(name);
+    return rank_files_.contains(name) ? source_of_mesh(read_ranks(*folder_, rank_files_.at(name)), tolerance_)
+                                      : folder_->child(name);
   }
 
  private:
   static std::string normal(const std::filesystem::path& path) { return path.lexically_normal(); }
 
-  /// A series may list parallel files. A list stays in view unless a series has it, so no two hide each other.
+  /// A series may list parallel files. A list stays in view unless a series has it, so no two hide each
+  /// other.
   void hide_pieces_of(const std::string& path, bool is_outermost) try {
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
     for (const std::string& piece : vtk::files_listed_in(*File::open(path))) {
       const std::shared_ptr<const File> file = File::open(piece);
-      if (vtk::is_series(*file) || !vtk::recognises(*file) || (!vtk::is_series(*File::open(path)) && !vtk::files_listed_in(*file).empty())) continue;
+      if (vtk::is_series(*file) || !vtk::recognises(*file) ||
+          (!vtk::is_series(*File::open(path)) && !vtk::files_listed_in(*file).empty()))
+        continue;
       hidden_.insert(normal(piece));
       if (is_outermost) hide_pieces_of(piece, /*is_outermost=*/false);
     }
@@ -127,7 +145,8 @@ class MeshFolder final : public Source {
     const std::string below = normal(path / "");
     const auto first = hidden_.lower_bound(below);
     return first != hidden_.end() && first->starts_with(below) &&
-           std::all_of(std::filesystem::directory_iterator(path), {}, [&](const auto& entry) { return is_hidden(entry.path()); });
+           std::all_of(std::filesystem::directory_iterator(path), {},
+                       [&](const auto& entry) { return is_hidden(entry.path()); });
   }
 
   std::shared_ptr<Source> folder_;
@@ -139,13 +158,18 @@ class MeshFolder final : public Source {
 }  // namespace
 
 std::shared_ptr<Source> as_mesh(const std::shared_ptr<Source>& stored, bool starts_a_file, double tolerance) {
-  if (const std::shared_ptr<const mesh::Mesh> mesh = vtk::mesh_in(*stored)) return mesh_source(mesh, tolerance);
-  return starts_a_file && exodus::recognises(*stored) ? source_of_mesh(exodus::read({stored}, stored->file()), tolerance) : nullptr;
+  if (const std::shared_ptr<const mesh::Mesh> mesh = vtk::mesh_in(*stored))
+    return mesh_source(mesh, tolerance);
+  return starts_a_file && exodus::recognises(*stored)
+             ? source_of_mesh(exodus::read({stored}, stored->file()), tolerance)
+             : nullptr;
 }
 
-std::shared_ptr<Source> with_pieces_joined(const std::shared_ptr<Source>& folder, const Source* parent, double tolerance,
+std::shared_ptr<Source> with_pieces_joined(const std::shared_ptr<Source>& folder, const Source* parent,
+                                           double tolerance,
                                            const std::function<bool(const std::string&)>& is_compared) {
-  return std::make_shared<MeshFolder>(folder, dynamic_cast<const MeshFolder*>(parent), tolerance, is_compared);
+  return std::make_shared<MeshFolder>(folder, dynamic_cast<const MeshFolder*>(parent), tolerance,
+                                      is_compared);
 }
 
 std::shared_ptr<Source> sole_mesh_in(const std::shared_ptr<Source>& folder, double tolerance) {

@@ -134,8 +134,10 @@ std::string opening_text(const Request& request, bool are_resynced) {
   if (!options.ignore_attr.empty()) keys += globs_line("ignore_attr", options.ignore_attr);
   if (options.attrs) keys += fmt::format("attrs = \"{}\"\n", name_of(*options.attrs));
   if (!options.ignore_lines.empty()) keys += globs_line("ignore_lines", options.ignore_lines);
-  for (const auto& [key, is_set] :
-       {std::pair("align", options.align), {"overlap", options.overlap}, {"merge", options.merge}, {"mesh", options.mesh}}) {
+  for (const auto& [key, is_set] : {std::pair("align", options.align),
+                                    {"overlap", options.overlap},
+                                    {"merge", options.merge},
+                                    {"mesh", options.mesh}}) {
     if (is_set) keys += fmt::format("{} = true\n", key);
   }
   if (options.mesh_tolerance) keys += fmt::format("mesh_tolerance = {}\n", *options.mesh_tolerance);

@@ -97,7 +97,8 @@ LocalBlock::LocalBlock(const Call& call)
   validate(call.limits);
   check_fits(call, placement_, halo_);
   check_rows(layout, placement_);
-  if (layout.partial && (layout.halo != 0 || layout.ids.data() != nullptr)) fail("a partial layout takes neither a halo nor ids");
+  if (layout.partial && (layout.halo != 0 || layout.ids.data() != nullptr))
+    fail("a partial layout takes neither a halo nor ids");
   if (has_halo() && call.values) fail("a halo needs an array that is in memory, with its ghosts");
 
   held_ = cells_with({}, {});

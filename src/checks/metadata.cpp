@@ -41,7 +41,8 @@ std::string disagreement(const Metadata& first, const Metadata& second) {
     });
   }
   if (first.is_partial != second.is_partial)
-    return both("what its blocks cover", [](const Metadata& array) { return array.is_partial ? "a part" : "all"; });
+    return both("what its blocks cover",
+                [](const Metadata& array) { return array.is_partial ? "a part" : "all"; });
   if (first.info.type != second.info.type)
     return both("the type", [](const Metadata& array) { return array.info.type.name(); });
   if (first.info.shape != second.info.shape) {

@@ -65,6 +65,8 @@ struct Metadata {
   std::string error = {};
   /// How its blocks fail to own each cell once.
   std::string layout_fault = {};
+  /// As in `Origin`.
+  std::string caller = {};
 
   [[nodiscard]] bool is_sound() const {
     return use != Use::Unselected && error.empty() && layout_fault.empty();

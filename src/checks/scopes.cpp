@@ -25,10 +25,11 @@ std::string fault_in_name(const std::string& name, const std::string& scope) {
   return name.find('\n') != std::string::npos ? "inside a scope, a name cannot have a line end" : "";
 }
 
-void Scopes::begin(const CheckName& name) {
+void Scopes::begin(const CheckName& name, const ScopeLinks& links) {
   const std::string own = path_from("/", std::string(name.text())).substr(1);
   OpenScope scope{.given = joined(open_.empty() ? "" : open_.back().given, own),
-                  .source = {name.file() != nullptr ? name.file() : "", name.line()}};
+                  .source = {name.file() != nullptr ? name.file() : "", name.line()},
+                  .caller = golden::without_repeats(links.caller)};
   if (own.empty() || own.find('\0') != std::string::npos) {
     note_error(scope.source, "a scope needs a name, without null characters");
   } else if (const std::string fault = fault_in_name(own, current()); !fault.empty()) {
@@ -38,11 +39,16 @@ void Scopes::begin(const CheckName& name) {
                fmt::format("the scope {}: no part of its name can end in # and a number", printable(own)));
   }
 
-  scope.path = replayed_path(scope);
+  if (!links.resumes.empty() && find_call(calls_, links.resumes) == nullptr)
+    note_error(scope.source,
+               fmt::format("a step began during the call of {}, which must end first", printable(own)));
+  scope.path = links.resumes.empty() ? replayed_path(scope) : links.resumes;
   const auto [replayed, repeat] = split_repeat(scope.path);
   const std::string first = scope.path.empty() ? joined(current(), own) : std::string(replayed);
   ScopeCalls& calls = calls_.try_emplace(first, ScopeCalls{0, scope.source, rank_}).first->second;
   if (scope.path.empty()) {
+    if (has_entered_expected_ && !links.caller.empty())
+      calls.count = std::max(calls.count, calls_before_replayed(first));
     scope.path = with_repeat(first, ++calls.count);
   } else {
     calls.count = std::max(calls.count, repeat);
@@ -77,7 +83,17 @@ const std::string& Scopes::current() const {
   return open_.empty() ? none : open_.back().path;
 }
 
-void Scopes::expect_call(std::string path) {
+std::uint64_t Scopes::calls_before_replayed(const std::string& first) const {
+  std::uint64_t count = 0;
+  for (const RecordedCall& call : replayed_step_->calls) {
+    if (call.path == expected_call_) break;
+    if (split_repeat(call.path).first == first) ++count;
+  }
+  return count;
+}
+
+void Scopes::expect_call(std::string path, std::shared_ptr<const RecordedStep> step) {
+  replayed_step_ = std::move(step);
   expected_call_ = std::move(path);
   has_entered_expected_ = false;
 }

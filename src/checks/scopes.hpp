@@ -26,19 +26,31 @@ using CallsByScope = std::map<std::string, ScopeCalls, std::less<>>;
 /// Null unless some rank made the call at `path`.
 [[nodiscard]] const ScopeCalls* find_call(const CallsByScope& calls, std::string_view path);
 
+/// For kernels that call each other but are each known by a name of their own, as a model's modules are. Such
+/// a scope ends before it calls another, and is entered again for its outputs.
+struct ScopeLinks {
+  /// The scope that made this call, by its path. Empty if there is none.
+  std::string caller = {};
+  /// The path of an earlier call to go on with. Empty for a new call.
+  std::string resumes = {};
+};
+
 class Scopes {
  public:
   explicit Scopes(unsigned rank) : rank_(rank) {}
 
   /// What goes wrong in these two is kept for `error`.
-  void begin(const CheckName& name);
+  void begin(const CheckName& name, const ScopeLinks& links = {});
   void end();
   /// The innermost call, or nothing.
   [[nodiscard]] const std::string& current() const;
+  /// Of the innermost call.
+  [[nodiscard]] std::string caller() const { return open_.empty() ? "" : open_.back().caller; }
   [[nodiscard]] const CallsByScope& calls() const { return calls_; }
 
-  /// In a replay: the scope that the driver opens next under this name is that recorded call.
-  void expect_call(std::string path);
+  /// In a replay: the scope that the driver opens next under this name is that recorded call. `step` is
+  /// null after the last call.
+  void expect_call(std::string path, std::shared_ptr<const RecordedStep> step);
   /// `action` is what the program does now, which it must not do inside a scope.
   void require_none_open(std::string_view action);
   /// Empty if scopes have been used rightly.
@@ -52,8 +64,11 @@ class Scopes {
     /// The names of this scope and those around it, as the program gave them.
     std::string given;
     SourceLine source;
+    std::string caller;
   };
 
+  /// How often the recorded run had entered a scope before the call that is replayed.
+  [[nodiscard]] std::uint64_t calls_before_replayed(const std::string& first) const;
   void note_error(const SourceLine& source, std::string_view cause);
   /// Empty unless the scope is the replayed call, or one around it.
   [[nodiscard]] std::string replayed_path(const OpenScope& scope);
@@ -62,6 +77,7 @@ class Scopes {
   std::vector<OpenScope> open_;
   CallsByScope calls_;
   std::string expected_call_;
+  std::shared_ptr<const RecordedStep> replayed_step_;
   bool has_entered_expected_ = false;
   std::string error_;
 };

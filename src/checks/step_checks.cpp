@@ -18,9 +18,9 @@ namespace assay::capture {
 
 ASSAY_SEND_BYTES(ContentHash)
 ASSAY_SEND_MEMBERS(GhostFace, shape, content)
-ASSAY_SEND_MEMBERS(Metadata, key, source, rank, order, use, split, info, style, limits, has_mask, has_halo, is_partial,
-                   has_periodic_nodes, is_on_device, doubt_about_host_copy, keeps_a_cell, boxes, box_ranks,
-                   rows, ids_hash, content, copies_differ, faces, error, layout_fault)
+ASSAY_SEND_MEMBERS(Metadata, key, source, rank, order, use, split, info, style, limits, has_mask, has_halo,
+                   is_partial, has_periodic_nodes, is_on_device, doubt_about_host_copy, keeps_a_cell, boxes,
+                   box_ranks, rows, ids_hash, content, copies_differ, faces, error, layout_fault, caller)
 ASSAY_SEND_MEMBERS(ScopeCalls, count, source, rank)
 ASSAY_SEND_MEMBERS(StepChecks, arrays, calls, scope_error)
 

@@ -15,12 +15,15 @@ namespace {
 using Kind = DataType::Kind;
 using Method = Field::Method;
 
-bool is_quantity(const DataType& type) { return (type.kind == Kind::Number && type.tag != kIndexTag) || type.kind == Kind::Complex; }
+bool is_quantity(const DataType& type) {
+  return (type.kind == Kind::Number && type.tag != kIndexTag) || type.kind == Kind::Complex;
+}
 
 bool has_names(const DataType& type) { return type.kind == Kind::Enum || type.kind == Kind::Bool; }
 
 bool is_numeric(const DataType& type) {
-  return type.kind == Kind::Number || type.kind == Kind::Complex || has_names(type) || type.kind == Kind::Bitfield;
+  return type.kind == Kind::Number || type.kind == Kind::Complex || has_names(type) ||
+         type.kind == Kind::Bitfield;
 }
 
 std::set<std::string> names_of(const DataType& type) {

@@ -13,7 +13,8 @@ void Base64Decoder::add(std::string_view text, std::string& bytes) {
     constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     std::array<std::uint8_t, 256> values{};
     values.fill(kNoDigit);
-    for (std::size_t i = 0; i < kDigits.size(); ++i) values.at(static_cast<std::size_t>(kDigits[i])) = static_cast<std::uint8_t>(i);
+    for (std::size_t i = 0; i < kDigits.size(); ++i)
+      values.at(static_cast<std::size_t>(kDigits[i])) = static_cast<std::uint8_t>(i);
     return values;
   }();
   const std::size_t before = bytes.size();
@@ -25,7 +26,8 @@ void Base64Decoder::add(std::string_view text, std::string& bytes) {
     const std::uint8_t value = kValues[static_cast<unsigned char>(letter)];
     if (value == kNoDigit) {
       if (letter == '=') count = 0;
-      if (letter != '=' && letter != ' ' && (letter < '\t' || letter > '\r')) fail("its base64 data has the character \"{}\"", printable({&letter, 1}));
+      if (letter != '=' && letter != ' ' && (letter < '\t' || letter > '\r'))
+        fail("its base64 data has the character \"{}\"", printable({&letter, 1}));
       continue;
     }
     bits = bits << 6 | value;

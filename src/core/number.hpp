@@ -97,6 +97,19 @@ struct NumberFormat {
           .bias = (1 << (exponent_bits - 1)) - 1};
 }
 
+/// The formats of one byte. One that has no negative zero also has a bias that is greater by one.
+[[nodiscard]] constexpr NumberFormat float8_format(std::uint8_t exponent_bits,
+                                                   NumberFormat::Specials specials) {
+  NumberFormat format = float_format(1, exponent_bits, static_cast<std::uint8_t>(7 - exponent_bits));
+  format.specials = specials;
+  if (specials == NumberFormat::Specials::NanForNegativeZero) ++format.bias;
+  return format;
+}
+
+inline constexpr NumberFormat kF8E5M2 = float8_format(5, NumberFormat::Specials::Ieee);
+inline constexpr NumberFormat kF8E4M3 = float8_format(4, NumberFormat::Specials::NanOnly);
+inline constexpr NumberFormat kF8E5M2Fnuz = float8_format(5, NumberFormat::Specials::NanForNegativeZero);
+inline constexpr NumberFormat kF8E4M3Fnuz = float8_format(4, NumberFormat::Specials::NanForNegativeZero);
 inline constexpr NumberFormat kF16 = float_format(2, 5, 10);
 inline constexpr NumberFormat kBF16 = float_format(2, 8, 7);
 inline constexpr NumberFormat kF32 = float_format(4, 8, 23);

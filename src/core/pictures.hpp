@@ -80,7 +80,8 @@ struct Raster {
 /// Joins so many cells along each axis into one, which shows the worst of them.
 [[nodiscard]] Raster coarsened(const Raster& raster, const Shape& factors);
 
-/// A point or a cell of a mesh, with its largest error. That is 0 if it passes, and infinite if it has no size.
+/// A point or a cell of a mesh, with its largest error. That is 0 if it passes, and infinite if it has no
+/// size.
 struct PlottedPosition {
   std::array<double, 3> position;
   double error;

@@ -40,7 +40,8 @@ void examine(const Box& region, const std::vector<Box>& boxes, const std::vector
 
 }  // namespace
 
-Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes, const std::function<void(const Box&)>& on_gap) {
+Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes,
+                    const std::function<void(const Box&)>& on_gap) {
   std::vector<std::size_t> all(boxes.size());
   std::iota(all.begin(), all.end(), 0);
   Tiling tiling;

@@ -28,6 +28,7 @@ struct Tiling {
 
 /// Takes about n log n steps for the n boxes of a usual decomposition. `on_gap` is given boxes that make up
 /// the cells that are not covered.
-Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes, const std::function<void(const Box&)>& on_gap = {});
+Tiling check_tiling(const Shape& shape, const std::vector<Box>& boxes,
+                    const std::function<void(const Box&)>& on_gap = {});
 
 }  // namespace assay

@@ -14,9 +14,9 @@
 #include "diff/merge.hpp"
 #include "diff/recorded_run.hpp"
 #include "diff/renumbered.hpp"
-#include "diff/text_files.hpp"
 #include "diff/scheduler.hpp"
 #include "diff/shared_files.hpp"
+#include "diff/text_files.hpp"
 #include "diff/walk.hpp"
 #include "engine/entries.hpp"
 #include "engine/report_wire.hpp"
@@ -50,9 +50,10 @@ void check_comparable(const Pair<InputPath>& inputs, const Pair<Source*>& roots)
     const Source::Kind other = roots[1 - side]->kind();
     const std::string& path = inputs[side].path;
     if (kind == Source::Kind::Folder && other != kind)
-      fail(
-          "{} is a folder and {} is a file{}", path, inputs[1 - side].path,
-          other == Source::Kind::Group ? "; if the folder is one data set in parts, --merge joins them, or --mesh for the rank files of a mesh" : "");
+      fail("{} is a folder and {} is a file{}", path, inputs[1 - side].path,
+           other == Source::Kind::Group ? "; if the folder is one data set in parts, --merge joins them, or "
+                                          "--mesh for the rank files of a mesh"
+                                        : "");
     if (kind == Source::Kind::Group && other == Source::Kind::Array && inputs[side].inner.empty()) {
       fail("{} is one array, so pick one in {} too, as {}:/path (`assay ls` lists them)",
            side == 0 ? "the candidate" : "the reference", path, path);
@@ -129,10 +130,12 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
     for (std::size_t side = 0; side < 2; ++side) {
       std::error_code ignored;
       const bool faces_a_file = std::filesystem::is_regular_file(inputs[1 - side].path, ignored);
-      opened[side] = open_aligned(inputs[side], rules, side, path, faces_a_file ? Counterpart::File : Counterpart::Any);
+      opened[side] =
+          open_aligned(inputs[side], rules, side, path, faces_a_file ? Counterpart::File : Counterpart::Any);
     }
     for (std::size_t side = 0; side < 2; ++side) {
-      if (std::shared_ptr<Source> plain = as_fingerprinted(*opened[side], *opened[1 - side])) opened[side] = plain;
+      if (std::shared_ptr<Source> plain = as_fingerprinted(*opened[side], *opened[1 - side]))
+        opened[side] = plain;
     }
     roots = {opened[0].get(), opened[1].get()};
     check_comparable(inputs, roots);
@@ -152,7 +155,8 @@ void compare_inputs(const Ranks& ranks, const EngineOptions& options, const Rule
   warn_of_one_input(inputs, roots, report);
   warn_of_walk(walked, report);
   if (options.explain && stream.verdict() == Verdict::Different && !rules.changes_reading()) {
-    if (std::string advice = advice_on_numbering({inputs[0].path, inputs[1].path}, options.memory_bytes); !advice.empty())
+    if (std::string advice = advice_on_numbering({inputs[0].path, inputs[1].path}, options.memory_bytes);
+        !advice.empty())
       report.warnings.push_back(std::move(advice));
   }
   for (std::string& warning : rules.unused()) report.warnings.push_back(std::move(warning));
@@ -188,7 +192,8 @@ Report diff(const std::string& reference, const std::string& candidate, const Di
   return diff_together(*single_process(), reference, candidate, options);
 }
 
-Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const EngineOptions& options) {
+Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const EngineOptions& options,
+                      const std::function<Limits(const DataType&, const DataType&)>& limits_for) {
   return reporting("reference", "candidate", [&](Report& report) {
     validate(options.limits);
     Scheduler scheduler(options, report, available_cores());
@@ -199,8 +204,24 @@ Report compare_opened(const std::function<Pair<ArrayPtr>()>& open, const EngineO
     } catch (const Error& error) {
       return add_error(report.arrays[0], error);
     }
-    scheduler.submit(std::move(arrays), {options.limits}, 0);
+    const Limits limits =
+        limits_for ? limits_for(arrays[0]->info().type, arrays[1]->info().type) : options.limits;
+    scheduler.submit(std::move(arrays), {limits}, 0);
     scheduler.finish();
+  });
+}
+
+Report compare_trees(const Pair<Source*>& roots, const EngineOptions& options) {
+  std::vector<ArrayReport> kept;
+  const EntrySink keep = [&](ArrayReport&& entry) { kept.push_back(std::move(entry)); };
+  EntryStream stream(keep, options.pictures);
+  return reporting("reference", "candidate", [&](Report& report) {
+    Rules rules(options);
+    const WalkResult walked = walk(roots, PickedPath(), rules, options, *single_process(), report, stream);
+    stream.pass_on(report.arrays);
+    stream.weak_passes().finish(report);
+    warn_of_walk(walked, report);
+    report.arrays = std::move(kept);
   });
 }
 

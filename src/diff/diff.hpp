@@ -23,6 +23,11 @@ Report diff_together(const Ranks& ranks, const std::string& reference, const std
                      const EntrySink& sink = {});
 
 /// As `compare`, for the reference and the candidate that `open` returns. It may throw.
-Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const EngineOptions& options);
+/// If `limits_for` is set, it gives the limits from their types.
+Report compare_opened(const std::function<std::array<ArrayPtr, 2>()>& open, const EngineOptions& options,
+                      const std::function<Limits(const DataType&, const DataType&)>& limits_for = {});
+
+/// As `diff`, for two trees that are in no file.
+Report compare_trees(const std::array<Source*, 2>& roots, const EngineOptions& options);
 
 }  // namespace assay

@@ -56,8 +56,10 @@ Pair<std::unique_ptr<Source>> read_alike(const Pair<Source*>& sides, const Rules
 
 std::unique_ptr<Source> as_fingerprinted(Source& own, Source& other) {
   const bool is_plain = other.kind() == Source::Kind::Bytes || other.kind() == Source::Kind::Folder;
-  return is_plain && (own.kind() == Source::Kind::Group || own.kind() == Source::Kind::Array) && fingerprint::is_fingerprint(other.file())
-             ? open_plainly(own.file(), other.kind()) : nullptr;
+  return is_plain && (own.kind() == Source::Kind::Group || own.kind() == Source::Kind::Array) &&
+                 fingerprint::is_fingerprint(other.file())
+             ? open_plainly(own.file(), other.kind())
+             : nullptr;
 }
 
 bool are_texts(const Pair<Source*>& sides) {

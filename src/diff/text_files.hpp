@@ -18,8 +18,8 @@ namespace assay {
                                                        const Rules::Cursor& cursor,
                                                        std::set<std::string>& warnings);
 
-/// A fingerprint of release 0.4 holds some formats as plain files and folders. If `other` is such an object, this
-/// opens `own` in the same way. Null otherwise.
+/// A fingerprint of release 0.4 holds some formats as plain files and folders. If `other` is such an object,
+/// this opens `own` in the same way. Null otherwise.
 [[nodiscard]] std::unique_ptr<Source> as_fingerprinted(Source& own, Source& other);
 
 /// Whether the sides that are there are free text. Only the text outside a table can be compared with none.

@@ -13,7 +13,8 @@ std::string version() { return ASSAY_VERSION; }
 std::string build_description() {
   return fmt::format(
       "assay {}\n"
-      "formats: HDF5 ({}), netCDF-4, Zarr, npy, npz, safetensors, VTK, Exodus II, AMReX, text, raw, Fortran records\n"
+      "formats: HDF5 ({}), netCDF-4, Zarr, npy, npz, safetensors, VTK, Exodus II, AMReX, text, raw, Fortran "
+      "records\n"
       "classic netCDF: {}\n"
       "ADIOS: {}\n"
       "filters built in: {}\n"

@@ -303,7 +303,9 @@ class Walk {
   void visit_arrays(const Sides& sides, const Location& location) {
     ArrayReport& entry = add_entry(location, object_kind(*sides[0]));
     try {
-      Policy policy = rules_.policy(location.cursor);
+      Policy policy = rules_.policy(location.cursor, options_.limits_of_arrays
+                                                         ? options_.limits_of_arrays(*sides[0], *sides[1])
+                                                         : Limits());
       policy.lists_passing_members = options_.lists_passing_members;
       std::optional<Pair<ArrayPtr>> opened = open_arrays(sides, location, policy, entry);
       ArrayPtr previous = previous_check(location, opened ? opened->front() : nullptr);
@@ -315,9 +317,10 @@ class Walk {
       const bool same_shape = info.shape == arrays[1]->info().shape;
       bool& shared = policy.equivalence.shared;
       shared = shared && same_shape && takes_a_factor(info.type, arrays[1]->info().type, policy);
-      // Text that has come to be compared as bytes would open as something else again, and every rank that opens
-      // the field of a mesh must match the meshes.
-      const bool stays = location.is_off_route || any_side(sides, text::free_text_of) || any_side(sides, mesh_field_of);
+      // Text that has come to be compared as bytes would open as something else again, and every rank that
+      // opens the field of a mesh must match the meshes.
+      const bool stays =
+          location.is_off_route || any_side(sides, text::free_text_of) || any_side(sides, mesh_field_of);
       if (!shared && (partition_.is_all() || size_bytes < kLargeBytes || !same_shape || stays)) {
         return scheduler_.submit(std::move(arrays), policy, report_.arrays.size() - 1,
                                  {sides[0]->file(), sides[1]->file()}, std::move(previous));
@@ -477,7 +480,8 @@ class Walk {
         parent.in_golden,
         parent.check ? std::optional(parent.check->below(child.name, sides, step.is_scope)) : std::nullopt,
         &parent,
-        child.name, is_off_route};
+        child.name,
+        is_off_route};
     if (const std::optional<std::string> problem = rules_.half_picked(parent.cursor, step)) {
       if (takes(location)) add_error(add_entry(own(location), ObjectKind::Array), Error(*problem));
     } else if (skips_ghosts_ && parent.in_golden && child.name.ends_with(golden::kGhostsSuffix) &&

@@ -6,8 +6,8 @@
 #include "engine/array_comparison.hpp"
 #include "engine/entries.hpp"
 #include "engine/explanation.hpp"
-#include "engine/mesh_findings.hpp"
 #include "engine/fitting.hpp"
+#include "engine/mesh_findings.hpp"
 
 namespace assay {
 namespace {

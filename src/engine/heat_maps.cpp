@@ -61,7 +61,8 @@ std::shared_ptr<Pictures> ArrayComparison::draw(const HeatMapRequest& request, u
   std::shared_ptr<Pictures> pictures = builder.value().finish(ranks);
   if (pictures && is_shared) {
     if (unstructured_places(*reference) != nullptr) {
-      pictures->positions = plotted_positions({reference.get(), as_judged(candidate_.values).get()}, judged_terms().under_limits(result_.owned.values));
+      pictures->positions = plotted_positions({reference.get(), as_judged(candidate_.values).get()},
+                                              judged_terms().under_limits(result_.owned.values));
     }
     for (Worst& worst : pictures->worst) {
       ArrayReport lone{.verdict = Verdict::Different, .worst = std::move(worst)};

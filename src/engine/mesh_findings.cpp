@@ -19,8 +19,10 @@ struct FailingRows {
   std::uint64_t mismatches = 0;
 };
 
-FailingRows failing_rows(const Pair<const Array*>& arrays, const mesh::Places& places, const ValueComparison& values) {
-  const std::optional<findings::FailedArray> failure = values.fields().size() == 1 ? failure_in(values, 0, /*is_whole=*/true) : std::nullopt;
+FailingRows failing_rows(const Pair<const Array*>& arrays, const mesh::Places& places,
+                         const ValueComparison& values) {
+  const std::optional<findings::FailedArray> failure =
+      values.fields().size() == 1 ? failure_in(values, 0, /*is_whole=*/true) : std::nullopt;
   if (!failure) return {};
   const Pair<const DataType*> types{&arrays[0]->info().type, &arrays[1]->info().type};
   const Shape& shape = arrays[0]->info().shape;
@@ -49,10 +51,14 @@ FailingRows failing_rows(const Pair<const Array*>& arrays, const mesh::Places& p
 void drop_index_findings(ArrayReport& entry) {
   using enum FindingKind;
   std::erase_if(entry.findings, [](const Finding& finding) {
-    return std::ranges::count(std::array{Edges, Grid, Seams, Region, Isolated, Shifted, Transposed}, finding.kind) > 0;
+    return std::ranges::count(std::array{Edges, Grid, Seams, Region, Isolated, Shifted, Transposed},
+                              finding.kind) > 0;
   });
   for (Finding& finding : entry.findings) {
-    if (std::ranges::count(std::array{Cause::Halo, Cause::Boundary, Cause::Bounds, Cause::Race, Cause::Unwritten}, finding.cause) == 0) continue;
+    if (std::ranges::count(
+            std::array{Cause::Halo, Cause::Boundary, Cause::Bounds, Cause::Race, Cause::Unwritten},
+            finding.cause) == 0)
+      continue;
     finding.cause.reset();
     finding.next_step.clear();
     finding.text = finding.text.substr(0, finding.text.find(';'));
@@ -95,18 +101,27 @@ Finding place_finding(const mesh::Places& places, const FailingRows& rows) {
   }
   const char* noun = on_points ? "point" : "cell";
   Finding finding{.kind = FindingKind::Region, .count = rows.mismatches};
-  finding.details = {{"low", {low.begin(), low.end()}}, {"high", {high.begin(), high.end()}},
-                     {"on_boundary", {static_cast<double>(failing.boundary)}}, {"between_pieces", {static_cast<double>(failing.seam)}}};
-  const std::string subject = failing.all == 1 ? fmt::format("the {} that differs lies", noun) : fmt::format("the {} that differ lie", counted(failing.all, noun));
-  const bool is_seam = failing.seam == failing.all && field.seam < field.all && (failing.boundary < failing.all || field.seam <= field.boundary);
+  finding.details = {{"low", {low.begin(), low.end()}},
+                     {"high", {high.begin(), high.end()}},
+                     {"on_boundary", {static_cast<double>(failing.boundary)}},
+                     {"between_pieces", {static_cast<double>(failing.seam)}}};
+  const std::string subject = failing.all == 1
+                                  ? fmt::format("the {} that differs lies", noun)
+                                  : fmt::format("the {} that differ lie", counted(failing.all, noun));
+  const bool is_seam = failing.seam == failing.all && field.seam < field.all &&
+                       (failing.boundary < failing.all || field.seam <= field.boundary);
   if (is_seam || (failing.boundary == failing.all && field.boundary < field.all)) {
     finding.kind = is_seam ? FindingKind::Seams : FindingKind::Edges;
-    finding.text = fmt::format("{} {}, as do {} of all {}", subject, is_seam ? "where pieces meet" : "on the boundary of the mesh",
+    finding.text = fmt::format("{} {}, as do {} of all {}", subject,
+                               is_seam ? "where pieces meet" : "on the boundary of the mesh",
                                with_commas(is_seam ? field.seam : field.boundary), with_commas(field.all));
-    if (is_seam) finding.next_step = "run on another number of ranks: errors that move with the partition come from it";
+    if (is_seam)
+      finding.next_step = "run on another number of ranks: errors that move with the partition come from it";
     return finding;
   }
-  finding.text = low == high ? fmt::format("{} at {}", subject, mesh::position_text(low)) : fmt::format("{} between {} and {}", subject, mesh::position_text(low), mesh::position_text(high));
+  finding.text = low == high ? fmt::format("{} at {}", subject, mesh::position_text(low))
+                             : fmt::format("{} between {} and {}", subject, mesh::position_text(low),
+                                           mesh::position_text(high));
   finding.text += fmt::format("; on the boundary: {}", with_commas(failing.boundary));
   if (field.seam > 0) finding.text += fmt::format("; where pieces meet: {}", with_commas(failing.seam));
   return finding;
@@ -119,27 +134,32 @@ const mesh::Places* unstructured_places(const Array& reference) {
   return field != nullptr && field->places().row_axes == 1 ? &field->places() : nullptr;
 }
 
-void explain_on_mesh(const Pair<const Array*>& arrays, const ValueComparison& values, ArrayReport& entry) try {
+void explain_on_mesh(const Pair<const Array*>& arrays, const ValueComparison& values,
+                     ArrayReport& entry) try {
   const mesh::Places& places = *unstructured_places(*arrays[0]);
   drop_index_findings(entry);
   const FailingRows rows = failing_rows(arrays, places, values);
-  if (rows.mismatches > 0 && (entry.mismatches == 0 || rows.mismatches == entry.mismatches)) entry.findings.push_back(place_finding(places, rows));
+  if (rows.mismatches > 0 && (entry.mismatches == 0 || rows.mismatches == entry.mismatches))
+    entry.findings.push_back(place_finding(places, rows));
 } catch (const std::exception&) {
   // The verdict stands without it.
 }
 
-std::vector<PlottedPosition> plotted_positions(const Pair<const Array*>& arrays, const ValueComparison& values) {
+std::vector<PlottedPosition> plotted_positions(const Pair<const Array*>& arrays,
+                                               const ValueComparison& values) {
   constexpr std::size_t kMostOfEach = 1500;
   const mesh::Places& places = *unstructured_places(*arrays[0]);
   const std::shared_ptr<const mesh::Geometry> geometry = places.matching->meshes()[0]->geometry();
   const std::vector<double> errors = failing_rows(arrays, places, values).errors;
-  const auto failing = static_cast<std::size_t>(std::ranges::count_if(errors, [](double error) { return error > 0; }));
+  const auto failing =
+      static_cast<std::size_t>(std::ranges::count_if(errors, [](double error) { return error > 0; }));
   const auto worst = static_cast<std::size_t>(std::ranges::max_element(errors) - errors.begin());
   std::vector<PlottedPosition> positions;
   for (std::size_t row = 0; row < errors.size(); ++row) {
     // A hash picks them, since every nth row of a regular mesh may lie in one plane.
     const std::size_t alike = errors[row] > 0 ? failing : errors.size() - failing;
-    if (row == worst || mesh::mixed(mesh::mixed(row + 1)) % alike < kMostOfEach) positions.push_back({places.position(*geometry, row), errors[row]});
+    if (row == worst || mesh::mixed(mesh::mixed(row + 1)) % alike < kMostOfEach)
+      positions.push_back({places.position(*geometry, row), errors[row]});
   }
   return positions;
 }

@@ -15,6 +15,7 @@ namespace assay {
 /// Replaces the findings that rest on indices. `values` has compared the whole arrays.
 void explain_on_mesh(const Pair<const Array*>& arrays, const ValueComparison& values, ArrayReport& entry);
 
-[[nodiscard]] std::vector<PlottedPosition> plotted_positions(const Pair<const Array*>& arrays, const ValueComparison& values);
+[[nodiscard]] std::vector<PlottedPosition> plotted_positions(const Pair<const Array*>& arrays,
+                                                             const ValueComparison& values);
 
 }  // namespace assay

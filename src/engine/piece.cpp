@@ -90,10 +90,11 @@ ArrayPtr full_mask(const Shape& shape) {
 
 Piece masked_piece(const Box& box, const DataType& type) {
   const auto zeros = [&](const DataType& element) {
-    return derived({element, box.extent}, {}, [size = element.size](const Box& part, const auto& /*inputs*/, Buffer& buffer) {
-      const std::uint64_t size_bytes = byte_count(part.extent, size);
-      return static_cast<std::byte*>(std::memset(buffer.reserve(size_bytes), 0, size_bytes));
-    });
+    return derived({element, box.extent}, {},
+                   [size = element.size](const Box& part, const auto& /*inputs*/, Buffer& buffer) {
+                     const std::uint64_t size_bytes = byte_count(part.extent, size);
+                     return static_cast<std::byte*>(std::memset(buffer.reserve(size_bytes), 0, size_bytes));
+                   });
   };
   return {box, zeros(type), zeros(bool_type())};
 }

@@ -46,7 +46,7 @@ ASSAY_SEND_MEMBERS(TextDifferences, changed, missing, added, first)
 ASSAY_SEND_MEMBERS(FieldSummary, summary, worst)
 ASSAY_SEND_MEMBERS(Description, type, shape)
 ASSAY_SEND_MEMBERS(Origin, step, field, source_file, source_line, rank, axes_reversed, index_base,
-                   layout_fault, scope, role, scope_file, scope_line, omitted_input)
+                   layout_fault, scope, role, scope_file, scope_line, omitted_input, caller)
 ASSAY_SEND_MEMBERS(ArrayReport, name, kind, verdict, reasons, reference, candidate, limits, compared,
                    mismatches, nonfinite_mismatches, errors, worst, members, attributes, absent_with, message,
                    hints, origin, fill_mismatches, findings, pictures, fit, estimate, is_blank,

@@ -115,8 +115,12 @@ void add_matching_flags(CLI::App& app, DiffOptions& options) {
   app.add_flag("--align", options.align, "Match axes by name, and cells by their coordinates")->group(group);
   app.add_flag("--overlap", options.overlap, "As --align, over the range that both sides have")->group(group);
   app.add_flag("--merge", options.merge, "Join the files of a folder into one data set")->group(group);
-  app.add_flag("--mesh", options.mesh, "Match the points and cells of meshes, whatever their numbering")->group(group);
-  app.add_option("--mesh-tolerance", options.mesh_tolerance, "How far matching points may lie apart, in edges (1e-3)")->type_name("X")->group(group);
+  app.add_flag("--mesh", options.mesh, "Match the points and cells of meshes, whatever their numbering")
+      ->group(group);
+  app.add_option("--mesh-tolerance", options.mesh_tolerance,
+                 "How far matching points may lie apart, in edges (1e-3)")
+      ->type_name("X")
+      ->group(group);
   add_words(app, "--ignore-lines", options.ignore_lines, "Skip these lines of text files (repeatable)")
       ->type_name("REGEX")
       ->group(group);

@@ -81,13 +81,14 @@ std::uint32_t crc32c_of(Bytes data) {
   return ~crc;
 }
 
-std::optional<std::size_t> inflate_with(decltype(&libdeflate_zlib_decompress) inflate, Bytes input, std::span<std::byte> output) {
+std::optional<std::size_t> inflate_with(decltype(&libdeflate_zlib_decompress) inflate, Bytes input,
+                                        std::span<std::byte> output) {
   thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
       decoder(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!decoder) throw std::bad_alloc();
   std::size_t size = 0;
-  const libdeflate_result result = inflate(decoder.get(), input.data(), input.size(),
-                                                              output.data(), output.size(), &size);
+  const libdeflate_result result =
+      inflate(decoder.get(), input.data(), input.size(), output.data(), output.size(), &size);
   if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return std::nullopt;
   if (result != LIBDEFLATE_SUCCESS) fail("its gzip data is damaged or fails its checksum");
   return size;
@@ -95,14 +96,21 @@ std::optional<std::size_t> inflate_with(decltype(&libdeflate_zlib_decompress) in
 
 }  // namespace
 
-std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> output) { return inflate_with(libdeflate_zlib_decompress, input, output); }
+std::optional<std::size_t> decompress_zlib(Bytes input, std::span<std::byte> output) {
+  return inflate_with(libdeflate_zlib_decompress, input, output);
+}
 
-std::optional<std::size_t> decompress_gzip(Bytes input, std::span<std::byte> output) { return inflate_with(libdeflate_gzip_decompress, input, output); }
+std::optional<std::size_t> decompress_gzip(Bytes input, std::span<std::byte> output) {
+  return inflate_with(libdeflate_gzip_decompress, input, output);
+}
 
 std::optional<std::size_t> decompress_lz4(Bytes input, std::span<std::byte> output) {
-  const int size = input.size() > INT_MAX ? -1 : ASSAY_ON_DEMAND(LZ4, LZ4_decompress_safe)(
-      reinterpret_cast<const char*>(input.data()), reinterpret_cast<char*>(output.data()), static_cast<int>(input.size()),
-      static_cast<int>(std::min<std::size_t>(output.size(), INT_MAX)));
+  const int size = input.size() > INT_MAX
+                       ? -1
+                       : ASSAY_ON_DEMAND(LZ4, LZ4_decompress_safe)(
+                             reinterpret_cast<const char*>(input.data()),
+                             reinterpret_cast<char*>(output.data()), static_cast<int>(input.size()),
+                             static_cast<int>(std::min<std::size_t>(output.size(), INT_MAX)));
   if (size < 0) fail("its lz4 data is damaged");
   return size;
 }
@@ -128,6 +136,16 @@ std::optional<std::size_t> decompress_zstd(Bytes input, std::span<std::byte> out
   if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) return std::nullopt;
   if (ZSTD_isError(size) != 0) fail("its zstd data is damaged: {}", ZSTD_getErrorName(size));
   return size;
+}
+
+bool is_whole_zstd(Bytes input) {
+  return ZSTD_findFrameCompressedSize(input.data(), input.size()) == input.size();
+}
+
+bool is_whole_blosc(Bytes input) {
+  constexpr std::size_t kStoredSizeOffset = 12;
+  return input.size() >= BLOSC_MIN_HEADER_LENGTH &&
+         load<std::uint32_t>(input.data() + kStoredSizeOffset) == input.size();
 }
 
 std::optional<std::size_t> decompress_blosc(Bytes input, std::span<std::byte> output) {
@@ -203,7 +221,8 @@ std::string compress_zlib(Bytes input, int level) {
 Bytes verify_crc32c(Bytes input) {
   if (input.size() < 4) fail("it is too short to hold its crc32c checksum");
   const Bytes data = input.first(input.size() - 4);
-  if (crc32c_of(data) != load<std::uint32_t>(input.data() + data.size())) fail("its crc32c checksum does not match");
+  if (crc32c_of(data) != load<std::uint32_t>(input.data() + data.size()))
+    fail("its crc32c checksum does not match");
   return data;
 }
 

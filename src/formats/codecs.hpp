@@ -23,6 +23,10 @@ std::optional<std::size_t> decompress_zstd(Bytes input, std::span<std::byte> out
 std::optional<std::size_t> decompress_blosc(Bytes input, std::span<std::byte> output);
 std::optional<std::size_t> decompress_lzf(Bytes input, std::span<std::byte> output);
 
+/// Whether the input is just one complete frame, as far as its headers tell.
+[[nodiscard]] bool is_whole_zstd(Bytes input);
+[[nodiscard]] bool is_whole_blosc(Bytes input);
+
 [[nodiscard]] std::string compress_zlib(Bytes input, int level);
 
 /// Returns the data without the Fletcher-32 checksum that ends it. Throws if that does not match.

@@ -24,9 +24,12 @@ class MeshFieldSource final : public Source {
 };
 
 /// Null unless it is one, or a view of one.
-[[nodiscard]] inline const MeshFieldSource* mesh_field_of(Source& source) { return dynamic_cast<const MeshFieldSource*>(&source.underlying()); }
+[[nodiscard]] inline const MeshFieldSource* mesh_field_of(Source& source) {
+  return dynamic_cast<const MeshFieldSource*>(&source.underlying());
+}
 
 /// `root` has the attributes, and any children that do not depend on the numbering.
-[[nodiscard]] std::unique_ptr<Source> mesh_source(const std::shared_ptr<const mesh::Mesh>& mesh, double tolerance, TreeNode root = {});
+[[nodiscard]] std::unique_ptr<Source> mesh_source(const std::shared_ptr<const mesh::Mesh>& mesh,
+                                                  double tolerance, TreeNode root = {});
 
 }  // namespace assay

@@ -10,8 +10,6 @@
 #include "fingerprint/file.hpp"
 #include "formats/adios/adios.hpp"
 #include "formats/amrex/amrex.hpp"
-#include "formats/vtk/vtk.hpp"
-#include "formats/zarr/zarr.hpp"
 #include "formats/folder/folder.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/netcdf/netcdf.hpp"
@@ -20,6 +18,8 @@
 #include "formats/raw/raw.hpp"
 #include "formats/safetensors/safetensors.hpp"
 #include "formats/text/text.hpp"
+#include "formats/vtk/vtk.hpp"
+#include "formats/zarr/zarr.hpp"
 
 namespace assay {
 namespace {
@@ -35,7 +35,7 @@ constexpr std::array kFormats{Format{npy::recognises, npy::open},
                               Format{npz::recognises, npz::open},
                               Format{netcdf::recognises_classic, netcdf::open_classic},
                               Format{safetensors::recognises, safetensors::open},
-Format{vtk::recognises, vtk::open},
+                              Format{vtk::recognises, vtk::open},
                               Format{hdf5::recognises, netcdf::open_hdf5},
                               Format{adios::recognises, adios::open}};
 
@@ -49,8 +49,8 @@ struct FolderFormat {
 
 constexpr std::array kFolderFormats{
     FolderFormat{adios::recognises_folder, adios::open_folder, adios::is_data_of_a_file},
-FolderFormat{zarr::recognises, zarr::open, nullptr},
-FolderFormat{amrex::recognises, amrex::open, nullptr}};
+    FolderFormat{zarr::recognises, zarr::open, nullptr},
+    FolderFormat{amrex::recognises, amrex::open, nullptr}};
 
 const FolderFormat* folder_format_of(const std::string& path) {
   const auto* found = std::find_if(kFolderFormats.begin(), kFolderFormats.end(),

@@ -16,8 +16,8 @@ namespace assay {
 /// `Bytes`. Throws for a Git LFS or git-annex pointer.
 [[nodiscard]] std::unique_ptr<Source> open_path(const std::string& path);
 
-/// A VTK file as `Bytes`, or a Zarr store or plotfile as a `Folder`, as fingerprints of release 0.4 hold them.
-/// Null for any other path or kind.
+/// A VTK file as `Bytes`, or a Zarr store or plotfile as a `Folder`, as fingerprints of release 0.4 hold
+/// them. Null for any other path or kind.
 [[nodiscard]] std::unique_ptr<Source> open_plainly(const std::string& path, Source::Kind kind);
 
 /// The object at `path` below this one. Null if there is none, or only a dangling link.

@@ -15,8 +15,9 @@ class CellFitter {
   /// Equal for two cells that are the same, however they are rotated.
   [[nodiscard]] std::uint64_t key(std::size_t side, Index cell) const;
 
-  /// The place of each of the reference's nodes in the candidate's cell, valid until the next call. Null if the
-  /// cells differ. `partners` may give a candidate's point for each of the reference's, to save looking it up.
+  /// The place of each of the reference's nodes in the candidate's cell, valid until the next call. Null if
+  /// the cells differ. `partners` may give a candidate's point for each of the reference's, to save looking
+  /// it up.
   [[nodiscard]] const Rotation* fit(Index reference, Index candidate, std::span<const Index> partners = {});
 
  private:

@@ -21,7 +21,8 @@ struct Family {
 /// Each word lists corners, one digit each.
 std::vector<unsigned> corner_sets(std::string_view words) {
   std::vector<unsigned> sets(words.empty() ? 0 : 1);
-  for (const char digit : words) digit == ' ' ? sets.push_back(0) : static_cast<void>(sets.back() |= 1U << (digit - '0'));
+  for (const char digit : words)
+    digit == ' ' ? sets.push_back(0) : static_cast<void>(sets.back() |= 1U << (digit - '0'));
   return sets;
 }
 
@@ -30,22 +31,54 @@ const Family* family_of(std::uint8_t type) {
   static const Family triangle{2, {{1, 2, 0}}, corner_sets("01 12 20")};
   static const Family quad{2, {{1, 2, 3, 0}}, corner_sets("01 12 23 30")};
   static const Family tetrahedron{3, {{1, 2, 0, 3}, {0, 2, 3, 1}}, corner_sets("013 123 032 021")};
-  static const Family hexahedron{3, {{1, 2, 3, 0, 5, 6, 7, 4}, {3, 2, 6, 7, 0, 1, 5, 4}}, corner_sets("0154 1265 2376 0473 0321 4567")};
-  static const Family wedge{3, {{1, 2, 0, 4, 5, 3}, {3, 5, 4, 0, 2, 1}}, corner_sets("0143 1254 0352 021 345")};
+  static const Family hexahedron{
+      3, {{1, 2, 3, 0, 5, 6, 7, 4}, {3, 2, 6, 7, 0, 1, 5, 4}}, corner_sets("0154 1265 2376 0473 0321 4567")};
+  static const Family wedge{
+      3, {{1, 2, 0, 4, 5, 3}, {3, 5, 4, 0, 2, 1}}, corner_sets("0143 1254 0352 021 345")};
   static const Family pyramid{3, {{1, 2, 3, 0, 4}}, corner_sets("014 124 234 304 0321")};
-  static const Family pentagonal{3, {{1, 2, 3, 4, 0, 6, 7, 8, 9, 5}, {5, 9, 8, 7, 6, 0, 4, 3, 2, 1}},
+  static const Family pentagonal{3,
+                                 {{1, 2, 3, 4, 0, 6, 7, 8, 9, 5}, {5, 9, 8, 7, 6, 0, 4, 3, 2, 1}},
                                  corner_sets("0165 1276 2387 3498 4059 01234 56789")};
   // The corners 10 and 11 are the characters that follow 9.
-  static const Family hexagonal{3, {{1, 2, 3, 4, 5, 0, 7, 8, 9, 10, 11, 6}, {6, 11, 10, 9, 8, 7, 0, 5, 4, 3, 2, 1}},
-                                corner_sets("0176 1287 2398 34:9 45;: 506; 012345 6789:;")};
+  static const Family hexagonal{
+      3,
+      {{1, 2, 3, 4, 5, 0, 7, 8, 9, 10, 11, 6}, {6, 11, 10, 9, 8, 7, 0, 5, 4, 3, 2, 1}},
+      corner_sets("0176 1287 2398 34:9 45;: 506; 012345 6789:;")};
   switch (type) {
-    case kLine: case kLine3: case 35: case 68: case 75: return &line;
-    case kTriangle: case kTriangle6: case kTriangle7: case 69: case 76: return &triangle;
-    case kQuad: case kQuad8: case kQuad9: case 70: case 77: return &quad;
-    case kTetrahedron: case kTetrahedron10: case 71: case 78: return &tetrahedron;
-    case kHexahedron: case 25: case 29: case 72: case 79: case kExodusHexahedron20: case kExodusHexahedron27: return &hexahedron;
-    case kWedge: case 26: case 32: case 73: case 80: case kExodusWedge15: return &wedge;
-    case kPyramid: case kPyramid13: return &pyramid;
+    case kLine:
+    case kLine3:
+    case 35:
+    case 68:
+    case 75: return &line;
+    case kTriangle:
+    case kTriangle6:
+    case kTriangle7:
+    case 69:
+    case 76: return &triangle;
+    case kQuad:
+    case kQuad8:
+    case kQuad9:
+    case 70:
+    case 77: return &quad;
+    case kTetrahedron:
+    case kTetrahedron10:
+    case 71:
+    case 78: return &tetrahedron;
+    case kHexahedron:
+    case 25:
+    case 29:
+    case 72:
+    case 79:
+    case kExodusHexahedron20:
+    case kExodusHexahedron27: return &hexahedron;
+    case kWedge:
+    case 26:
+    case 32:
+    case 73:
+    case 80:
+    case kExodusWedge15: return &wedge;
+    case kPyramid:
+    case kPyramid13: return &pyramid;
     case 15: return &pentagonal;
     case 16: return &hexagonal;
     default: return nullptr;
@@ -59,13 +92,18 @@ std::string_view middles_of(std::uint8_t type) {
     case kTriangle7: return "01 12 20 012";
     case kQuad8: return "01 12 23 30";
     case kQuad9: return "01 12 23 30 0123";
-    case kTetrahedron10: case 71: case 78: return "01 12 20 03 13 23";
+    case kTetrahedron10:
+    case 71:
+    case 78: return "01 12 20 03 13 23";
     case 25: return "01 12 23 30 45 56 67 74 04 15 26 37";
     case 29: return "01 12 23 30 45 56 67 74 04 15 26 37 0374 1265 0154 2376 0123 4567 01234567";
     case kExodusHexahedron20: return "01 12 23 30 04 15 26 37 45 56 67 74";
-    case kExodusHexahedron27: return "01 12 23 30 04 15 26 37 45 56 67 74 01234567 0123 4567 0374 1265 0154 2376";
+    case kExodusHexahedron27:
+      return "01 12 23 30 04 15 26 37 45 56 67 74 01234567 0123 4567 0374 1265 0154 2376";
     case 26: return "01 12 20 34 45 53 03 14 25";
-    case 32: case 73: case 80: return "01 12 20 34 45 53 03 14 25 0143 1254 2035";
+    case 32:
+    case 73:
+    case 80: return "01 12 20 34 45 53 03 14 25 0143 1254 2035";
     case kExodusWedge15: return "01 12 20 03 14 25 34 45 53";
     case kPyramid13: return "01 12 23 30 04 14 24 34";
     default: return "";
@@ -90,7 +128,9 @@ void add_triangle_nodes(int order, Index inset, std::vector<Weights>& nodes) {
 
 std::vector<Weights> quad_nodes(Index order) {
   std::vector<Weights> nodes;
-  const auto add = [&](Index i, Index j) { nodes.push_back({(order - i) * (order - j), i * (order - j), i * j, (order - i) * j}); };
+  const auto add = [&](Index i, Index j) {
+    nodes.push_back({(order - i) * (order - j), i * (order - j), i * j, (order - i) * j});
+  };
   for (const auto& [i, j] : {std::pair(0U, 0U), {order, 0U}, {order, order}, {0U, order}}) add(i, j);
   for (Index edge = 0; edge < 4; ++edge) {
     const Index fixed = edge == 1 || edge == 2 ? order : 0;
@@ -117,13 +157,15 @@ std::vector<Weights> nodes_of_type(std::uint8_t type, const Family& family, std:
   }
   std::vector<unsigned> sets;
   while (sets.size() < family.corners()) sets.push_back(1U << sets.size());
-  for (const unsigned middle : corner_sets(count > family.corners() + 1 ? middles_of(type) : "")) sets.push_back(middle);
+  for (const unsigned middle : corner_sets(count > family.corners() + 1 ? middles_of(type) : ""))
+    sets.push_back(middle);
   if (family.dimension > 1 && count == family.corners() + 1) sets.push_back(~0U);
   for (const unsigned set : sets) {
     Weights& node = nodes.emplace_back();
     while (node.size() < family.corners()) node.push_back(set >> node.size() & 1);
   }
-  for (Index step = 1; family.dimension == 1 && nodes.size() < count; ++step) nodes.push_back({static_cast<Index>(count) - 1 - step, step});
+  for (Index step = 1; family.dimension == 1 && nodes.size() < count; ++step)
+    nodes.push_back({static_cast<Index>(count) - 1 - step, step});
   return nodes;
 }
 
@@ -160,7 +202,8 @@ std::uint8_t usual_type(std::uint8_t type, std::span<Index> nodes) {
 
 std::vector<Rotation> rotations_of(std::uint8_t type, std::size_t node_count) {
   const Family* family = family_of(type);
-  const std::vector<Weights> nodes = family != nullptr ? nodes_of_type(type, *family, node_count) : std::vector<Weights>();
+  const std::vector<Weights> nodes =
+      family != nullptr ? nodes_of_type(type, *family, node_count) : std::vector<Weights>();
   if (family == nullptr || nodes.size() != node_count) return {unrotated(node_count)};
   std::map<Weights, Index> places;
   for (const Weights& node : nodes) places.emplace(node, static_cast<Index>(places.size()));

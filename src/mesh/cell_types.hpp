@@ -44,8 +44,8 @@ enum CellType : std::uint8_t {
 /// Entry i is the place that node i has in the rotated cell.
 using Rotation = std::vector<Index>;
 
-/// Every rotation of a cell, with none first. A mirror image is no rotation, apart from a line's. There is only
-/// the first for a type whose nodes are not known, and for one with any number of corners.
+/// Every rotation of a cell, with none first. A mirror image is no rotation, apart from a line's. There is
+/// only the first for a type whose nodes are not known, and for one with any number of corners.
 [[nodiscard]] std::vector<Rotation> rotations_of(std::uint8_t type, std::size_t node_count);
 
 /// 0 for a type that is not known.

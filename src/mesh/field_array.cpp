@@ -34,7 +34,8 @@ void for_each_entry(const Field& field, Visit visit) {
   Index entry = 0;
   for (const FieldPart& part : field.parts) {
     const std::vector<std::uint64_t> listed = part.entities ? part.entities() : std::vector<std::uint64_t>();
-    for (std::uint64_t i = 0; i < part.count; ++i) visit(entry++, part.entities ? listed.at(i) : part.first + i);
+    for (std::uint64_t i = 0; i < part.count; ++i)
+      visit(entry++, part.entities ? listed.at(i) : part.first + i);
   }
 }
 
@@ -49,12 +50,16 @@ bool is_dense(const Field& field, std::uint64_t count) {
 PairedRows rows_of_entities(const std::shared_ptr<const Match>& match, const Fields& fields) {
   const bool on_points = fields[0]->on == On::Points;
   const Pairs& pairs = on_points ? match->points : match->cells;
-  const auto count_in = [&](std::size_t side) { return on_points ? match->meshes.at(side)->points.size() : match->meshes.at(side)->cell_count(); };
+  const auto count_in = [&](std::size_t side) {
+    return on_points ? match->meshes.at(side)->points.size() : match->meshes.at(side)->cell_count();
+  };
   if (is_dense(*fields[0], count_in(0)) && is_dense(*fields[1], count_in(1)))
     return {{Rows(match, &pairs.front()), Rows(match, &pairs.back())}, Rows(match, &pairs.front())};
-  std::array<std::vector<Index>, 2> entry_of{std::vector(count_in(0), kNone), std::vector(count_in(1), kNone)};
+  std::array<std::vector<Index>, 2> entry_of{std::vector(count_in(0), kNone),
+                                             std::vector(count_in(1), kNone)};
   for (std::size_t side = 0; side < 2; ++side)
-    for_each_entry(*fields.at(side), [&](Index entry, std::uint64_t entity) { entry_of.at(side).at(entity) = entry; });
+    for_each_entry(*fields.at(side),
+                   [&](Index entry, std::uint64_t entity) { entry_of.at(side).at(entity) = entry; });
   Pairs entries;
   std::vector<Index> entities;
   for (std::size_t i = 0; i < pairs[0].size(); ++i) {
@@ -110,7 +115,8 @@ Location FieldArray::locate(Shape index) const try {
   const std::shared_ptr<const Geometry> geometry = mesh.geometry();
   const std::size_t first_axis = places_.has_steps ? 1 : 0;
   std::uint64_t row = 0;
-  for (std::size_t axis = first_axis; axis < first_axis + places_.row_axes; ++axis) row = row * info().shape[axis] + index[axis];
+  for (std::size_t axis = first_axis; axis < first_axis + places_.row_axes; ++axis)
+    row = row * info().shape[axis] + index[axis];
   Location location{index};
   const Index entity = places_.entity(row);
   if (places_.entities) location.index[first_axis] = entity;
@@ -118,16 +124,23 @@ Location FieldArray::locate(Shape index) const try {
   const Point position = places_.position(*geometry, row);
   for (std::size_t axis = 0; axis < position.size(); ++axis) {
     const auto shown = static_cast<float>(position.at(axis));
-    location.labels.push_back(label(std::string(1, "xyz"[axis]), number_type(kF32), {reinterpret_cast<const char*>(&shown), sizeof shown}));
+    location.labels.push_back(label(std::string(1, "xyz"[axis]), number_type(kF32),
+                                    {reinterpret_cast<const char*>(&shown), sizeof shown}));
   }
   const bool on_points = places_.on == On::Points;
   if (!geometry->blocks.empty()) {
-    const auto node = static_cast<Index>(on_points ? std::ranges::find(geometry->nodes, entity) - geometry->nodes.begin() : 0);
-    const auto cell = on_points ? static_cast<Index>(std::ranges::upper_bound(geometry->starts, node) - geometry->starts.begin() - 1) : entity;
-    if (cell < geometry->cell_count()) location.labels.push_back(label("block", geometry->block_names[geometry->blocks[cell]]));
+    const auto node = static_cast<Index>(
+        on_points ? std::ranges::find(geometry->nodes, entity) - geometry->nodes.begin() : 0);
+    const auto cell = on_points ? static_cast<Index>(std::ranges::upper_bound(geometry->starts, node) -
+                                                     geometry->starts.begin() - 1)
+                                : entity;
+    if (cell < geometry->cell_count())
+      location.labels.push_back(label("block", geometry->block_names[geometry->blocks[cell]]));
   }
   if (geometry->pieces.size() > 1)
-    location.labels.push_back(label("piece", mesh.piece_names.at(on_points ? geometry->piece_of_point(entity) : geometry->piece_of_cell(entity))));
+    location.labels.push_back(label(
+        "piece",
+        mesh.piece_names.at(on_points ? geometry->piece_of_point(entity) : geometry->piece_of_cell(entity))));
   return location;
 } catch (const Error&) {
   return {std::move(index)};  // In stored order, a field is compared even if its mesh is broken.
@@ -135,7 +148,8 @@ Location FieldArray::locate(Shape index) const try {
 
 ArrayPtr stored_values(const Mesh& mesh, const Field& field) {
   check(mesh, field);
-  return field.on == On::Copies && field.parts.size() == 1 ? field.parts[0].open() : gathered_field(field, nullptr, "");
+  return field.on == On::Copies && field.parts.size() == 1 ? field.parts[0].open()
+                                                           : gathered_field(field, nullptr, "");
 }
 
 std::array<ArrayPtr, 2> paired_values(const std::shared_ptr<const Matching>& matching, const Fields& fields) {
@@ -148,17 +162,24 @@ std::array<ArrayPtr, 2> paired_values(const std::shared_ptr<const Matching>& mat
   PairedRows rows;
   for (std::size_t side = 0; on == On::Copies && side < 2; ++side) {
     std::vector<Index> entries;
-    while (entries.size() < copies) entries.push_back(static_cast<Index>(entries.size() % fields.at(side)->parts.size()));
+    while (entries.size() < copies)
+      entries.push_back(static_cast<Index>(entries.size() % fields.at(side)->parts.size()));
     rows.entries.at(side) = shared(std::move(entries));
   }
-  if (on != On::Copies) rows = on == On::Sides ? rows_of_sides(*matching->match(), fields) : rows_of_entities(matching->match(), fields);
+  if (on != On::Copies)
+    rows = on == On::Sides ? rows_of_sides(*matching->match(), fields)
+                           : rows_of_entities(matching->match(), fields);
   std::array<ArrayPtr, 2> arrays;
   for (std::size_t side = 0; side < 2; ++side) {
     const Field& field = *fields.at(side);
-    arrays.at(side) = gathered_field(field, rows.entries.at(side), !field.parts.empty() && field.parts[0].entities ? "not in the set" : "no value");
+    arrays.at(side) =
+        gathered_field(field, rows.entries.at(side),
+                       !field.parts.empty() && field.parts[0].entities ? "not in the set" : "no value");
   }
   if (on != On::Copies)
-    arrays[0] = std::make_shared<FieldArray>(arrays[0], Places{matching, on == On::Points ? on : On::Cells, rows.entities, 1, fields[0]->steps.has_value()});
+    arrays[0] = std::make_shared<FieldArray>(
+        arrays[0],
+        Places{matching, on == On::Points ? on : On::Cells, rows.entities, 1, fields[0]->steps.has_value()});
   return arrays;
 }
 

@@ -21,7 +21,9 @@ struct Places {
   std::size_t row_axes = 1;
   bool has_steps = false;
 
-  [[nodiscard]] Index entity(std::uint64_t row) const { return entities ? (*entities)[row] : static_cast<Index>(row); }
+  [[nodiscard]] Index entity(std::uint64_t row) const {
+    return entities ? (*entities)[row] : static_cast<Index>(row);
+  }
   [[nodiscard]] Point position(const Geometry& mesh, std::uint64_t row) const;
 };
 
@@ -42,6 +44,7 @@ class FieldArray final : public ForwardingArray {
 
 /// Two fields with a row for each pair of points, cells or sides that either has a value for. Where only one
 /// has, the other's is a hole. Unless they are copies, the meshes must match.
-[[nodiscard]] std::array<ArrayPtr, 2> paired_values(const std::shared_ptr<const Matching>& matching, const std::array<const Field*, 2>& fields);
+[[nodiscard]] std::array<ArrayPtr, 2> paired_values(const std::shared_ptr<const Matching>& matching,
+                                                    const std::array<const Field*, 2>& fields);
 
 }  // namespace assay::mesh

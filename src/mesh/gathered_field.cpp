@@ -7,6 +7,8 @@
 namespace assay::mesh {
 namespace {
 
+/// Values are fetched so many rows before they are needed.
+constexpr std::uint64_t kRowsAhead = 32;
 constexpr std::uint64_t kLoadBytes = 1 << 20;
 
 std::uint64_t entries_in(const Field& field) {
@@ -32,10 +34,13 @@ class GatheredField : public Array {
  public:
   GatheredField(Field field, Rows rows, const std::string& hole_name)
       : Array(info_for(field, rows, hole_name)), field_(std::move(field)), rows_(std::move(rows)) {
-    for (FieldPart& part : field_.is_opened_at_once ? std::span(field_.parts) : std::span<FieldPart>()) part.open = [array = part.open()] { return array; };
+    for (FieldPart& part : field_.is_opened_at_once ? std::span(field_.parts) : std::span<FieldPart>())
+      part.open = [array = part.open()] { return array; };
   }
 
-  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override { return std::make_unique<RowReader>(*this); }
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override {
+    return std::make_unique<RowReader>(*this);
+  }
 
  private:
   class RowReader : public Reader {
@@ -47,15 +52,22 @@ class GatheredField : public Array {
       const std::size_t size = field_.type.size;
       const std::size_t result_size = array_.info().type.size;
       const std::size_t row_bytes = byte_count(field_.components, size);
-      const auto components_of = [&](const Shape& all) { return Shape(all.begin() + static_cast<std::ptrdiff_t>(axis) + 1, all.end()); };
+      const auto components_of = [&](const Shape& all) {
+        return Shape(all.begin() + static_cast<std::ptrdiff_t>(axis) + 1, all.end());
+      };
       const Box wanted{components_of(box.start), components_of(box.extent)};
       std::vector<std::size_t> offsets(element_count(wanted.extent));
-      for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = flat_index_within(wanted, i, field_.components) * size;
+      for (std::size_t i = 0; i < offsets.size(); ++i)
+        offsets[i] = flat_index_within(wanted, i, field_.components) * size;
       std::byte* out = dense_.reserve(byte_count(box.extent, result_size));
-      for (std::uint64_t step = axis == 0 ? 0 : box.start[0]; step < (axis == 0 ? 1 : end_of(box, 0)); ++step) {
+      for (std::uint64_t step = axis == 0 ? 0 : box.start[0]; step < (axis == 0 ? 1 : end_of(box, 0));
+           ++step) {
         if (!values_ || step != step_) values_ = array_.values_at(step_ = step);
         for (std::uint64_t row = box.start[axis]; row < end_of(box, axis); ++row) {
           const std::uint64_t entry = array_.rows_ ? (*array_.rows_)[row] : row;
+          if (const Rows& rows = array_.rows_;
+              rows && row + kRowsAhead < rows->size() && (*rows)[row + kRowsAhead] != kNone)
+            __builtin_prefetch(values_->data() + (*rows)[row + kRowsAhead] * row_bytes);
           for (const std::size_t offset : offsets) {
             if (entry == kNone) {
               std::memset(out, 0, size);
@@ -87,19 +99,23 @@ class GatheredField : public Array {
     if (std::shared_ptr<const Buffer> known = loaded_[step].lock()) return known;
     const auto values = std::make_shared<Buffer>();
     const std::size_t size = field_.type.size;
-    std::byte* out = values->reserve(byte_count({entries_in(field_)}, byte_count(field_.components, size)) + 1);
+    std::byte* out =
+        values->reserve(byte_count({entries_in(field_)}, byte_count(field_.components, size)) + 1);
     for (const FieldPart& part : field_.parts) {
       if (part.count == 0) continue;
       const ArrayPtr stored = part.open();
       Box region = whole(stored->info().shape);
       if (field_.steps) std::tie(region.start.at(0), region.extent.at(0)) = std::pair(step, 1);
-      if (element_count(region.extent) != part.count * element_count(field_.components) || stored->info().type.size != size)
-        fail("a part of it has {} values, where the mesh needs {}", element_count(region.extent), part.count * element_count(field_.components));
+      if (element_count(region.extent) != part.count * element_count(field_.components) ||
+          stored->info().type.size != size)
+        fail("a part of it has {} values, where the mesh needs {}", element_count(region.extent),
+             part.count * element_count(field_.components));
       const std::unique_ptr<Reader> reader = stored->reader(0);
       const Grid slices = slices_of(region, size, kLoadBytes);
       for (std::uint64_t i = 0; i < slices.size(); ++i) {
         const std::size_t count = element_count(slices[i].extent);
-        copy_numbers(count, size, stored->info().type.big_endian != field_.type.big_endian, reader->read(slices[i]), size, out, size);
+        copy_numbers(count, size, stored->info().type.big_endian != field_.type.big_endian,
+                     reader->read(slices[i]), size, out, size);
         out += count * size;
       }
     }

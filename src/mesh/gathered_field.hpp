@@ -6,8 +6,8 @@
 
 namespace assay::mesh {
 
-/// Row i has the value `rows[i]` of the field's parts, laid end to end. A row of `kNone` is a hole, which reports
-/// call `hole_name`.
+/// Row i has the value `rows[i]` of the field's parts, laid end to end. A row of `kNone` is a hole, which
+/// reports call `hole_name`.
 [[nodiscard]] ArrayPtr gathered_field(const Field& field, Rows rows, const std::string& hole_name);
 
 }  // namespace assay::mesh

@@ -41,7 +41,8 @@ void for_each_integer(const Array& array, Visit visit) {
   for_each_slice(array, [&](const Decoder& decoder, std::size_t count) {
     const std::byte* data = decoder.numbers().data;
     const auto visit_all = [&]<class Integer>(Integer) {
-      for (std::size_t i = 0; i < count; ++i) visit(static_cast<std::int64_t>(load<Integer>(data + i * sizeof(Integer))));
+      for (std::size_t i = 0; i < count; ++i)
+        visit(static_cast<std::int64_t>(load<Integer>(data + i * sizeof(Integer))));
     };
     if (!format.is_float() && format.size == sizeof(std::int64_t)) return visit_all(std::int64_t{});
     if (format == integer_format(true, sizeof(std::int32_t))) return visit_all(std::int32_t{});
@@ -62,7 +63,8 @@ Index piece_at(const std::vector<Geometry::Piece>& pieces, Index index, Member f
 /// Room grows by a factor, so that many pieces do not copy it many times.
 template <class T>
 void make_room(std::vector<T>& values, std::size_t more) {
-  if (values.size() + more > values.capacity()) values.reserve(values.size() + std::max(more, values.size() / 2));
+  if (values.size() + more > values.capacity())
+    values.reserve(values.size() + std::max(more, values.size() / 2));
 }
 
 }  // namespace
@@ -83,7 +85,8 @@ Point Geometry::centre_of(Index cell) const {
 
 void Geometry::add_piece(const Array& coordinates) {
   const Shape& shape = coordinates.info().shape;
-  if (shape.size() != 2 || shape[1] < 1 || shape[1] > 3) fail("its points must have from one to three coordinates");
+  if (shape.size() != 2 || shape[1] < 1 || shape[1] > 3)
+    fail("its points must have from one to three coordinates");
   check_count(points.size() + shape[0], "points");
   pieces.push_back({static_cast<Index>(points.size()), cell_count()});
   make_room(points, shape[0]);
@@ -95,7 +98,8 @@ void Geometry::add_piece(const Array& coordinates) {
       // Adding 0 makes -0 the same position as 0.
       for (std::size_t axis = 0; axis < shape[1]; ++axis) point[axis] = values[i + axis] + 0.0;
       if (!std::isfinite(point[0] + point[1] + point[2]))
-        fail("point {} lies at {}, so it cannot be matched", points.size() - 1 - pieces.back().first_point, position_text(point));
+        fail("point {} lies at {}, so it cannot be matched", points.size() - 1 - pieces.back().first_point,
+             position_text(point));
     }
   });
 }
@@ -110,7 +114,14 @@ Index Geometry::point_of_piece(std::int64_t point) const {
 void Geometry::add_nodes(const Array& connectivity, std::int64_t base) {
   check_count(nodes.size() + connectivity.info().count(), "nodes in its cells");
   make_room(nodes, connectivity.info().count());
-  for_each_integer(connectivity, [&](std::int64_t node) { nodes.push_back(point_of_piece(node < base ? -1 : node - base)); });
+  nodes.resize(nodes.size() + connectivity.info().count());
+  Index* next = nodes.data() + nodes.size() - connectivity.info().count();
+  const Index first = pieces.back().first_point;
+  const std::uint64_t count = points.size() - first;
+  for_each_integer(connectivity, [&](std::int64_t node) {
+    const std::int64_t own = node < base ? -1 : node - base;
+    *next++ = static_cast<std::uint64_t>(own) < count ? first + static_cast<Index>(own) : point_of_piece(own);
+  });
 }
 
 void Geometry::add_cell(std::uint8_t type, std::uint64_t node_count) {
@@ -128,6 +139,8 @@ std::vector<std::int64_t> integers_of(const Array& array) {
   return integers;
 }
 
-std::string position_text(const Point& point) { return fmt::format("({:.9g}, {:.9g}, {:.9g})", point[0], point[1], point[2]); }
+std::string position_text(const Point& point) {
+  return fmt::format("({:.9g}, {:.9g}, {:.9g})", point[0], point[1], point[2]);
+}
 
 }  // namespace assay::mesh

@@ -48,7 +48,9 @@ struct Geometry {
   bool operator==(const Geometry&) const = default;
 
   [[nodiscard]] Index cell_count() const { return static_cast<Index>(types.size()); }
-  [[nodiscard]] std::span<const Index> nodes_of(Index cell) const { return {nodes.data() + starts[cell], starts[cell + 1] - starts[cell]}; }
+  [[nodiscard]] std::span<const Index> nodes_of(Index cell) const {
+    return {nodes.data() + starts[cell], starts[cell + 1] - starts[cell]};
+  }
   [[nodiscard]] bool is_live(Index cell) const { return is_ghost.empty() || !is_ghost[cell]; }
   [[nodiscard]] Index piece_of_point(Index point) const;
   [[nodiscard]] Index piece_of_cell(Index cell) const;

@@ -1,6 +1,7 @@
 #include "mesh/mesh.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "core/fail.hpp"
 
@@ -37,7 +38,12 @@ void Matching::reuse(const Matching& earlier) {
 
 std::shared_ptr<const Match> Matching::match() const {
   const std::scoped_lock lock(mutex_);
-  if (!match_) match_ = std::make_shared<const Match>(match_meshes({meshes_[0]->geometry(), meshes_[1]->geometry()}, tolerance_));
+  if (match_) return match_;
+  const bool needs_this_thread = std::ranges::any_of(
+      meshes_[1]->fields, [](const auto& field) { return field.second.is_opened_at_once; });
+  auto candidate = std::async(needs_this_thread ? std::launch::deferred : std::launch::async,
+                              [&] { return meshes_[1]->geometry(); });
+  match_ = std::make_shared<const Match>(match_meshes({meshes_[0]->geometry(), candidate.get()}, tolerance_));
   return match_;
 }
 

@@ -46,7 +46,8 @@ std::pair<Index, double> spread_of(const Range& range, Position position) {
     }
   }
   const Point sizes{high[0] - low[0], high[1] - low[1], high[2] - low[2]};
-  return {static_cast<Index>(std::ranges::max_element(sizes) - sizes.begin()), std::sqrt(squared_distance(low, high))};
+  return {static_cast<Index>(std::ranges::max_element(sizes) - sizes.begin()),
+          std::sqrt(squared_distance(low, high))};
 }
 
 /// Makes a k-d tree in place.
@@ -54,7 +55,8 @@ void build_tree(std::span<Site> sites) {
   if (sites.size() <= kLeafSites) return;
   const std::size_t middle = sites.size() / 2;
   const Index axis = spread_of(sites, &Site::position).first;
-  std::ranges::nth_element(sites, sites.begin() + static_cast<std::ptrdiff_t>(middle), {}, [axis](const Site& site) { return site.position[axis]; });
+  std::ranges::nth_element(sites, sites.begin() + static_cast<std::ptrdiff_t>(middle), {},
+                           [axis](const Site& site) { return site.position[axis]; });
   sites[middle].axis = axis;
   build_tree(sites.first(middle));
   build_tree(sites.subspan(middle + 1));
@@ -94,11 +96,15 @@ std::vector<double> shortest_edges(const Geometry& mesh) {
 
 Sites exact_sites(const Geometries& meshes) {
   const std::size_t first_count = meshes[0]->points.size();
-  const auto point_at = [&](Index site) -> const Point& { return site < first_count ? meshes[0]->points[site] : meshes[1]->points[site - first_count]; };
+  const auto point_at = [&](Index site) -> const Point& {
+    return site < first_count ? meshes[0]->points[site] : meshes[1]->points[site - first_count];
+  };
   // A slot has half of the hash above its site, so that few other points need to be looked at.
   const std::size_t size = (first_count + meshes[1]->points.size()) / 4 * 5 + 8;
   std::vector<std::uint64_t> slots(size, UINT64_MAX);
-  const auto slot_of = [size](std::uint64_t hash) { return static_cast<std::size_t>((hash & UINT32_MAX) * size >> 32); };
+  const auto slot_of = [size](std::uint64_t hash) {
+    return static_cast<std::size_t>((hash & UINT32_MAX) * size >> 32);
+  };
   Sites sites;
   for (std::size_t side = 0; side < 2; ++side) {
     const std::vector<Point>& points = meshes.at(side)->points;
@@ -111,7 +117,8 @@ Sites exact_sites(const Geometries& meshes) {
       }
       const std::uint64_t hash = hash_of(points[i]);
       std::size_t slot = slot_of(hash);
-      while (slots[slot] != UINT64_MAX && ((slots[slot] ^ hash) >> 32 != 0 || point_at(static_cast<Index>(slots[slot])) != points[i]))
+      while (slots[slot] != UINT64_MAX &&
+             ((slots[slot] ^ hash) >> 32 != 0 || point_at(static_cast<Index>(slots[slot])) != points[i]))
         slot = slot + 1 == size ? 0 : slot + 1;
       if (slots[slot] == UINT64_MAX) slots[slot] = hash >> 32 << 32 | (i + side * first_count);
       sites.at(side).push_back(static_cast<Index>(slots[slot]));
@@ -127,7 +134,9 @@ void join_near_sites(const Geometries& meshes, double tolerance, Sites& sites) {
   for (std::size_t side = 0; side < 2; ++side) {
     const std::vector<Point>& points = meshes.at(side)->points;
     const std::vector<double> shortest = shortest_edges(*meshes.at(side));
-    if (!points.empty()) lone_edge = std::min(lone_edge, spread_of(points, std::identity()).second / std::sqrt(static_cast<double>(points.size())));
+    if (!points.empty())
+      lone_edge = std::min(lone_edge, spread_of(points, std::identity()).second /
+                                          std::sqrt(static_cast<double>(points.size())));
     for (std::size_t i = 0; i < points.size(); ++i) {
       Index& place = roots[sites.at(side)[i]];
       if (place == kNone) {
@@ -137,7 +146,8 @@ void join_near_sites(const Geometries& meshes, double tolerance, Sites& sites) {
       tree[place].radius = std::min(tree[place].radius, shortest[i]);
     }
   }
-  for (Site& site : tree) site.radius = tolerance * (std::isinf(site.radius) ? lone_edge : std::sqrt(site.radius));
+  for (Site& site : tree)
+    site.radius = tolerance * (std::isinf(site.radius) ? lone_edge : std::sqrt(site.radius));
   build_tree(tree);
 
   std::iota(roots.begin(), roots.end(), 0);

@@ -75,6 +75,17 @@ void scope_begin(const CheckName& name) noexcept {
   });
 }
 
+std::string linked_scope_begin(const CheckName& name, const ScopeLinks& links) noexcept {
+  std::string path;
+  enter([&](Lifecycle* run) {
+    Session* session = run != nullptr ? run->session() : nullptr;
+    if (session == nullptr) return;
+    session->scope_begin(name, links);
+    path = session->current_scope();
+  });
+  return path;
+}
+
 void scope_end() noexcept {
   enter([](Lifecycle* run) {
     if (Session* session = run != nullptr ? run->session() : nullptr) session->scope_end();

@@ -9,6 +9,8 @@
 // time, and nothing here throws.
 namespace assay::capture {
 
+struct ScopeLinks;
+
 /// `make_call` runs only if checks are on, and may throw.
 void check(const CheckName& name, const std::function<Call()>& make_call) noexcept;
 
@@ -16,6 +18,8 @@ void check(const CheckName& name, const std::function<Call()>& make_call) noexce
 [[nodiscard]] int step(std::int64_t number) noexcept;
 
 void scope_begin(const CheckName& name) noexcept;
+/// Returns the path of the call, for the links of later ones.
+[[nodiscard]] std::string linked_scope_begin(const CheckName& name, const ScopeLinks& links) noexcept;
 void scope_end() noexcept;
 /// Whether inputs and outputs may be written in this run.
 [[nodiscard]] bool overwrites() noexcept;

@@ -77,6 +77,7 @@ void Session::check(const CheckName& name, const std::function<Call()>& make_cal
                    {step_, scopes_.current(), call ? call->role : CheckRole::Check, std::string(name.text())},
                    call && call->is_whole, error),
                .source = {name.file() != nullptr ? name.file() : "", name.line()}};
+  own.caller = scopes_.caller();
   std::optional<Policy> policy;
   std::optional<LocalBlock> block;
   noting_error([&] {
@@ -146,12 +147,15 @@ void Session::tell_if_first_failure(const Metadata& array) {
 }
 
 Report Session::last_check() {
-  Report report{.reference = report_.reference, .errors = report_.errors};
+  Report report{.reference = report_.reference,
+                .errors = report_.errors,
+                .seconds = std::chrono::duration<double>(time_used_).count()};
   if (failed_ || last_position >= checks_.size()) {
     report.errors.emplace_back("the array was not compared");
   } else if (const Metadata& array = checks_[last_position];
              verifier_ && array.use == Metadata::Use::Checked) {
     report.arrays.push_back(verifier_->entry_so_far(array, scopes_.calls()));
+    report.bytes_compared = report.arrays[0].compared * array.info.type.size;
   } else if (!array.error.empty()) {
     report.errors.push_back(array.error);
   }

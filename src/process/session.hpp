@@ -22,7 +22,8 @@ class Session {
 
   /// These involve no other rank. What goes wrong, in `make_call` too, is kept for the end of the step.
   void check(const CheckName& name, const std::function<Call()>& make_call);
-  void scope_begin(const CheckName& name) { scopes_.begin(name); }
+  void scope_begin(const CheckName& name, const ScopeLinks& links = {}) { scopes_.begin(name, links); }
+  [[nodiscard]] const std::string& current_scope() const { return scopes_.current(); }
   void scope_end() { scopes_.end(); }
   /// What this rank knows so far of the array that the calling thread checked last.
   [[nodiscard]] Report last_check();

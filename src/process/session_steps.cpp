@@ -188,9 +188,9 @@ bool Session::replay_next(std::string_view scope) {
     on_root([&] { listener_.on_step_end(); });
     stop_if_asked();
     has_call = !stopped_ && replay_->next(path);
-    scopes_.expect_call(has_call ? replay_->current().value().path : "");
-    if (has_call)
-      begin_step(replay_->current().value().step->number, std::exchange(replayed_scope_, path) != path);
+    const Replay::Call call = has_call ? replay_->current().value() : Replay::Call();
+    scopes_.expect_call(call.path, call.step);
+    if (has_call) begin_step(call.step->number, std::exchange(replayed_scope_, path) != path);
   });
   return has_call && !failed_;
 }

@@ -87,7 +87,9 @@ Raster shrunk(const Raster& raster, const std::vector<std::size_t>& shown) {
 }  // namespace
 
 std::vector<std::string> error_map(const ArrayReport& entry, bool colour) {
-  if (!entry.pictures || !entry.pictures->positions.empty() || element_count(entry.pictures->overview.box.extent) < kLeastElements) return {};
+  if (!entry.pictures || !entry.pictures->positions.empty() ||
+      element_count(entry.pictures->overview.box.extent) < kLeastElements)
+    return {};
   const Shape& shape = entry.pictures->overview.box.extent;
   const std::vector<std::size_t> shown = axes_to_show(shape);
   const Raster map = shrunk(entry.pictures->overview, shown);

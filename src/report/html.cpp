@@ -120,9 +120,9 @@ void HtmlRenderer::finish(std::ostream& out, const Report& report) {
       << escaped(text.str()) << "</pre>\n</main>\n<script type=\"application/json\" id=\"data\">\n";
   data_.write(out, report);
   out << "\n</script>\n<script>\n\"use strict\";\n";
-  for (const char* part : {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_positions, assay_page_raster,
-                           assay_page_maps, assay_page_views, assay_page_charts, assay_page_failure,
-                           assay_page_table, assay_page_grid, assay_page_main})
+  for (const char* part : {assay_page_dom, assay_page_colours, assay_page_plots, assay_page_positions,
+                           assay_page_raster, assay_page_maps, assay_page_views, assay_page_charts,
+                           assay_page_failure, assay_page_table, assay_page_grid, assay_page_main})
     out << part;
   out << "</script>\n</body>\n</html>\n";
 }

@@ -16,7 +16,8 @@ constexpr std::size_t kFailedNameBytes = 120;
 
 /// The lowest bit says that the kernel ran, and one for each kind of failure follows.
 std::uint8_t cell_bits(const ArrayReport& entry) {
-  return static_cast<std::uint8_t>(entry.verdict == Verdict::Same ? 1 : 1 | 2 << static_cast<int>(failure_kind(entry)));
+  return static_cast<std::uint8_t>(
+      entry.verdict == Verdict::Same ? 1 : 1 | 2 << static_cast<int>(failure_kind(entry)));
 }
 
 nlohmann::json step_json(std::optional<std::int64_t> step) {

@@ -56,9 +56,12 @@ Json worst_json(const ArrayReport& entry, const Worst& worst) {
           {"rel", size(worst.rel_error)}};
 }
 
-/// Each is x, y, z and the error, which is null if it has no size. About `most` are kept, the worst among them.
+/// Each is x, y, z and the error, which is null if it has no size. About `most` are kept, the worst among
+/// them.
 Json positions_json(const std::vector<PlottedPosition>& positions, std::uint64_t most) {
-  const auto rounded = [](double value, int digits) { return std::isfinite(value) ? Json::parse(fmt::format("{:.{}g}", value, digits)) : Json(); };
+  const auto rounded = [](double value, int digits) {
+    return std::isfinite(value) ? Json::parse(fmt::format("{:.{}g}", value, digits)) : Json();
+  };
   const auto fails = [](const PlottedPosition& plotted) { return plotted.error > 0; };
   const auto failing = static_cast<std::uint64_t>(std::ranges::count_if(positions, fails));
   const auto worst = std::ranges::max_element(positions, {}, &PlottedPosition::error);

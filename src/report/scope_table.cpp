@@ -111,6 +111,7 @@ void ScopeTable::add(const ArrayReport& entry) {
   if (origin.scope.empty()) return;
   if (origin.step != step_ || origin.scope != call_.path) enter_call(origin);
 
+  if (!origin.caller.empty()) note_caller(entry, origin);
   ScopeRow& row = rows_[call_.row];
   row.has_checks = true;
   if (row.report.source_file.empty()) {
@@ -161,6 +162,15 @@ void ScopeTable::enter_call(const Origin& origin) {
   previous_row_ = last_run_row_;
   unwritten_input_.clear();
   input_with_wrong_ghosts_.clear();
+}
+
+void ScopeTable::note_caller(const ArrayReport& entry, const Origin& origin) {
+  const auto [position, is_new] = row_by_name_.try_emplace(origin.caller, rows_.size());
+  if (is_new) rows_.push_back({.report = {.name = position->first}});
+  ScopeRow& caller = rows_[position->second];
+  if (rows_[call_.row].depth == 0) rows_[call_.row].depth = caller.depth + 1;
+  caller.gives_wrong_input |= entry.verdict != Verdict::Same && failure_kind(entry) == FailureKind::Input &&
+                              !is_rounding_alone(entry);
 }
 
 void ScopeTable::add_failure(const ArrayReport& entry, const Origin& origin, std::uint64_t number) {

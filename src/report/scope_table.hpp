@@ -59,6 +59,10 @@ struct ScopeRow {
   bool has_nonfinite = false;
   /// Whether the largest error is a fingerprint's estimate of the relative L2 error.
   bool is_estimated = false;
+  /// Whether its own code has given a wrong input to a scope that it calls.
+  bool gives_wrong_input = false;
+  /// How many callers lie above it, as far as they are known.
+  std::size_t depth = 0;
   /// At most one of each kind, in the order that they came.
   std::vector<ScopeFailure> first_failures;
 
@@ -98,6 +102,7 @@ class ScopeTable {
 
   [[nodiscard]] Call count_call(std::string_view path);
   void enter_call(const Origin& origin);
+  void note_caller(const ArrayReport& entry, const Origin& origin);
   void add_failure(const ArrayReport& entry, const Origin& origin, std::uint64_t number);
   void note_checked(const Origin& origin);
 

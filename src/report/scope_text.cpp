@@ -46,7 +46,7 @@ class ScopeRowFormatter {
     const std::string text =
         columns(name_of_row(row), with_commas(scope.calls), passed ? "-" : with_commas(scope.failed_calls),
                 first_step, largest_error_text(row));
-    if (passed) return label(row) + text + '\n';
+    if (passed) return label(row) + text + (is_faulty(row, mode_) ? "  what it passes on\n" : "\n");
     // Room is left for the label, the words around the names, and a count of the rest.
     const std::size_t room = kScreenColumns - std::min(kScreenColumns, text.size() + 32);
     return label(row) + text + "  " + failed_arrays_text(row, style_.verbose ? SIZE_MAX : room) + '\n';
@@ -66,6 +66,8 @@ class ScopeRowFormatter {
   /// A kernel that was only given wrong inputs is not marked as one that fails.
   [[nodiscard]] std::string label(const ScopeRow& row) const {
     const Verdict verdict = row.report.verdict;
+    if (is_faulty(row, mode_) && row.gives_wrong_input)
+      return coloured("FAIL ", Verdict::Different, style_) + ' ';
     if (!row.has_checks) return "      ";
     if (row.first_failures.size() == 1 && row.first_failures[0].kind == FailureKind::Input &&
         isolates_kernels(mode_))
@@ -131,7 +133,9 @@ std::string wrapped_to_screen(std::string_view text) {
 std::string scope_table_text(const ScopeTable& table, std::optional<RunMode> mode, const TextStyle& style,
                              std::size_t max_lines) {
   const ScopeRowFormatter formatter(table, mode, style);
-  const auto fails = [](const ScopeRow& row) { return row.report.verdict != Verdict::Same; };
+  const auto fails = [&](const ScopeRow& row) {
+    return row.report.verdict != Verdict::Same || is_faulty(row, mode);
+  };
   std::span<const ScopeRow> rows = table.rows();
   std::size_t excess = style.verbose ? 0 : rows.size() + 1 - std::min(rows.size() + 1, max_lines);
   std::string text = formatter.heading();

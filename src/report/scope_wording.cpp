@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "report/wording.hpp"
 
@@ -35,6 +37,10 @@ std::string name_and_source(const ScopeReport& scope) {
                      scope.source_line);
 }
 
+std::string caller_of(const ScopeFailure& failure) {
+  return failure.entry.origin ? failure.entry.origin->caller : "";
+}
+
 std::string input_blame(const ScopeRow& row, const ScopeFailure& failure) {
   const std::string& name = row.report.name;
   const std::string& previous = failure.previous_scope;
@@ -62,8 +68,20 @@ bool isolates_kernels(std::optional<RunMode> mode) {
 
 bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode) {
   const ScopeFailure* failure = row.first_failure(FailureKind::Output);
-  return isolates_kernels(mode) && failure != nullptr && failure->unwritten_input.empty() &&
-         !is_rounding_alone(failure->entry);
+  return isolates_kernels(mode) &&
+         (row.gives_wrong_input ||
+          (failure != nullptr && failure->unwritten_input.empty() && !is_rounding_alone(failure->entry)));
+}
+
+std::vector<std::string> faulty_kernels(const ScopeTable& table, std::optional<RunMode> mode) {
+  std::vector<const ScopeRow*> rows;
+  for (const ScopeRow& row : table.rows()) {
+    if (is_faulty(row, mode)) rows.push_back(&row);
+  }
+  std::ranges::stable_sort(rows, std::greater(), &ScopeRow::depth);
+  std::vector<std::string> names(rows.size());
+  std::ranges::transform(rows, names.begin(), [](const ScopeRow* row) { return row->report.name; });
+  return names;
 }
 
 std::string failed_arrays_text(const ScopeRow& row, std::size_t max_bytes) {
@@ -98,6 +116,10 @@ std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::op
     return fmt::format("the {} of {} differ by rounding alone, and need a wider limit",
                        failure.kind == FailureKind::Input ? "inputs" : "outputs", kernel);
   }
+  if (const std::string caller = caller_of(failure);
+      failure.kind == FailureKind::Input && isolates_kernels(mode) && !caller.empty())
+    return fmt::format("{} is faulty, since its own code gives a wrong input to {}", short_name(caller),
+                       kernel);
   if (failure.kind == FailureKind::Input) return input_blame(row, failure);
   if (!isolates_kernels(mode))
     return kernel + " has wrong outputs; without --resync, an earlier fault may be the cause";
@@ -114,7 +136,7 @@ std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::op
 
 std::string faulty_kernels_text(const ScopeTable& table, std::optional<RunMode> mode) {
   if (!isolates_kernels(mode)) return "";
-  std::vector<std::string> faulty;
+  const std::vector<std::string> faulty = faulty_kernels(table, mode);
   std::vector<std::string> wrong_inputs;
   std::vector<std::string> untested;
   std::vector<std::string> rounded;
@@ -125,10 +147,10 @@ std::string faulty_kernels_text(const ScopeTable& table, std::optional<RunMode> 
       const ScopeFailure* failure = row.first_failure(kind);
       return failure != nullptr && !is_rounding_alone(failure->entry);
     };
-    if (fails_in(FailureKind::Input)) wrong_inputs.push_back(row.report.name);
-    if (is_faulty(row, mode)) {
-      faulty.push_back(row.report.name);
-    } else if (fails_in(FailureKind::Output) || fails_in(FailureKind::Uncompared)) {
+    if (fails_in(FailureKind::Input) && caller_of(*row.first_failure(FailureKind::Input)).empty())
+      wrong_inputs.push_back(row.report.name);
+    if (is_faulty(row, mode)) continue;
+    if (fails_in(FailureKind::Output) || fails_in(FailureKind::Uncompared)) {
       untested.push_back(row.report.name);
     } else if (!row.first_failures.empty() && !fails_in(FailureKind::Input)) {
       rounded.push_back(row.report.name);

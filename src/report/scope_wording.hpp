@@ -7,7 +7,8 @@
 #include "report/scope_table.hpp"
 
 // What every format says about kernels, and above all where it puts the blame. A kernel is called faulty only
-// if it started from the golden's values and its outputs still differ by more than rounding.
+// if it started from the golden's values and its outputs still differ by more than rounding, or if it is
+// known to have called another with wrong inputs.
 namespace assay {
 
 /// Whether each kernel's inputs were the golden's, so that its verdict does not depend on earlier kernels.
@@ -15,6 +16,9 @@ namespace assay {
 
 /// Whether the run shows that the fault lies inside this scope.
 [[nodiscard]] bool is_faulty(const ScopeRow& row, std::optional<RunMode> mode);
+
+/// Those for which `is_faulty` holds. A scope comes before its caller.
+[[nodiscard]] std::vector<std::string> faulty_kernels(const ScopeTable& table, std::optional<RunMode> mode);
 
 /// Such as "inputs: density; outputs: energy, pressure", or counts if the names take more than about
 /// `max_bytes`. Empty for a pass.

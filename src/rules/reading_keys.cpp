@@ -90,7 +90,8 @@ std::optional<UpTo> up_to_in(const toml::node& value) {
 }
 
 void validate_mesh_tolerance(double tolerance) {
-  if (!(tolerance >= 0 && tolerance < 0.5)) fail("the mesh tolerance is a share of an edge, from 0 to below 0.5, but is {}", tolerance);
+  if (!(tolerance >= 0 && tolerance < 0.5))
+    fail("the mesh tolerance is a share of an edge, from 0 to below 0.5, but is {}", tolerance);
 }
 
 bool fit_is_shared(const toml::node& value) {
@@ -107,12 +108,14 @@ void set_from_toml(Reading& reading, std::string_view key, const toml::node& val
   } else if (key == "flip") {
     reading.flip = flip_in(value);
   } else if (key == "mesh_tolerance") {
- if (!value.is_number()) fail("mesh_tolerance must be a number, without quotes");
- reading.mesh_tolerance = value.value_or(-1.0);
- validate_mesh_tolerance(reading.mesh_tolerance.value());
- } else if (key == "merge" || key == "table" || key == "mesh") {
+    if (!value.is_number()) fail("mesh_tolerance must be a number, without quotes");
+    reading.mesh_tolerance = value.value_or(-1.0);
+    validate_mesh_tolerance(reading.mesh_tolerance.value());
+  } else if (key == "merge" || key == "table" || key == "mesh") {
     if (!value.is_boolean()) fail("{} must be true or false", key);
-    (key == "merge" ? reading.merge : key == "mesh" ? reading.mesh : reading.table) = value.as_boolean()->get();
+    (key == "merge"  ? reading.merge
+     : key == "mesh" ? reading.mesh
+                     : reading.table) = value.as_boolean()->get();
   } else if (key == "pair") {
     reading.pair = suffixes_in(value);
   } else if (key == "shape") {

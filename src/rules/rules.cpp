@@ -4,11 +4,11 @@
 
 #include "compare/tolerance.hpp"
 #include "core/fail.hpp"
-#include "rules/reading_keys.hpp"
 #include "core/golden_names.hpp"
 #include "core/raw_format.hpp"
 #include "core/regex.hpp"
 #include "core/text.hpp"
+#include "rules/reading_keys.hpp"
 #include "rules/rename_pattern.hpp"
 
 namespace assay {
@@ -18,7 +18,10 @@ std::optional<bool> if_set(bool flag) { return flag ? std::optional(true) : std:
 
 Settings settings_of_flags(const DiffOptions& options) {
   const Limits& limits = options.limits;
-  const Reading reading{.raw = options.raw, .merge = if_set(options.merge), .mesh = if_set(options.mesh), .mesh_tolerance = options.mesh_tolerance};
+  const Reading reading{.raw = options.raw,
+                        .merge = if_set(options.merge),
+                        .mesh = if_set(options.mesh),
+                        .mesh_tolerance = options.mesh_tolerance};
   Settings settings{.limits = sets_a_limit(limits) ? std::optional(limits) : std::nullopt,
                     .forbid_nan = if_set(limits.forbid_nan),
                     .allow_type_change = if_set(limits.allow_type_change),
@@ -62,7 +65,8 @@ Rules::Rules(const DiffOptions& options, RuleTables tables)
   validate(options.limits);
   validate(options.raw);
   validate_mesh_tolerance(options.mesh_tolerance.value_or(0));
-  if (options.mesh_tolerance && !options.mesh && options.rules_file.empty()) fail("--mesh-tolerance needs --mesh");
+  if (options.mesh_tolerance && !options.mesh && options.rules_file.empty())
+    fail("--mesh-tolerance needs --mesh");
   for (const std::string& pattern : options.ignore_lines) static_cast<void>(Regex(pattern));
   for (Settings& defaults : tables.defaults) add_layer({.settings = std::move(defaults)});
   add_layer({.settings = settings_of_flags(options)});

@@ -32,6 +32,7 @@ void Verifier::fill_in(const Metadata& array, const Target* target, const CallsB
   Origin& origin = entry.origin.value();
   origin.source_file = array.source.file;
   origin.source_line = array.source.line;
+  origin.caller = array.caller;
   origin.axes_reversed = array.style.reversed;
   origin.index_base = array.style.base;
   if (!array.error.empty()) return add_error(entry, Error(array.error));

@@ -39,8 +39,16 @@ def default_chunk(values):
 
 def zarr2_array(path, values, fill=0, order="C", attrs=None, **metadata):
     chunk = default_chunk(values)
-    own = {"zarr_format": 2, "shape": values.shape, "chunks": chunk, "dtype": values.dtype.str, "order": order,
-           "fill_value": fill, "compressor": {"id": "zlib", "level": 1}, "filters": None}
+    own = {
+        "zarr_format": 2,
+        "shape": values.shape,
+        "chunks": chunk,
+        "dtype": values.dtype.str,
+        "order": order,
+        "fill_value": fill,
+        "compressor": {"id": "zlib", "level": 1},
+        "filters": None,
+    }
     store(path / ".zarray", own | metadata)
     if attrs:
         store(path / ".zattrs", attrs)
@@ -69,15 +77,31 @@ def zarr3_array(path, values, fill=0, index_location=None, **metadata):
     is_sharded = index_location and values.ndim > 0
     extent = [2 * side for side in chunk] if is_sharded else chunk
     if is_sharded:
-        sharding = {"chunk_shape": chunk, "codecs": codecs, "index_codecs": [plain, {"name": "crc32c"}], "index_location": index_location}
+        sharding = {
+            "chunk_shape": chunk,
+            "codecs": codecs,
+            "index_codecs": [plain, {"name": "crc32c"}],
+            "index_location": index_location,
+        }
         codecs = [{"name": "sharding_indexed", "configuration": sharding}]
-    own = {"zarr_format": 3, "node_type": "array", "shape": values.shape, "data_type": values.dtype.name, "fill_value": fill,
-           "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": extent}},
-           "chunk_key_encoding": {"name": "default"}, "codecs": codecs}
+    own = {
+        "zarr_format": 3,
+        "node_type": "array",
+        "shape": values.shape,
+        "data_type": values.dtype.name,
+        "fill_value": fill,
+        "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": extent}},
+        "chunk_key_encoding": {"name": "default"},
+        "codecs": codecs,
+    }
     store(path / "zarr.json", own | metadata)
     for index, part in chunks_of(values, extent, fill):
         if part is not None:
-            data = shard_of(part, chunk, fill, index_location) if is_sharded else gzip.compress(part.tobytes(), 1, mtime=0)
+            data = (
+                shard_of(part, chunk, fill, index_location)
+                if is_sharded
+                else gzip.compress(part.tobytes(), 1, mtime=0)
+            )
             store(path.joinpath("c", *map(str, index)), data)
     return path
 
@@ -104,9 +128,22 @@ def plotfile(path, levels, time=0.5, dtype="<f8"):
 
     names, size = list(levels[0][0]), np.dtype(dtype).itemsize
     shapes = [components[names[0]].shape for components, _ in levels]
-    lines = ["HyperCLaw-V1.1", len(names), *names, 2, time, len(levels) - 1, "0 0", "1 1", "2 " * (len(levels) - 1),
-             " ".join(box(0, 0, nx - 1, ny - 1) for ny, nx in shapes), "7 " * len(levels),
-             *(f"{1 / nx} {1 / ny}" for ny, nx in shapes), 0, 0]
+    lines = [
+        "HyperCLaw-V1.1",
+        len(names),
+        *names,
+        2,
+        time,
+        len(levels) - 1,
+        "0 0",
+        "1 1",
+        "2 " * (len(levels) - 1),
+        " ".join(box(0, 0, nx - 1, ny - 1) for ny, nx in shapes),
+        "7 " * len(levels),
+        *(f"{1 / nx} {1 / ny}" for ny, nx in shapes),
+        0,
+        0,
+    ]
     fields = "64 11 52 0 1 12 0 1023" if size == 8 else "32 8 23 0 1 9 0 127"
     order = " ".join(map(str, range(1, size + 1)[:: -1 if dtype[0] == "<" else 1]))
     for number, (components, boxes) in enumerate(levels):
@@ -115,8 +152,21 @@ def plotfile(path, levels, time=0.5, dtype="<f8"):
         for x0, y0, x1, y1 in boxes:
             places.append(f"FabOnDisk: Cell_D_00000 {len(data)}")
             data += f"FAB ((8, ({fields})),({size}, ({order}))){box(x0, y0, x1, y1)} {len(names)}\n".encode()
-            data += b"".join(components[name][y0 : y1 + 1, x0 : x1 + 1].astype(dtype).tobytes() for name in names)
-        header = [1, 1, len(names), 0, f"({len(boxes)} 0", *itertools.starmap(box, boxes), ")", len(boxes), *places, ""]
+            data += b"".join(
+                components[name][y0 : y1 + 1, x0 : x1 + 1].astype(dtype).tobytes() for name in names
+            )
+        header = [
+            1,
+            1,
+            len(names),
+            0,
+            f"({len(boxes)} 0",
+            *itertools.starmap(box, boxes),
+            ")",
+            len(boxes),
+            *places,
+            "",
+        ]
         store(path / f"Level_{number}/Cell_H", "\n".join(map(str, header)).encode())
         store(path / f"Level_{number}/Cell_D_00000", data)
     store(path / "Header", "\n".join(map(str, [*lines, ""])).encode())

@@ -25,7 +25,9 @@ def stored(write, tmp_path):
 
 def data_file(path):
     """The largest file that the data may be in."""
-    files = [item for item in path.parent.glob(f"{path.name}*/**/*") if item.is_file() and item.suffix != ".json"]
+    files = [
+        item for item in path.parent.glob(f"{path.name}*/**/*") if item.is_file() and item.suffix != ".json"
+    ]
     return max(files or [path], key=os.path.getsize)
 
 

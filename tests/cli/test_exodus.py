@@ -17,7 +17,9 @@ def exodus(path, mesh, blocks=("steel", "water"), inlet=0, times=(0.0, 0.5)):
     def write(file):
         def variable(name, values, dtype="f8"):
             values = np.asarray(values, dtype)
-            axes = [file.createDimension(f"{name}_{axis}", length) for axis, length in enumerate(values.shape)]
+            axes = [
+                file.createDimension(f"{name}_{axis}", length) for axis, length in enumerate(values.shape)
+            ]
             made = file.createVariable(name, dtype, axes)
             made[:] = values
             return made
@@ -59,7 +61,10 @@ def rank_files(folder, mesh, count):
 
 
 def test_exodus_blocks_go_by_name(diff, tmp_path):
-    first, second = exodus(tmp_path / "a.e", MESH), exodus(tmp_path / "b.e", MESH.shuffled(), blocks=("water", "steel"))
+    first, second = (
+        exodus(tmp_path / "a.e", MESH),
+        exodus(tmp_path / "b.e", MESH.shuffled(), blocks=("water", "steel")),
+    )
     assert diff(first, second, "--mesh").status == SAME
     plain = diff(first, second)
     assert (plain["/coordx"]["verdict"], "--mesh" in plain.text) == ("different", True)
@@ -70,12 +75,17 @@ def test_an_exodus_failure_gives_its_block(diff, tmp_path):
     result = diff(exodus(tmp_path / "a.e", MESH), exodus(tmp_path / "b.e", wrong.shuffled()), "--mesh")
     assert result["/cell_data/density"]["mismatches"] == 2
     assert "water" in result.text
-    assert "(0.5, 0.5, 3.5)" in result.text
+    assert "x=0.5, y=0.5, z=3.5" in result.text
 
 
-@pytest.mark.parametrize("change", [{"inlet": 1}, {"times": (0.0, 0.6)}, {"times": (0.0,)}, {"blocks": ("steel", "oil")}])
+@pytest.mark.parametrize(
+    "change", [{"inlet": 1}, {"times": (0.0, 0.6)}, {"times": (0.0,)}, {"blocks": ("steel", "oil")}]
+)
 def test_exodus_sets_times_and_blocks_count(diff, tmp_path, change):
-    assert diff(exodus(tmp_path / "a.e", MESH), exodus(tmp_path / "b.e", MESH, **change), "--mesh").status == DIFFERENT
+    assert (
+        diff(exodus(tmp_path / "a.e", MESH), exodus(tmp_path / "b.e", MESH, **change), "--mesh").status
+        == DIFFERENT
+    )
 
 
 def test_a_folder_of_rank_files_is_one_mesh(diff, folders, tmp_path):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from vtk_writers import block, joined, legacy, pvd, pvtu, vtu
 from pages import needs_browser
 from support import DIFFERENT, SAME, changed, needs_mpi
+from vtk_writers import block, joined, legacy, pvd, pvtu, vtu
 
 MESH = block()
 PRESSURE = "/point_data/pressure"
@@ -18,7 +18,9 @@ def match(diff, tmp_path):
 
     def compare(reference, candidate, *flags, **options):
         paths = [
-            pvtu(tmp_path / f"{name}.pvtu", side) if isinstance(side, list) else vtu(tmp_path / f"{name}.vtu", side)
+            pvtu(tmp_path / f"{name}.pvtu", side)
+            if isinstance(side, list)
+            else vtu(tmp_path / f"{name}.vtu", side)
             for name, side in (("a", reference), ("b", candidate))
         ]
         return diff(*paths, "--mesh", *flags, **options)
@@ -53,7 +55,12 @@ def test_a_plain_comparison_suggests_the_flag_only_for_a_renumbered_mesh(diff, t
 
 @pytest.mark.parametrize(
     ("order", "status"),
-    [([1, 2, 3, 0, 5, 6, 7, 4], SAME), ([4, 7, 6, 5, 0, 3, 2, 1], SAME), ([0, 1, 2, 3, 5, 6, 7, 4], DIFFERENT), ([4, 5, 6, 7, 0, 1, 2, 3], DIFFERENT)],
+    [
+        ([1, 2, 3, 0, 5, 6, 7, 4], SAME),
+        ([4, 7, 6, 5, 0, 3, 2, 1], SAME),
+        ([0, 1, 2, 3, 5, 6, 7, 4], DIFFERENT),
+        ([4, 5, 6, 7, 0, 1, 2, 3], DIFFERENT),
+    ],
     ids=["rotated", "upside down", "twisted", "inverted"],
 )
 def test_only_a_rotated_cell_is_the_same_cell(match, order, status):
@@ -71,9 +78,13 @@ def test_ghost_cells_are_dropped(match):
     def piece(owned, ghosts):
         part = MESH.part(np.r_[owned, ghosts])
         is_ghost = (np.arange(len(part.cells)) >= 32).astype("u1")
-        return replace(part, cell_data={"density": part.cell_data["density"] * (1 - is_ghost), "vtkGhostType": is_ghost})
+        return replace(
+            part, cell_data={"density": part.cell_data["density"] * (1 - is_ghost), "vtkGhostType": is_ghost}
+        )
 
-    assert match(MESH, [piece(slice(0, 32), slice(32, 48)), piece(slice(32, 64), slice(16, 32))]).status == SAME
+    assert (
+        match(MESH, [piece(slice(0, 32), slice(32, 48)), piece(slice(32, 64), slice(16, 32))]).status == SAME
+    )
 
 
 def test_coincident_points_are_told_apart_by_their_cells(match):
@@ -87,7 +98,9 @@ def test_coincident_points_are_told_apart_by_their_cells(match):
 
 
 def test_positions_may_have_noise_which_the_tolerance_then_judges(match):
-    noisy = replace(MESH, points=MESH.points + np.random.default_rng(0).normal(0, 1e-9, MESH.points.shape)).shuffled()
+    noisy = replace(
+        MESH, points=MESH.points + np.random.default_rng(0).normal(0, 1e-9, MESH.points.shape)
+    ).shuffled()
     assert match(MESH, noisy, "--atol", 1e-7).status == SAME
     assert [name for name, verdict in match(MESH, noisy).verdicts.items() if verdict != "same"] == ["/points"]
 
@@ -108,7 +121,11 @@ def test_another_set_of_cells_differs(match, cells):
 
 @pytest.mark.parametrize(
     ("where", "kind"),
-    [(lambda x, y, z: y == 0, "edges"), (lambda x, y, z: x == 2, "seams"), (lambda x, y, z: x == 1, "region")],
+    [
+        (lambda x, y, z: y == 0, "edges"),
+        (lambda x, y, z: x == 2, "seams"),
+        (lambda x, y, z: x == 1, "region"),
+    ],
 )
 def test_findings_say_where_on_the_mesh_the_errors_lie(match, where, kind):
     findings = match(MESH, MESH.with_pressure_raised(where).split(2))[PRESSURE]["findings"]
@@ -135,4 +152,7 @@ def test_folders_may_have_other_numbers_of_pieces(diff, folders):
 def test_the_page_plots_the_errors_by_position(page, tmp_path):
     other = vtu(tmp_path / "b.vtu", MESH.with_pressure_raised(at(1, 2, 3)).shuffled())
     shown = page(vtu(tmp_path / "a.vtu", MESH), other, "--mesh")
-    assert shown.browse('return texts(".positions title").filter((text) => text.startsWith("(1, 2, 3)")).length') == 3
+    assert (
+        shown.browse('return texts(".positions title").filter((text) => text.startsWith("(1, 2, 3)")).length')
+        == 3
+    )

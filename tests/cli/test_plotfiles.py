@@ -8,7 +8,9 @@ from folder_writers import plotfile
 from support import DIFFERENT, ERROR, SAME, changed, needs_mpi
 
 RANDOM = np.random.default_rng(2)
-COARSE, FINE = ({name: RANDOM.random(shape).astype("f4") for name in ("rho", "Y(H2)")} for shape in ((8, 12), (16, 24)))
+COARSE, FINE = (
+    {name: RANDOM.random(shape).astype("f4") for name in ("rho", "Y(H2)")} for shape in ((8, 12), (16, 24))
+)
 WHOLE, PATCH = [(0, 0, 11, 7)], [(4, 2, 11, 9)]
 
 
@@ -26,7 +28,15 @@ def test_boxes_and_byte_order_do_not_matter(diff, reference, tmp_path, ranks):
 
 
 def test_a_level_is_an_array_with_x_last(diff, reference):
-    assert diff(f"{reference}:/level_0", {name: values.astype("f8") for name, values in COARSE.items()}, "--attrs", "none").status == SAME
+    assert (
+        diff(
+            f"{reference}:/level_0",
+            {name: values.astype("f8") for name, values in COARSE.items()},
+            "--attrs",
+            "none",
+        ).status
+        == SAME
+    )
 
 
 @pytest.mark.parametrize("level", [0, 1])
@@ -46,7 +56,10 @@ def test_a_cell_that_is_refined_on_one_side_differs_under_any_tolerance(diff, re
 
 
 def test_the_time_the_levels_and_other_files_count(diff, reference, tmp_path):
-    assert diff(reference, plotfile(tmp_path / "b", [(COARSE, WHOLE), (FINE, PATCH)], time=1)).status == DIFFERENT
+    assert (
+        diff(reference, plotfile(tmp_path / "b", [(COARSE, WHOLE), (FINE, PATCH)], time=1)).status
+        == DIFFERENT
+    )
     assert diff(reference, plotfile(tmp_path / "c", [(COARSE, WHOLE)])).status == DIFFERENT
     with_particles = plotfile(tmp_path / "d", [(COARSE, WHOLE), (FINE, PATCH)])
     (with_particles / "particles").write_bytes(bytes(8))

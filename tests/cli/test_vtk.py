@@ -4,20 +4,33 @@ import os
 
 import numpy as np
 import pytest
-from vtk_writers import COMPRESSORS, block, legacy, pvd, pvtu, vti, vtu
 from support import DIFFERENT, ERROR, SAME, changed, run
+from vtk_writers import COMPRESSORS, block, legacy, pvd, pvtu, vti, vtu
 
 MESH = block()
 WRITERS = [
     pytest.param(lambda path, mesh: vtu(path, mesh, form="ascii"), id="ascii"),
     *(
-        pytest.param(lambda path, mesh, options=options: vtu(path, mesh, **options), id="-".join(map(str, options.values())))
+        pytest.param(
+            lambda path, mesh, options=options: vtu(path, mesh, **options),
+            id="-".join(map(str, options.values())),
+        )
         for form in ("binary", "raw", "base64")
         for number, compressor in enumerate([None, *COMPRESSORS])
-        for options in [{"form": form, "compressor": compressor, "header": f"UInt{32 << number % 2}", "order": "<>"[number // 2]}]
+        for options in [
+            {
+                "form": form,
+                "compressor": compressor,
+                "header": f"UInt{32 << number % 2}",
+                "order": "<>"[number // 2],
+            }
+        ]
     ),
     *(
-        pytest.param(lambda path, mesh, form=(version, binary): legacy(path, mesh, *form), id=f"legacy-{version}-{binary}")
+        pytest.param(
+            lambda path, mesh, form=(version, binary): legacy(path, mesh, *form),
+            id=f"legacy-{version}-{binary}",
+        )
         for version in ("4.2", "5.1")
         for binary in (False, True)
     ),
@@ -30,7 +43,9 @@ def test_every_encoding_gives_the_same_arrays(diff, tmp_path, write):
     assert diff(f"{stored}:/point_data", MESH.point_data, "--bits").status == SAME
     assert diff(f"{stored}:/cell_data", MESH.cell_data, "--bits").status == SAME
     assert diff(vtu(tmp_path / "plain.vtu", MESH), stored).status == SAME
-    other = write(tmp_path / "other", MESH.with_pressure_raised(lambda x, y, z: (x == 4) & (y == 4) & (z == 3)))
+    other = write(
+        tmp_path / "other", MESH.with_pressure_raised(lambda x, y, z: (x == 4) & (y == 4) & (z == 3))
+    )
     entry = diff(stored, other)["/point_data/pressure"]
     assert (entry["mismatches"], entry["worst"]["index"]) == (1, [123])
 
@@ -75,4 +90,7 @@ def test_a_missing_piece_is_named(diff, tmp_path, flags):
 def test_a_fingerprint_holds_its_arrays(diff, fingerprint, tmp_path):
     stored = fingerprint(vtu(tmp_path / "a.vtu", MESH))
     assert diff(stored, vtu(tmp_path / "b.vtu", MESH, form="ascii")).status == SAME
-    assert diff(stored, vtu(tmp_path / "c.vtu", MESH.with_pressure_raised(lambda x, y, z: x == 1))).status == DIFFERENT
+    assert (
+        diff(stored, vtu(tmp_path / "c.vtu", MESH.with_pressure_raised(lambda x, y, z: x == 1))).status
+        == DIFFERENT
+    )

@@ -76,7 +76,9 @@ def test_dimension_names_let_it_be_aligned(diff, tmp_path):
     assert diff(first, second, "--align").status == SAME
 
 
-@pytest.mark.parametrize("change", [{"chunks": [0, 1]}, {"shape": [-1, 2]}, {"chunks": [2**20, 2**20]}, {"dtype": "<q8"}])
+@pytest.mark.parametrize(
+    "change", [{"chunks": [0, 1]}, {"shape": [-1, 2]}, {"chunks": [2**20, 2**20]}, {"dtype": "<q8"}]
+)
 def test_bad_metadata_is_an_error_that_names_the_array(diff, tmp_path, change):
     stored = zarr2(tmp_path / "a", {"x": VALUES})
     store(stored / "x/.zarray", json.loads((stored / "x/.zarray").read_text()) | change)

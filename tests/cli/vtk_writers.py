@@ -64,8 +64,10 @@ def joined(first, second):
     return Mesh(
         np.concatenate([first.points, second.points]),
         np.concatenate([first.cells, second.cells + len(first.points)]),
-        *({name: np.concatenate([a[name], b[name]]) for name in a} for a, b in
-          ((first.point_data, second.point_data), (first.cell_data, second.cell_data))),
+        *(
+            {name: np.concatenate([a[name], b[name]]) for name in a}
+            for a, b in ((first.point_data, second.point_data), (first.cell_data, second.cell_data))
+        ),
     )
 
 
@@ -99,7 +101,8 @@ class XmlWriter:
 
     def array(self, name, values):
         kind = {"f": "Float", "i": "Int", "u": "UInt"}[values.dtype.kind] + str(8 * values.itemsize)
-        start = f'<DataArray type="{kind}" Name="{name}" NumberOfComponents="{np.prod(values.shape[1:], dtype=int)}"'
+        components = np.prod(values.shape[1:], dtype=int)
+        start = f'<DataArray type="{kind}" Name="{name}" NumberOfComponents="{components}"'
         if self.form == "ascii":
             return f'{start} format="ascii">{" ".join(map(str, values.ravel()))}</DataArray>'
         data = self.encoded(values.astype(values.dtype.newbyteorder(self.order)).tobytes())
@@ -118,11 +121,14 @@ class XmlWriter:
         order = "LittleEndian" if self.order == "<" else "BigEndian"
         compressor = f' compressor="vtk{self.compressor}DataCompressor"' if self.compressor else ""
         text = (
-            f'<VTKFile type="{kind}" version="1.0" byte_order="{order}" header_type="{self.header}"{compressor}>\n'
+            f'<VTKFile type="{kind}" version="1.0" byte_order="{order}" '
+            f'header_type="{self.header}"{compressor}>\n'
             f"<{kind} {attributes}>\n{body}\n</{kind}>\n"
         ).encode()
         if self.appended:
-            text += f'<AppendedData encoding="{self.form}">\n_'.encode() + self.appended + b"\n</AppendedData>\n"
+            text += (
+                f'<AppendedData encoding="{self.form}">\n_'.encode() + self.appended + b"\n</AppendedData>\n"
+            )
         path.write_bytes(text + b"</VTKFile>\n")
         return path
 
@@ -131,9 +137,14 @@ def vtu(path, *pieces, **options):
     writer, body = XmlWriter(**options), ""
     for mesh in pieces:
         count = len(mesh.cells)
-        cells = {"connectivity": mesh.cells.ravel(), "offsets": np.arange(1, count + 1) * 8,
-                 "types": np.full(count, HEXAHEDRON, "u1")}
-        sections = writer.sections(PointData=mesh.point_data, CellData=mesh.cell_data, Points={"Points": mesh.points}, Cells=cells)
+        cells = {
+            "connectivity": mesh.cells.ravel(),
+            "offsets": np.arange(1, count + 1) * 8,
+            "types": np.full(count, HEXAHEDRON, "u1"),
+        }
+        sections = writer.sections(
+            PointData=mesh.point_data, CellData=mesh.cell_data, Points={"Points": mesh.points}, Cells=cells
+        )
         body += f'<Piece NumberOfPoints="{len(mesh.points)}" NumberOfCells="{count}">\n{sections}\n</Piece>'
     return writer.write(path, "UnstructuredGrid", "", body)
 
@@ -148,7 +159,9 @@ def vti(path, pressure, origin="0 0 0"):
 
 def pvtu(path, pieces):
     names = [vtu(path.with_name(f"{path.stem}_{i}.vtu"), mesh).name for i, mesh in enumerate(pieces)]
-    return XmlWriter().write(path, "PUnstructuredGrid", "", "".join(f'<Piece Source="{name}"/>' for name in names))
+    return XmlWriter().write(
+        path, "PUnstructuredGrid", "", "".join(f'<Piece Source="{name}"/>' for name in names)
+    )
 
 
 def pvd(path, steps):
@@ -165,14 +178,26 @@ def legacy(path, mesh, version="4.2", binary=False):
         return " ".join(map(str, np.ravel(values))).encode() + b"\n"
 
     count = len(mesh.cells)
-    parts = [f"# vtk DataFile Version {version}\ntitle\n{'BINARY' if binary else 'ASCII'}\nDATASET UNSTRUCTURED_GRID\n",
-             f"POINTS {len(mesh.points)} double\n", numbers(mesh.points, ">f8")]
+    parts = [
+        f"# vtk DataFile Version {version}\ntitle\n{'BINARY' if binary else 'ASCII'}\n",
+        "DATASET UNSTRUCTURED_GRID\n",
+        f"POINTS {len(mesh.points)} double\n",
+        numbers(mesh.points, ">f8"),
+    ]
     if version == "4.2":
         parts += [f"CELLS {count} {9 * count}\n", numbers(np.insert(mesh.cells, 0, 8, axis=1), ">i4")]
     else:
-        parts += [f"CELLS {count + 1} {8 * count}\nOFFSETS vtktypeint64\n", numbers(np.arange(count + 1) * 8, ">i8"),
-                  "CONNECTIVITY vtktypeint64\n", numbers(mesh.cells, ">i8")]
-    parts += [f"CELL_TYPES {count}\n", numbers([HEXAHEDRON] * count, ">i4"), f"POINT_DATA {len(mesh.points)}\n"]
+        parts += [
+            f"CELLS {count + 1} {8 * count}\nOFFSETS vtktypeint64\n",
+            numbers(np.arange(count + 1) * 8, ">i8"),
+            "CONNECTIVITY vtktypeint64\n",
+            numbers(mesh.cells, ">i8"),
+        ]
+    parts += [
+        f"CELL_TYPES {count}\n",
+        numbers([HEXAHEDRON] * count, ">i4"),
+        f"POINT_DATA {len(mesh.points)}\n",
+    ]
     for name, values in mesh.point_data.items():
         parts += [f"SCALARS {name} double\nLOOKUP_TABLE default\n", numbers(values, ">f8")]
     parts += [f"CELL_DATA {count}\nFIELD data {len(mesh.cell_data)}\n"]

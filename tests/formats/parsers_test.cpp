@@ -11,8 +11,7 @@ using Octets = std::vector<std::uint8_t>;
 
 std::optional<std::string> unpack_lzf(const Octets& packed, std::size_t room) {
   std::string text(room, '\0');
-  const auto size =
-      decompress_lzf(std::as_bytes(std::span(packed)), std::as_writable_bytes(std::span(text)));
+  const auto size = decompress_lzf(std::as_bytes(std::span(packed)), std::as_writable_bytes(std::span(text)));
   return size ? std::optional(text.substr(0, *size)) : std::nullopt;
 }
 

@@ -145,7 +145,11 @@ with tempfile.TemporaryDirectory() as scratch:
     folder_writers.zarr2_array(folder / "2", values, attrs=attributes)
     folder_writers.zarr3_array(folder / "3", values, attributes=attributes)
     folder_writers.zarr3_array(folder / "shards", values, index_location="end", fill_value="NaN")
-    for name, *parts in (("2", ".zarray", ".zattrs", "0.0"), ("3", "zarr.json", "zarr.json", "c/0/0"), ("shards", "zarr.json")):
+    for name, *parts in (
+        ("2", ".zarray", ".zattrs", "0.0"),
+        ("3", "zarr.json", "zarr.json", "c/0/0"),
+        ("shards", "zarr.json"),
+    ):
         seed("zarr", name).write_bytes(b"\n".join((folder / name / part).read_bytes() for part in parts))
     folder_writers.plotfile(folder / "plt", [({"rho": values}, [(0, 0, 1, 0), (0, 1, 1, 1)])] * 2)
     for name in ("Header", "Level_0/Cell_H", "Level_0/Cell_D_00000"):

@@ -212,7 +212,8 @@ void zarr_array(const FilePtr& file) {
   Buffer chunk;
   Buffer spare;
   std::memcpy(chunk.reserve(rest.size()), rest.data(), rest.size());
-  if (metadata.codecs.decode(chunk, rest.size(), spare, kMostBytes).size() > kMostBytes + rest.size()) std::abort();
+  if (metadata.codecs.decode(chunk, rest.size(), spare, kMostBytes).size() > kMostBytes + rest.size())
+    std::abort();
 }
 
 void amrex_header(const FilePtr& file) {
@@ -220,9 +221,11 @@ void amrex_header(const FilePtr& file) {
   if (text.starts_with('F')) {
     static_cast<void>(amrex::parse_fab_header(text, 2).cells.extent());
   } else if (text.starts_with('H')) {
-    for (const amrex::Level& level : amrex::parse_header(text).levels) static_cast<void>(level.domain.extent());
+    for (const amrex::Level& level : amrex::parse_header(text).levels)
+      static_cast<void>(level.domain.extent());
   } else {
-    for (const amrex::Fab& fab : amrex::parse_level_header(text, 2)) static_cast<void>(fab.cells.within(fab.layout ? fab.layout->cells : fab.cells));
+    for (const amrex::Fab& fab : amrex::parse_level_header(text, 2))
+      static_cast<void>(fab.cells.within(fab.layout ? fab.layout->cells : fab.cells));
   }
 }
 

@@ -1,5 +1,8 @@
 """Shows that changed scientific code still computes the same arrays."""
 
+from importlib import import_module
+from types import ModuleType
+
 from assay import _engine
 from assay._checks import check, finish, step
 from assay._comparisons import assert_close, compare, diff
@@ -29,3 +32,10 @@ __all__ = [
     "step",
 ]
 __version__: str = _engine.version
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`assay.torch` imports PyTorch, so it is loaded when it is first used."""
+    if name == "torch":
+        return import_module("assay.torch")
+    raise AttributeError(f"module 'assay' has no attribute {name!r}")

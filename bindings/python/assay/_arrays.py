@@ -10,10 +10,32 @@ from numpy.typing import NDArray
 
 from assay import _engine
 
+FLOAT8 = ("float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz")
+
 
 def type_name(value: object) -> str:
     kind = type(value)
     return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def library_of(value: object) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def is_instance(value: object, module: str, *classes: str) -> bool:
+    """It imports nothing: without its library, no such value can exist."""
+    library = sys.modules.get(module)
+    return isinstance(value, tuple(getattr(library, name) for name in classes if hasattr(library, name)))
+
+
+def is_float8(value: object) -> bool:
+    dtype = getattr(value, "dtype", None)
+    return getattr(dtype, "itemsize", 0) == 1 and str(dtype).removeprefix("torch.") in FLOAT8
+
+
+def is_lazy_view(value: Any) -> bool:
+    """PyTorch conjugates and negates by a flag, so the memory of such a tensor holds other values."""
+    return is_instance(value, "torch", "Tensor") and (value.is_conj() or value.is_neg())
 
 
 def hidden_meaning(value: object) -> TypeError:
@@ -48,8 +70,8 @@ def engine_type(dtype: np.dtype[Any]) -> _engine.Type:
         return _engine.struct_type(members, dtype.itemsize)
     # Other libraries' types pass for bytes, or for floats of their size, and would then be misread.
     if dtype.type.__module__ != "numpy":
-        if dtype.name == "bfloat16" and dtype.isnative:
-            return _engine.simple_type("bfloat16")
+        if dtype.name in ("bfloat16", *FLOAT8) and dtype.isnative:
+            return _engine.simple_type(dtype.name)
         raise TypeError(f"Assay does not know the dtype {dtype}; convert the array")
     return _engine.simple_type(dtype.str)
 
@@ -106,23 +128,23 @@ def numpy_array(value: object) -> NDArray[Any] | None:
 
 def on_own_device(value: Any) -> AbstractContextManager[object]:
     """PyTorch exports a tensor only while its GPU is the current one."""
-    torch = sys.modules.get("torch")
-    if torch is not None and isinstance(value, torch.Tensor) and value.is_cuda:
-        return cast("AbstractContextManager[object]", torch.cuda.device(value.device))
+    if is_instance(value, "torch", "Tensor") and value.is_cuda:
+        return cast("AbstractContextManager[object]", sys.modules["torch"].cuda.device(value.device))
     return nullcontext()
 
 
 def from_dlpack(value: Any) -> _engine.Array:
-    # PyTorch exports such a view without its sign.
-    if getattr(value, "is_neg", bool)():
-        raise TypeError(
-            "the tensor is a negated view, whose memory holds other values; pass its resolve_neg()"
-        )
     if getattr(value, "requires_grad", False):
         value = value.detach()
+    if is_lazy_view(value):
+        value = value.resolve_conj().resolve_neg()
+    meaning = None
+    if is_float8(value):  # Only the latest DLPack has these types.
+        meaning = _engine.simple_type(str(value.dtype).removeprefix("torch."))
+        value = value.view(sys.modules["torch"].uint8 if is_instance(value, "torch", "Tensor") else np.uint8)
     with on_own_device(value):
         try:
             capsule = value.__dlpack__(max_version=(1, 0), copy=False)
         except TypeError:  # Before DLPack 1.0, which never copied.
             capsule = value.__dlpack__()
-    return _engine.from_dlpack(capsule)
+    return _engine.from_dlpack(capsule, meaning)

@@ -1,4 +1,4 @@
-"""Comparing two arrays, or two files."""
+"""Comparing two arrays or containers, or two files."""
 
 from __future__ import annotations
 
@@ -8,60 +8,74 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 
-from assay import _arrays, _engine, _file_arrays
+from assay import _engine, _labelled
 from assay._limits import Limits, engine_limits
 from assay._report import Report, raise_unless_same
-from assay._streams import Stream
+from assay._runs import checked_name
+from assay._sides import Node, Sides, is_group
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class _Side:
-    def __init__(self, value: object) -> None:
-        self.stream = None
-        array = _arrays.numpy_array(value)
-        if array is not None and _arrays.hides_cells(array):
-            self.engine_array = _arrays.from_masked(array)
-        elif array is not None:
-            self.engine_array = _arrays.from_numpy(array)
-        elif _arrays.has_dlpack(value):
-            self.engine_array = _arrays.from_dlpack(value)
-        else:
-            self.stream = Stream(value)
-            self.engine_array = self.stream.engine_array()
-
-
 def _compared(
-    reference: object, candidate: object, limits: Mapping[str, object], with_pictures: bool
+    reference: object,
+    candidate: object,
+    name: str | None,
+    align: bool,
+    limits: Mapping[str, object],
+    with_pictures: bool,
 ) -> _engine.Report:
-    first, second = _Side(reference), _Side(candidate)
-    _file_arrays.refuse_unlike_enums(reference, candidate)
-    report = _engine.compare(first.engine_array, second.engine_array, engine_limits(limits), with_pictures)
-    for stream in (first.stream, second.stream):
-        if stream is not None and stream.failure is not None:
-            raise stream.failure
+    name = "" if name is None else checked_name(name)
+    checked, sides, values = engine_limits(limits), Sides(), (reference, candidate)
+    if all(map(is_group, values)) or all(map(_labelled.is_one_array, values)):
+        nodes = sides.nodes(*values, path=name)
+        if not any(node.has_arrays() for node in nodes):
+            raise _engine.Error("nothing to compare: the reference and the candidate hold no arrays")
+        first, second = ((Node(children={name: node}) if name else node).for_engine() for node in nodes)
+        report = _engine.compare_nodes(first, second, checked, bool(align), with_pictures)
+    elif align:
+        raise TypeError("align=True needs labels on both sides, as a DataArray or a DataFrame has")
+    else:
+        first_array, second_array = sides.arrays(*values)
+        report = _engine.compare(first_array, second_array, checked, name, with_pictures)
+    sides.raise_what_reading_raised()
     if report.verdict == "same" and report.bytes_compared == 0:
         report.warn("both arrays are empty, so no value was compared")
     return report
 
 
-def assert_close(candidate: object, reference: object, **limits: Unpack[Limits]) -> None:
-    """Raises AssertionError, with the report's text, unless the arrays are the same within the limits.
+def assert_close(
+    candidate: object,
+    reference: object,
+    *,
+    name: str | None = None,
+    align: bool = False,
+    **limits: Unpack[Limits],
+) -> None:
+    """Raises AssertionError, with the report's text, unless the two are the same within the limits.
 
-    The order is NumPy's: the reference comes second. With no limit, values must be equal. Shapes and dtypes
-    must be equal too: nothing broadcasts.
+    They are arrays, labelled arrays, or mappings, sequences and dataclasses of those. The order is NumPy's:
+    the reference comes second. With no limit, values must be equal. Shapes and dtypes must be equal too:
+    nothing broadcasts. `name` is what the report calls them, and `align` matches cells by their labels.
     """
     __tracebackhide__ = True
-    report = _compared(reference, candidate, limits, with_pictures=False)
+    report = _compared(reference, candidate, name, align, limits, with_pictures=False)
     raise_unless_same(report)
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
 
 
-def compare(reference: object, candidate: object, **limits: Unpack[Limits]) -> Report:
-    """Compares two arrays. As in C++ and on the command line, the reference comes first."""
-    return Report(_compared(reference, candidate, limits, with_pictures=True))
+def compare(
+    reference: object,
+    candidate: object,
+    *,
+    name: str | None = None,
+    align: bool = False,
+    **limits: Unpack[Limits],
+) -> Report:
+    """As `assert_close`, but returns the report. As on the command line, the reference comes first."""
+    return Report(_compared(reference, candidate, name, align, limits, with_pictures=True))
 
 
 def _word(text: str | os.PathLike[str]) -> bytes:

@@ -31,11 +31,28 @@ class Report:
     def warnings(self) -> list[str]: ...
     @property
     def bytes_compared(self) -> int: ...
+    def faulty_scopes(self) -> list[str]: ...
     def warn(self, text: str, /) -> None: ...
     def text(self) -> str: ...
     def json(self) -> str: ...
     def junit(self) -> str: ...
     def html(self) -> str: ...
+
+class Node:
+    """An array, or else a group. Each axis is a name, any coordinates, and their units and calendar.
+
+    With `label_rtol`, the array holds labels, which take only `rtol`, and no more than that much.
+    """
+
+    def __init__(
+        self,
+        array: Array | None,
+        axes: Sequence[tuple[str, Array | None, str, str]],
+        attributes: dict[str, str],
+        children: dict[str, Node],
+        label_rtol: float | None,
+        /,
+    ) -> None: ...
 
 class Role(Enum):
     CHECK = 0
@@ -80,13 +97,14 @@ class Run:
 
     def __init__(self, golden: bytes, mode: Literal["record", "verify"], options: str, /) -> None:
         """As ASSAY_GOLDEN, ASSAY_MODE and ASSAY_OPTIONS."""
-    def scope_begin(self, name: str, file: str, line: int, /) -> None: ...
+    def scope_begin(self, name: str, file: str, line: int, caller: str, resumes: str, /) -> str: ...
     def scope_end(self) -> None: ...
     def overwrites(self) -> bool: ...
     def check(self, check: Check, /) -> Report: ...
     def step(self, number: int, /) -> bool:
         """False if the run has failed; `finish` then says why."""
-    def finish(self) -> Report: ...
+    def finish(self, excused_scopes: set[str], reference_name: str, /) -> Report:
+        """It is no failure that those scopes never ran. A name that is not empty stands for the golden."""
     def close(self, keep_recording: bool, /) -> None:
         """Only this can replace the golden."""
 
@@ -100,16 +118,22 @@ def limits(
     forbid_nan: bool = False,
     allow_type_change: bool = False,
     outliers: str | None = None,
+    by_type: bool = False,
 ) -> Limits: ...
 def simple_type(code: str, /) -> Type:
-    """From a NumPy code such as "<f8", or from "bfloat16"."""
+    """From a NumPy code such as "<f8", or from "bfloat16" or the name of a float8."""
 
 def struct_type(members: Sequence[tuple[str, int, Type]], size_bytes: int, /) -> Type:
     """Each member is a name, an offset and a type."""
 
 def array_type(element: Type, shape: Sequence[int], /) -> Type: ...
 def from_buffer(exporter: object, type: Type, /) -> Array: ...
-def from_dlpack(capsule: object, /) -> Array: ...
+def from_dlpack(capsule: object, type: Type | None, /) -> Array:
+    """A type, if there is one, says what the tensor's bytes mean."""
+
+def sparse(values: Array, positions: NDArray[np.int64], shape: Sequence[int], /) -> Array:
+    """Row i of the values lies at the flat index `positions[i]` of an array of that shape."""
+
 def masked(values: Array, mask: Array, /) -> Array: ...
 def streamed(
     fetch: Callable[[list[int], list[int]], Array | None],
@@ -121,7 +145,12 @@ def streamed(
 ) -> Array:
     """`fetch(start, extent)` returns a block, or None if it has failed."""
 
-def compare(reference: Array, candidate: Array, limits: Limits, with_pictures: bool, /) -> Report: ...
+def compare(
+    reference: Array, candidate: Array, limits: Limits, name: str, with_pictures: bool, /
+) -> Report: ...
+def compare_nodes(
+    reference: Node, candidate: Node, limits: Limits, align: bool, with_pictures: bool, /
+) -> Report: ...
 def diff(
     reference: bytes,
     candidate: bytes,
@@ -152,7 +181,11 @@ def step(number: int, /) -> int:
     """Returns the status that the program must now exit with, or 0 if it may go on."""
 
 def finish() -> int: ...
-def scope_begin(name: str, file: str, line: int, /) -> None: ...
+def scope_begin(name: str, file: str, line: int, caller: str, resumes: str, /) -> str:
+    """Returns the call's path. The last two are such paths, or empty: the scope that made this call, and an
+    earlier call to go on with.
+    """
+
 def scope_end() -> None: ...
 def overwrites() -> bool:
     """Whether this run may write to inputs and outputs."""

@@ -7,19 +7,18 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from types import FrameType
 from typing import TYPE_CHECKING
 
 from assay import _engine
-from assay._checks import IN_WORKER, engine_check, source_of, step_number
+from assay._checks import step_number
 from assay._layout import Layout
 from assay._limits import Limits
 from assay._report import raise_unless_same
-from assay._scopes import Values, checked_name
-from assay._writable import target_for
+from assay._runs import IN_WORKER, Call, checked_name, source_of
+from assay._scopes import Values
 
 if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
@@ -58,11 +57,11 @@ class Golden:
         Under `--assay-resync`, a difference is raised only when the test ends.
         """
         __tracebackhide__ = True
-        with (
-            self._locked_run() as run,
-            engine_check(name, values, misplaced, limits, sys._getframe().f_back, layout) as made,
-        ):
-            self._judge(run.check(made))
+        self._checked(
+            Call(_engine.Role.CHECK, source_of(sys._getframe().f_back), limits, layout, misplaced),
+            name,
+            values,
+        )
 
     def scope(self, name: str) -> AbstractContextManager[None]:
         """As `assay.scope`."""
@@ -79,7 +78,9 @@ class Golden:
         """As `check`. Under `--assay-resync` it returns the golden's values, as `assay.input` does."""
         __tracebackhide__ = True
         return self._checked(
-            _engine.Role.INPUT, name, values, misplaced, layout, limits, sys._getframe().f_back
+            Call(_engine.Role.INPUT, source_of(sys._getframe().f_back), limits, layout, misplaced),
+            name,
+            values,
         )
 
     def output(
@@ -93,7 +94,9 @@ class Golden:
         """As `input`, for what a kernel has written."""
         __tracebackhide__ = True
         return self._checked(
-            _engine.Role.OUTPUT, name, values, misplaced, layout, limits, sys._getframe().f_back
+            Call(_engine.Role.OUTPUT, source_of(sys._getframe().f_back), limits, layout, misplaced),
+            name,
+            values,
         )
 
     def step(self, number: int) -> None:
@@ -101,46 +104,25 @@ class Golden:
         __tracebackhide__ = True
         with self._locked_run() as run:
             if not run.step(step_number(number)):
-                raise_unless_same(run.finish())
+                raise_unless_same(run.finish(set(), ""))
 
     @contextmanager
     def _scope(self, name: str, source: tuple[str, int]) -> Iterator[None]:
         __tracebackhide__ = True
         with self._locked_run() as run:
-            run.scope_begin(checked_name(name), *source)
+            run.scope_begin(checked_name(name), *source, "", "")
         try:
             yield
         finally:
             with self._locked_run() as run:
                 run.scope_end()
 
-    def _checked(
-        self,
-        role: _engine.Role,
-        name: str,
-        values: Values,
-        misplaced: tuple[object, ...],
-        layout: Layout | None,
-        limits: Mapping[str, object],
-        caller: FrameType | None,
-    ) -> Values:
+    def _checked(self, call: Call, name: str, values: Values) -> Values:
         __tracebackhide__ = True
-        with self._locked_run() as run:
-            if self._resync and not run.overwrites():
-                raise _engine.Error(
-                    f"a fingerprint cannot resync, since it holds no values: {self._paths[1]}"
-                )
-            target = target_for(values, self._resync)
-            with engine_check(name, target.memory, misplaced, limits, caller, layout, role) as made:
-                self._judge(run.check(made))
-            result: Values = target.result()
+        run = FixtureRun(self)
+        with run.guard():
+            result: Values = call.make(run, name, values)
             return result
-
-    def _judge(self, report: _engine.Report) -> None:
-        __tracebackhide__ = True
-        # Going on after a difference lets one run name every faulty kernel.
-        if not (self._resync and report.verdict == "different"):
-            raise_unless_same(report)
 
     @contextmanager
     def _locked_run(self) -> Iterator[_engine.Run]:
@@ -186,7 +168,7 @@ class Golden:
             raise _engine.Error(IN_WORKER)
         if self._run is None:
             raise _engine.Error("the test asks for `golden`, but made no check")
-        report = self._run.finish()
+        report = self._run.finish(set(), "")
         raise_unless_same(report)
         for warning in report.warnings:
             warnings.warn(warning, stacklevel=1)
@@ -202,3 +184,36 @@ class Golden:
         if test_passed and (self._is_used_late or not self._has_passed):
             raise _engine.Error("`golden` was used after the test was over, so not all was compared")
         return keep
+
+
+class FixtureRun:
+    """A `Golden` as a `Run`."""
+
+    def __init__(self, golden: Golden) -> None:
+        self._golden = golden
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        __tracebackhide__ = True
+        with self._golden._locked_run() as self._run:
+            yield
+
+    def overwrites(self) -> bool:
+        if self._golden._resync and not self._run.overwrites():
+            raise _engine.Error(
+                f"a fingerprint cannot resync, since it holds no values: {self._golden._paths[1]}"
+            )
+        return self._golden._resync
+
+    def scope_begin(self, name: str, file: str, line: int, caller: str, resumes: str, /) -> str:
+        return self._run.scope_begin(name, file, line, caller, resumes)
+
+    def scope_end(self) -> None:
+        self._run.scope_end()
+
+    def check(self, check: _engine.Check, /) -> None:
+        __tracebackhide__ = True
+        report = self._run.check(check)
+        # Going on after a difference lets one run name every faulty kernel.
+        if not (self._golden._resync and report.verdict == "different"):
+            raise_unless_same(report)

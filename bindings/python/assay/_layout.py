@@ -77,7 +77,7 @@ def engine_layout(layout: Layout, shape: tuple[int, ...], kept: NDArray[Any] | N
         raise TypeError(f"layout must be an assay.Layout, but is {layout!r}")
     rank = len(shape)
     if layout is WHOLE_ARRAY:  # Most checks have no layout, and some programs make millions.
-        return _engine.Layout((), (), shape, (), (), (), 0, False, (), kept, None, None)
+        return _engine.Layout((), (), shape, (), (), (), 0, False, (), False, kept, None, None)
     low = _per_axis(layout, "ghosts_low", rank) or [operator.index(layout.ghosts)] * rank
     high = _per_axis(layout, "ghosts_high", rank) or [operator.index(layout.ghosts)] * rank
     extent = [length - before - after for length, before, after in zip(shape, low, high, strict=True)]

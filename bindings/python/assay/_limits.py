@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Limits(TypedDict, total=False):
     forbid_nan: bool
     allow_type_change: bool
     outliers: int | str | None
+    tolerance: Literal["dtype"] | None
 
 
 _SWITCHES = ("bits", "forbid_nan", "allow_type_change")
@@ -34,6 +35,12 @@ def _checked(name: str, value: Any) -> Any:
         return bool(value)
     if value is None:
         return None
+    if name == "tolerance":
+        if not isinstance(value, str) or value != "dtype":
+            raise ValueError(
+                f'tolerance takes only "dtype", and not {value!r}; for a number, use rtol or atol'
+            )
+        return value
     if name == "outliers":
         return str(value)
     if name == "ulp":
@@ -50,7 +57,8 @@ def _checked(name: str, value: Any) -> Any:
 def engine_limits(given: Mapping[str, object]) -> _engine.Limits:
     if not given:
         return _NO_LIMITS
+    checked = {name: _checked(name, value) for name, value in given.items()}
     try:
-        return _engine.limits(**{name: _checked(name, value) for name, value in given.items()})
+        return _engine.limits(by_type=checked.pop("tolerance", None) is not None, **checked)
     except _engine.Error as error:
         raise ValueError(str(error)) from None

@@ -34,6 +34,11 @@ class Report:
         entries: list[dict[str, Any]] = json.loads(self.to_json()).get("scopes", [])
         return entries
 
+    @cached_property
+    def faulty(self) -> list[str]:
+        """The scopes that a run under resync shows to be faulty. A module comes before its caller."""
+        return self._report.faulty_scopes()
+
     @property
     def errors(self) -> list[str]:
         """What stopped the comparison as a whole. An unreadable array is an entry of `arrays`."""

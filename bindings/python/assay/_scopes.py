@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
-from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from assay import _arrays, _engine
-from assay._checks import engine_check, failing_the_run, source_of
+from assay import _engine
 from assay._layout import Layout
 from assay._limits import Limits
-from assay._writable import target_for
+from assay._runs import PROCESS, Call, checked_name, source_of
 
 if TYPE_CHECKING:
     from typing_extensions import Never, Unpack
@@ -24,12 +21,6 @@ Values = TypeVar("Values")
 _DTYPES = "bool i1 i2 i4 i8 u1 u2 u4 u8 f2 bfloat16 f4 f8 longdouble c8 c16 clongdouble"
 
 
-def checked_name(name: object) -> str:
-    if not isinstance(name, str):
-        raise TypeError(f"the name of a scope or an array is a str, and this is a {_arrays.type_name(name)}")
-    return name
-
-
 class scope:
     """`with assay.scope(name):` names one call of a kernel. Checks inside it take its name in their paths."""
 
@@ -38,28 +29,17 @@ class scope:
 
     def __enter__(self) -> None:
         if _engine.checks_are_on():
-            with failing_the_run():
-                _engine.scope_begin(checked_name(self._name), *source_of(sys._getframe().f_back))
+            with PROCESS.guard():
+                _engine.scope_begin(checked_name(self._name), *source_of(sys._getframe().f_back), "", "")
 
     def __exit__(self, *exception: object) -> None:
         if _engine.checks_are_on():
             _engine.scope_end()
 
 
-def _checked(
-    role: _engine.Role,
-    name: str,
-    values: Values,
-    misplaced: tuple[object, ...],
-    layout: Layout | None,
-    limits: Mapping[str, object],
-    caller: FrameType | None,
-) -> Values:
-    with failing_the_run():
-        target = target_for(values, _engine.overwrites())
-        with engine_check(name, target.memory, misplaced, limits, caller, layout, role) as made:
-            _engine.check(made)
-        result: Values = target.result()
+def _checked(call: Call, name: str, values: Values) -> Values:
+    with PROCESS.guard():
+        result: Values = call.make(PROCESS, name, values)
         return result
 
 
@@ -73,7 +53,9 @@ def input(
     """
     if not _engine.checks_are_on():
         return values
-    return _checked(_engine.Role.INPUT, name, values, misplaced, layout, limits, sys._getframe().f_back)
+    return _checked(
+        Call(_engine.Role.INPUT, source_of(sys._getframe().f_back), limits, layout, misplaced), name, values
+    )
 
 
 def output(
@@ -82,7 +64,9 @@ def output(
     """Checks what a kernel has written, and returns the values to go on with, as `input` does."""
     if not _engine.checks_are_on():
         return values
-    return _checked(_engine.Role.OUTPUT, name, values, misplaced, layout, limits, sys._getframe().f_back)
+    return _checked(
+        Call(_engine.Role.OUTPUT, source_of(sys._getframe().f_back), limits, layout, misplaced), name, values
+    )
 
 
 def replay_next(path: str) -> bool:
@@ -90,7 +74,7 @@ def replay_next(path: str) -> bool:
 
     Outside `assay replay` it returns False and fails the run.
     """
-    with failing_the_run():
+    with PROCESS.guard():
         return _engine.replay_next(checked_name(path))
 
 
@@ -100,7 +84,7 @@ def _not_described(path: str) -> _engine.Error:
 
 def recorded_shape(path: str) -> tuple[int, ...]:
     """The global shape of an array of the current call, or of the first call before `replay_next`."""
-    with failing_the_run():
+    with PROCESS.guard():
         shape = _engine.recorded_shape(checked_name(path))
     if shape is None:
         raise _not_described(path)
@@ -109,7 +93,7 @@ def recorded_shape(path: str) -> tuple[int, ...]:
 
 def recorded_type(path: str) -> np.dtype[Any]:
     """The dtype of such an array. For bfloat16, the program must have imported ml_dtypes."""
-    with failing_the_run():
+    with PROCESS.guard():
         number = _engine.recorded_type(checked_name(path))
         if number is not None:
             return np.dtype(_DTYPES.split()[number])

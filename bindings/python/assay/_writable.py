@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assay import _arrays
+from assay import _arrays, _sparse
 from assay._streams import Stream
 
 
@@ -18,10 +18,6 @@ class Target(NamedTuple):
     """The program's own array if that can be written, and else a copy."""
     result: Callable[[], Any]
     """Once `memory` has been overwritten, this gives what the program goes on with."""
-
-
-def _library_of(value: object) -> str:
-    return type(value).__module__.partition(".")[0]
 
 
 def _native_copy(array: NDArray[Any]) -> NDArray[Any]:
@@ -54,13 +50,16 @@ def _numpy_target(value: Any, array: NDArray[Any]) -> Target:
 
 def _dlpack_target(value: Any) -> Target:
     # JAX's arrays are immutable and may share their memory, but its exports need not say so.
-    if _library_of(value) in ("jax", "jaxlib"):
+    if _arrays.library_of(value) in ("jax", "jaxlib"):
         copy = np.array(value)
         return Target(copy, lambda: sys.modules["jax"].device_put(copy, value.sharding))
+    if _arrays.is_lazy_view(value):
+        resolved = value.resolve_conj().resolve_neg()
+        return Target(resolved, lambda: resolved)
     if hasattr(type(value), "__setitem__") and _arrays.from_dlpack(value).is_writable:
         return Target(value, lambda: value)
-    if _library_of(value) in ("torch", "cupy"):
-        new = value.clone() if _library_of(value) == "torch" else value.copy()
+    if _arrays.library_of(value) in ("torch", "cupy"):
+        new = value.clone() if _arrays.library_of(value) == "torch" else value.copy()
         return Target(new, lambda: new)
     if not hasattr(value, "__array_namespace__"):
         raise TypeError(
@@ -71,8 +70,21 @@ def _dlpack_target(value: Any) -> Target:
     return Target(copy, lambda: value.__array_namespace__().asarray(copy))
 
 
+def _widened_target(value: Any, overwrites: bool) -> Target:
+    """HDF5 cannot describe most kinds of float8, so a golden holds their values as f32."""
+    is_tensor = _arrays.is_instance(value, "torch", "Tensor")
+    wide = target_for(value.float() if is_tensor else value.astype(np.float32), overwrites)
+    if not overwrites:
+        return Target(wide.memory, lambda: value)
+    return Target(
+        wide.memory, lambda: wide.result().to(value.dtype) if is_tensor else wide.result().astype(value.dtype)
+    )
+
+
 def target_for(value: Any, overwrites: bool = True) -> Target:
     """Unless the run overwrites, nothing is copied and the result is `value` itself."""
+    if _arrays.is_float8(value) and not _sparse.is_sparse(value):
+        return _widened_target(value, overwrites)
     if not overwrites:
         return Target(value, lambda: value)
     array = _arrays.numpy_array(value)
@@ -80,7 +92,7 @@ def target_for(value: Any, overwrites: bool = True) -> Target:
         return _numpy_target(value, array)
     if _arrays.has_dlpack(value):
         return _dlpack_target(value)
-    library = _library_of(value)
+    library = _arrays.library_of(value)
     if library == "xarray" and hasattr(value, "data"):
         data = value.data
         inner = target_for(data)

@@ -2,6 +2,7 @@
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -11,9 +12,13 @@
 #include "core/fail.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
+#include "engine/entries.hpp"
+#include "keywords.hpp"
 #include "process/hooks.hpp"
 #include "process/session.hpp"
 #include "python_array.hpp"
+#include "python_limits.hpp"
+#include "report/scope_table.hpp"
 
 namespace assay::python {
 namespace {
@@ -41,7 +46,8 @@ class PythonLayout {
 
   PythonLayout(const List& global, const List& offset, const List& extent, const List& ghosts_low,
                const List& ghosts_high, const List& shared_high, std::int64_t halo, bool halo_corners,
-               const List& periodic, bool partial, Dense<bool> mask, Dense<std::int64_t> ids, Dense<bool> owned)
+               const List& periodic, bool partial, Dense<bool> mask, Dense<std::int64_t> ids,
+               Dense<bool> owned)
       : mask_(std::move(mask)),
         ids_(std::move(ids)),
         owned_(std::move(owned)),
@@ -56,7 +62,8 @@ class PythonLayout {
                 .owned = owned_ ? owned_->data() : nullptr,
                 .halo = halo,
                 .halo_corners = halo_corners,
-                .periodic = periodic, .partial = partial} {}
+                .periodic = periodic,
+                .partial = partial} {}
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
@@ -76,7 +83,7 @@ struct Check {
   const PythonLayout& layout;
   /// Whether the program gave no layout, so that `layout` has only the array's shape and its own mask.
   bool is_whole;
-  Limits limits;
+  PythonLimits limits;
   CheckRole role;
 
   [[nodiscard]] CheckName site() const { return {name, source_file.c_str(), source_line}; }
@@ -94,7 +101,7 @@ struct Check {
                        .type = type,
                        .layout = layout.layout(),
                        .is_whole = is_whole,
-                       .limits = limits,
+                       .limits = limits.for_types(type, type),
                        .role = role};
     // Unless the run overwrites, the package passes on constant arrays as they are.
     if (role != CheckRole::Check && overwrites && (!memory.is_writable || type.big_endian))
@@ -124,12 +131,14 @@ class TestRun : private capture::RunListener {
   Report check(const Check& given) {
     const Exclusive exclusive(*this);
     session().check(given.site(), [&] { return given.call(session().overwrites()); });
-    return session().last_check();
+    return with_keywords(session().last_check());
   }
 
-  void scope_begin(const std::string& name, const std::string& file, int line) {
+  std::string scope_begin(const std::string& name, const std::string& file, int line,
+                          const std::string& caller, const std::string& resumes) {
     const Exclusive exclusive(*this);
-    session().scope_begin({name, file.c_str(), line});
+    session().scope_begin({name, file.c_str(), line}, {caller, resumes});
+    return session().current_scope();
   }
 
   void scope_end() {
@@ -148,13 +157,22 @@ class TestRun : private capture::RunListener {
     return session().step(number);
   }
 
-  Report finish() {
+  Report finish(const std::set<std::string>& excused_scopes, const std::string& reference_name) {
     const Exclusive exclusive(*this);
     Report report = session().finish("").report;
     report.arrays = std::move(entries_);
+    const auto is_excused = [&](const ArrayReport& entry) {
+      return entry.reasons == std::vector{Reason::Missing} && is_in_scope(entry) &&
+             excused_scopes.contains(without_repeats(entry.origin.value().scope));
+    };
+    if (std::erase_if(report.arrays, is_excused) > 0) derive_verdict(report);
+    if (!reference_name.empty()) {
+      report.reference = reference_name;
+      report.provenance.clear();
+    }
     if (report.same()) output_ = session().take_output();
     session_.reset();
-    return report;
+    return with_keywords(std::move(report));
   }
 
   void close(bool keep_recording) {
@@ -191,8 +209,9 @@ class TestRun : private capture::RunListener {
 
 void bind_scopes(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> without_gil;
-  const auto begin = [](const std::string& name, const std::string& file, int line) {
-    capture::scope_begin({name, file.c_str(), line});
+  const auto begin = [](const std::string& name, const std::string& file, int line, const std::string& caller,
+                        const std::string& resumes) {
+    return capture::linked_scope_begin({name, file.c_str(), line}, {caller, resumes});
   };
   const auto shape = [](const std::string& path) {
     const std::optional<ArrayInfo> info = capture::recorded_info(path);
@@ -221,13 +240,14 @@ void bind_checks(nb::module_& module) {
       .value("OUTPUT", CheckRole::Output);
   using List = const PythonLayout::List&;
   nb::class_<PythonLayout>(module, "Layout")
-      .def(nb::init<List, List, List, List, List, List, std::int64_t, bool, List, bool, PythonLayout::Dense<bool>,
-                    PythonLayout::Dense<std::int64_t>, PythonLayout::Dense<bool>>(),
-           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+      .def(
+          nb::init<List, List, List, List, List, List, std::int64_t, bool, List, bool,
+                   PythonLayout::Dense<bool>, PythonLayout::Dense<std::int64_t>, PythonLayout::Dense<bool>>(),
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
   nb::class_<Check>(module, "Check")
-      .def(nb::init<std::string, std::string, int, const PythonArray&, const PythonLayout&, bool, Limits,
-                    CheckRole>(),
+      .def(nb::init<std::string, std::string, int, const PythonArray&, const PythonLayout&, bool,
+                    PythonLimits, CheckRole>(),
            nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>());
   module.def("checks_are_on", [] {
     static const bool on = !environment_variable("ASSAY_MODE").empty();

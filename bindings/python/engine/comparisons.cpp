@@ -8,22 +8,33 @@
 #include "core/text.hpp"
 #include "diff/diff.hpp"
 #include "engine/weak_passes.hpp"
+#include "keywords.hpp"
 #include "python_array.hpp"
+#include "python_limits.hpp"
 #include "report/html.hpp"
+#include "report/scope_wording.hpp"
 #include "report/wording.hpp"
 #include "rules/rules_file.hpp"
 
 namespace assay::python {
 namespace {
 
-Report compare_python_arrays(const PythonArray& reference, const PythonArray& candidate, const Limits& limits,
-                             bool with_pictures) {
-  const DiffOptions options{.limits = limits,
-                            .threads = reference.is_streamed || candidate.is_streamed ? 1U : 0U,
-                            .pictures = with_pictures ? 1U : 0U};
-  Report report = compare_opened([&] { return std::array{reference.open(), candidate.open()}; }, options);
+Report compare_python_arrays(const PythonArray& reference, const PythonArray& candidate,
+                             const PythonLimits& limits, const std::string& name, bool with_pictures) {
+  const bool is_sparse = reference.is_sparse || candidate.is_sparse;
+  const EngineOptions options(DiffOptions{.limits = limits.given,
+                                          .threads = reference.is_streamed || candidate.is_streamed ? 1U : 0U,
+                                          .explain = !is_sparse,
+                                          .pictures = with_pictures && !is_sparse ? 1U : 0U});
+  Report report = compare_opened(
+      [&] {
+        return std::array{reference.open(), candidate.open()};
+      },
+      options,
+      [&](const DataType& first, const DataType& second) { return limits.for_types(first, second); });
+  for (ArrayReport& entry : report.arrays) entry.name += name;
   warn_of_weak_passes(report);
-  return report;
+  return with_keywords(std::move(report));
 }
 
 /// Lets Python's signal handlers run now and then, so that Ctrl-C ends a long comparison.
@@ -53,13 +64,14 @@ std::vector<std::string> texts_of(const std::vector<nb::bytes>& words) {
   return texts;
 }
 
-Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const Limits& limits,
+Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const PythonLimits& limits,
                   const std::vector<nb::bytes>& only, const std::vector<nb::bytes>& ignore,
                   const std::vector<nb::bytes>& ignore_attr, const nb::bytes& rules, const nb::bytes& profile,
                   unsigned threads, std::uint64_t memory_bytes, bool explain, bool align, bool overlap,
-                  bool merge, const nb::bytes& attrs, const std::vector<nb::bytes>& ignore_lines, bool mesh, const std::vector<double>& mesh_tolerance) {
+                  bool merge, const nb::bytes& attrs, const std::vector<nb::bytes>& ignore_lines, bool mesh,
+                  const std::vector<double>& mesh_tolerance) {
   SignalWatch signals;
-  DiffOptions options{.limits = limits,
+  DiffOptions options{.limits = limits.given,
                       .only = texts_of(only),
                       .ignore = texts_of(ignore),
                       .ignore_attr = texts_of(ignore_attr),
@@ -72,14 +84,24 @@ Report diff_files(const nb::bytes& reference, const nb::bytes& candidate, const 
                       .align = align,
                       .overlap = overlap,
                       .merge = merge,
-                      .ignore_lines = texts_of(ignore_lines), .mesh = mesh};
+                      .ignore_lines = texts_of(ignore_lines),
+                      .mesh = mesh};
   if (!mesh_tolerance.empty()) options.mesh_tolerance = mesh_tolerance[0];
   if (attrs.size() > 0) options.attrs = parse_attrs(text_of(attrs));
   if (memory_bytes > 0) options.memory_bytes = memory_bytes;
+  EngineOptions all_options(std::move(options));
+  if (limits.by_type) {
+    all_options.limits = {.forbid_nan = limits.given.forbid_nan,
+                          .allow_type_change = limits.given.allow_type_change,
+                          .outliers = limits.given.outliers};
+    all_options.limits_of_arrays = [&](Source& first, Source& second) {
+      return limits.for_types(first.info().type, second.info().type);
+    };
+  }
   const std::array paths{text_of(reference), text_of(candidate)};
   Report report = [&] {
     const nb::gil_scoped_release without_gil;
-    return diff(paths[0], paths[1], options);
+    return with_keywords(diff_together(*single_process(), paths[0], paths[1], all_options));
   }();
   signals.rethrow();
   return report;
@@ -92,7 +114,15 @@ std::string written(const Report& report) {
   return valid_utf8(out.str());
 }
 
-void write_plain_text(std::ostream& out, const Report& report) { out << report; }
+void write_plain_text(std::ostream& out, const Report& report) { out << text_with_keywords(report); }
+
+std::vector<std::string> faulty_scopes(const Report& report) {
+  ScopeTable table;
+  for (const ArrayReport& entry : report.arrays) table.add(entry);
+  std::vector<std::string> names = faulty_kernels(table, report.mode);
+  for (std::string& name : names) name = valid_utf8(name);
+  return names;
+}
 
 template <auto member>
 std::vector<std::string> messages(const Report& report) {
@@ -109,6 +139,7 @@ void bind_comparisons(nb::module_& module) {
       .def_prop_ro("errors", messages<&Report::errors>)
       .def_prop_ro("warnings", messages<&Report::warnings>)
       .def_ro("bytes_compared", &Report::bytes_compared)
+      .def("faulty_scopes", faulty_scopes)
       .def("warn", [](Report& report, const std::string& text) { report.warnings.push_back(text); })
       .def("text", written<write_plain_text>)
       .def("json", written<write_json>)

@@ -1,6 +1,7 @@
 #include "python_array.hpp"
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
@@ -91,11 +92,13 @@ bool is_read_only(const nb::capsule& capsule) {
          (static_cast<const Header*>(capsule.data())->flags & kReadOnlyOrCopied) != 0;
 }
 
-PythonArray from_dlpack(const nb::capsule& capsule) {
+PythonArray from_dlpack(const nb::capsule& capsule, const std::optional<DataType>& type) {
   const bool read_only = is_read_only(capsule);
   nb::ndarray<nb::ro> tensor;
   if (!nb::try_cast(capsule, tensor, /*convert=*/false)) throw nb::type_error("this is no DLPack tensor");
-  const ArrayInfo info{type_of(tensor.dtype()),
+  if (type && type->size != tensor.itemsize())
+    fail("elements of {} bytes cannot be {}", tensor.itemsize(), type->name());
+  const ArrayInfo info{type ? *type : type_of(tensor.dtype()),
                        Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim())};
   Strides strides(tensor.ndim());
   for (std::size_t axis = 0; axis < strides.size(); ++axis)
@@ -140,6 +143,21 @@ PythonArray masked(const PythonArray& values, const PythonArray& mask) {
   return {[values, mask] { return masked_array(values.open(), mask.open()); }};
 }
 
+PythonArray sparse(
+    const PythonArray& values,
+    const nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>& positions,
+    const Shape& shape) {
+  const auto open = [values, positions, shape]() -> ArrayPtr {
+    return located(values.open(),
+                   [flat = std::span(positions.data(), positions.size()), shape](const Shape& index) {
+                     Location location{coordinates_of(static_cast<std::uint64_t>(flat[index.at(0)]), shape)};
+                     location.index.insert(location.index.end(), index.begin() + 1, index.end());
+                     return location;
+                   });
+  };
+  return {.open = open, .is_sparse = true};
+}
+
 /// `fetch(start, extent)` returns an array, or None once it has failed.
 void copy_block(nb::handle fetch, const Box& box, const DataType& type, std::byte* dense) {
   const nb::gil_scoped_acquire with_gil;
@@ -179,7 +197,8 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro("is_writable",
                    [](const PythonArray& array) { return array.memory && array.memory->is_writable; });
   module.def("from_buffer", from_buffer);
-  module.def("from_dlpack", from_dlpack);
+  module.def("from_dlpack", from_dlpack, nb::arg(), nb::arg().none());
+  module.def("sparse", sparse);
   module.def("masked", masked);
   module.def("streamed", streamed);
 }

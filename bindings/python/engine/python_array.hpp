@@ -32,6 +32,8 @@ struct PythonArray {
   bool is_streamed = false;
   /// Unset for an array that is streamed or has a mask.
   std::optional<Memory> memory = std::nullopt;
+  /// Whether it lists some cells of a larger array, so that its own indices say nothing about an error.
+  bool is_sparse = false;
 };
 
 /// A path as the operating system takes it.
@@ -39,6 +41,7 @@ struct PythonArray {
 
 void bind_arrays(nb::module_& module);
 void bind_comparisons(nb::module_& module);
+void bind_trees(nb::module_& module);
 void bind_checks(nb::module_& module);
 
 }  // namespace assay::python

@@ -36,7 +36,8 @@ class HeaderText {
   Number number() {
     const std::string_view text = word();
     Number value{};
-    if (const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value); error != std::errc() || end != text.data() + text.size())
+    if (const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        error != std::errc() || end != text.data() + text.size())
       fail("has \"{}\" where a number belongs", printable(text, 40));
     return value;
   }
@@ -62,7 +63,8 @@ class HeaderText {
 
   IndexBox box(std::size_t dimensions) {
     IndexBox cells{indices(dimensions), indices(dimensions)};
-    if (std::ranges::any_of(indices(dimensions), [](std::int64_t type) { return type != 0; })) fail("has values on nodes or faces, and Assay reads only those of cells");
+    if (std::ranges::any_of(indices(dimensions), [](std::int64_t type) { return type != 0; }))
+      fail("has values on nodes or faces, and Assay reads only those of cells");
     if (!std::ranges::equal(cells.low, cells.high, std::less_equal())) fail("has a box without cells");
     return cells;
   }
@@ -72,9 +74,11 @@ class HeaderText {
     const std::vector<std::int64_t> format = indices(count());
     const std::vector<std::int64_t> order = indices(count());
     const std::size_t size = order.size();
-    const bool is_ieee = format.size() == 8 && ((size == 8 && format[6] == 11 && format[5] == 52) || (size == 4 && format[6] == 8 && format[5] == 23));
+    const bool is_ieee = format.size() == 8 && ((size == 8 && format[6] == 11 && format[5] == 52) ||
+                                                (size == 4 && format[6] == 8 && format[5] == 23));
     const bool is_little_endian = std::ranges::is_sorted(order);
-    if (!is_ieee || !(is_little_endian || std::ranges::is_sorted(order, std::greater()))) fail("has a format of numbers that is neither f32 nor f64");
+    if (!is_ieee || !(is_little_endian || std::ranges::is_sorted(order, std::greater())))
+      fail("has a format of numbers that is neither f32 nor f64");
     return number_type(size == 8 ? kF64 : kF32, !is_little_endian);
   }
 
@@ -83,7 +87,8 @@ class HeaderText {
 };
 
 std::string path_inside(std::string_view name) {
-  if (name.empty() || name[0] == '/' || std::ranges::count(path_components(name), "..") > 0) fail("names the file \"{}\", which is outside the plotfile", printable(name, 80));
+  if (name.empty() || name[0] == '/' || std::ranges::count(path_components(name), "..") > 0)
+    fail("names the file \"{}\", which is outside the plotfile", printable(name, 80));
   return std::string(name);
 }
 
@@ -91,14 +96,16 @@ std::string path_inside(std::string_view name) {
 
 Shape IndexBox::extent() const {
   Shape lengths;
-  for (std::size_t axis = 0; axis < low.size(); ++axis) lengths.push_back(static_cast<std::uint64_t>(high[axis] - low[axis] + 1));
+  for (std::size_t axis = 0; axis < low.size(); ++axis)
+    lengths.push_back(static_cast<std::uint64_t>(high[axis] - low[axis] + 1));
   return lengths;
 }
 
 Box IndexBox::within(const IndexBox& outer) const {
   Box box{{}, extent()};
   for (std::size_t axis = 0; axis < low.size(); ++axis) {
-    if (low[axis] < outer.low[axis] || high[axis] > outer.high[axis]) fail("has a box that lies outside its domain or its data");
+    if (low[axis] < outer.low[axis] || high[axis] > outer.high[axis])
+      fail("has a box that lies outside its domain or its data");
     box.start.push_back(static_cast<std::uint64_t>(low[axis] - outer.low[axis]));
   }
   return box;
@@ -142,7 +149,8 @@ std::vector<Fab> parse_level_header(std::string_view text, std::size_t dimension
   const auto components = in.number<std::uint64_t>();
   in.line();
   const std::string_view ghosts_line = in.line();
-  const std::vector<std::int64_t> ghosts = HeaderText(ghosts_line).indices(ghosts_line.starts_with('(') ? dimensions : 1);
+  const std::vector<std::int64_t> ghosts =
+      HeaderText(ghosts_line).indices(ghosts_line.starts_with('(') ? dimensions : 1);
   std::vector<Fab> fabs(in.count());
   in.word();
   for (Fab& fab : fabs) fab.cells = in.box(dimensions);
@@ -153,7 +161,8 @@ std::vector<Fab> parse_level_header(std::string_view text, std::size_t dimension
     fab.offset = in.number<std::uint64_t>();
   }
   if (version == 1) return fabs;
-  const DataType type = HeaderText(in.rest().substr(std::min(in.rest().find("(("), in.rest().size()))).real_type();
+  const DataType type =
+      HeaderText(in.rest().substr(std::min(in.rest().find("(("), in.rest().size()))).real_type();
   for (Fab& fab : fabs) {
     FabLayout& layout = fab.layout.emplace(FabLayout{type, fab.cells, components});
     for (std::size_t axis = 0; axis < dimensions; ++axis) {

@@ -21,7 +21,8 @@ struct StoredLevel {
   };
 
   /// Reads the header of each box, and throws, naming the file, if one is damaged or truncated.
-  StoredLevel(const std::string& folder, const Level& level, const std::vector<Fab>& fabs, std::size_t components);
+  StoredLevel(const std::string& folder, const Level& level, const std::vector<Fab>& fabs,
+              std::size_t components);
 
   Shape shape;
   DataType type = number_type(kF64);

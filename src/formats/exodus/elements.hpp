@@ -19,6 +19,7 @@ struct ElementType {
 };
 
 /// `name` is a block's `elem_type`, and `dimensions` are those of the space.
-[[nodiscard]] ElementType element_type(const std::string& name, std::uint64_t nodes, std::uint64_t dimensions);
+[[nodiscard]] ElementType element_type(const std::string& name, std::uint64_t nodes,
+                                       std::uint64_t dimensions);
 
 }  // namespace assay::exodus

@@ -16,8 +16,8 @@ struct Contents {
 /// `root` is that of any file.
 [[nodiscard]] bool recognises(Source& root);
 
-/// The files of all ranks as one mesh, which messages call `name`. A variable that is not known is compared as
-/// it is stored, under /other.
+/// The files of all ranks as one mesh, which messages call `name`. A variable that is not known is compared
+/// as it is stored, under /other.
 [[nodiscard]] Contents read(const std::vector<std::shared_ptr<Source>>& files, const std::string& name);
 
 }  // namespace assay::exodus

@@ -19,7 +19,8 @@ std::optional<ArrayInfo> Variables::info(const std::string& name, std::size_t ra
   if (!all_.contains(name)) return std::nullopt;
   unused_.erase(name);
   const std::unique_ptr<Source> variable = root_->child(name);
-  if (!variable || !variable->has_values() || variable->info().shape.size() != rank) fail_in(file(), "its {} does not have the {} of Exodus", name, counted(rank, "dimension"));
+  if (!variable || !variable->has_values() || variable->info().shape.size() != rank)
+    fail_in(file(), "its {} does not have the {} of Exodus", name, counted(rank, "dimension"));
   return variable->info();
 }
 
@@ -31,16 +32,21 @@ ArrayPtr Variables::open(const std::string& name) const {
 
 std::string Variables::attribute(const std::string& name, const std::string& attribute) const {
   const std::unique_ptr<Source> variable = root_->child(name);
-  return std::ranges::count(variable->attribute_names(), attribute) > 0 ? netcdf::text_of(variable->attribute(attribute)) : "";
+  return std::ranges::count(variable->attribute_names(), attribute) > 0
+             ? netcdf::text_of(variable->attribute(attribute))
+             : "";
 }
 
-std::vector<std::string> Variables::names(const std::string& name, const std::string& kind, std::vector<std::int64_t> ids) {
+std::vector<std::string> Variables::names(const std::string& name, const std::string& kind,
+                                          std::vector<std::int64_t> ids) {
   constexpr std::uint64_t kMaxNamesBytes = 64 << 20;
   std::vector<std::string> names;
   if (const std::optional<ArrayInfo> letters = info(name, 2); letters && letters->count() > 0) {
-    if (letters->type.size != 1 || letters->count() > kMaxNamesBytes) fail_in(file(), "its {} is no list of names", name);
+    if (letters->type.size != 1 || letters->count() > kMaxNamesBytes)
+      fail_in(file(), "its {} is no list of names", name);
     const ArrayPtr array = open(name);
-    const std::string text(reinterpret_cast<const char*>(array->reader(0)->read(whole(letters->shape))), letters->count());
+    const std::string text(reinterpret_cast<const char*>(array->reader(0)->read(whole(letters->shape))),
+                           letters->count());
     for (std::size_t start = 0; start < text.size(); start += letters->shape[1]) {
       const std::string_view row = std::string_view(text).substr(start, letters->shape[1]);
       names.emplace_back(trimmed(row.substr(0, row.find('\0'))));
@@ -50,16 +56,19 @@ std::vector<std::string> Variables::names(const std::string& name, const std::st
   names.resize(ids.size());
   std::set<std::string> taken;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::string given = path_components(names[i]).empty() ? fmt::format("{}_{}", kind, ids[i]) : names[i];
+    const std::string given =
+        path_components(names[i]).empty() ? fmt::format("{}_{}", kind, ids[i]) : names[i];
     names[i] = given;
-    for (int repeat = 2; !taken.insert(names[i]).second; ++repeat) names[i] = fmt::format("{}#{}", given, repeat);
+    for (int repeat = 2; !taken.insert(names[i]).second; ++repeat)
+      names[i] = fmt::format("{}#{}", given, repeat);
   }
   return names;
 }
 
 std::vector<std::string> Variables::entity_names(const std::string& prefix, const std::string& kind) {
   const std::string ids = prefix + "_prop1";
-  return names(prefix + "_names", kind, info(ids, 1) ? mesh::integers_of(*open(ids)) : std::vector<std::int64_t>());
+  return names(prefix + "_names", kind,
+               info(ids, 1) ? mesh::integers_of(*open(ids)) : std::vector<std::int64_t>());
 }
 
 ArrayPtr slice_at(const ArrayPtr& array, std::size_t axis, std::uint64_t index) {

@@ -24,7 +24,8 @@ class Variables {
 
   /// A name for each row of a variable of letters, or for each of `ids` if there are any. One that is empty
   /// becomes `kind` and its id, and one that is taken gets a number.
-  [[nodiscard]] std::vector<std::string> names(const std::string& name, const std::string& kind, std::vector<std::int64_t> ids = {});
+  [[nodiscard]] std::vector<std::string> names(const std::string& name, const std::string& kind,
+                                               std::vector<std::int64_t> ids = {});
   /// Of all blocks or sets of one kind, such as "eb".
   [[nodiscard]] std::vector<std::string> entity_names(const std::string& prefix, const std::string& kind);
 

@@ -14,39 +14,30 @@ namespace assay::safetensors {
 namespace {
 
 using Json = nlohmann::json;
-using Specials = NumberFormat::Specials;
 
 constexpr std::uint64_t kLengthBytes = 8;
 /// The format's own limit.
 constexpr std::uint64_t kMaxHeaderBytes = 100'000'000;
 
-DataType float8(std::uint8_t exponent_bits, Specials specials) {
-  NumberFormat format = float_format(1, exponent_bits, static_cast<std::uint8_t>(7 - exponent_bits));
-  format.specials = specials;
-  if (specials == Specials::NanForNegativeZero) ++format.bias;
-  return number_type(format);
-}
-
 std::optional<DataType> type_named(const std::string& name) {
-  static const std::map<std::string, DataType> types{
-      {"BOOL", bool_type()},
-      {"U8", data_type_of(ElementType::U8)},
-      {"I8", data_type_of(ElementType::I8)},
-      {"U16", data_type_of(ElementType::U16)},
-      {"I16", data_type_of(ElementType::I16)},
-      {"U32", data_type_of(ElementType::U32)},
-      {"I32", data_type_of(ElementType::I32)},
-      {"U64", data_type_of(ElementType::U64)},
-      {"I64", data_type_of(ElementType::I64)},
-      {"F16", number_type(kF16)},
-      {"BF16", number_type(kBF16)},
-      {"F32", number_type(kF32)},
-      {"F64", number_type(kF64)},
-      {"C64", complex_type(kF32)},
-      {"F8_E5M2", float8(5, Specials::Ieee)},
-      {"F8_E4M3", float8(4, Specials::NanOnly)},
-      {"F8_E5M2FNUZ", float8(5, Specials::NanForNegativeZero)},
-      {"F8_E4M3FNUZ", float8(4, Specials::NanForNegativeZero)}};
+  static const std::map<std::string, DataType> types{{"BOOL", bool_type()},
+                                                     {"U8", data_type_of(ElementType::U8)},
+                                                     {"I8", data_type_of(ElementType::I8)},
+                                                     {"U16", data_type_of(ElementType::U16)},
+                                                     {"I16", data_type_of(ElementType::I16)},
+                                                     {"U32", data_type_of(ElementType::U32)},
+                                                     {"I32", data_type_of(ElementType::I32)},
+                                                     {"U64", data_type_of(ElementType::U64)},
+                                                     {"I64", data_type_of(ElementType::I64)},
+                                                     {"F16", number_type(kF16)},
+                                                     {"BF16", number_type(kBF16)},
+                                                     {"F32", number_type(kF32)},
+                                                     {"F64", number_type(kF64)},
+                                                     {"C64", complex_type(kF32)},
+                                                     {"F8_E5M2", number_type(kF8E5M2)},
+                                                     {"F8_E4M3", number_type(kF8E4M3)},
+                                                     {"F8_E5M2FNUZ", number_type(kF8E5M2Fnuz)},
+                                                     {"F8_E4M3FNUZ", number_type(kF8E4M3Fnuz)}};
   const auto found = types.find(name);
   return found == types.end() ? std::nullopt : std::optional(found->second);
 }

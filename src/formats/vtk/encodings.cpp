@@ -28,13 +28,15 @@ void append_number(std::string_view word, const DataType& type, std::string& byt
   bool fits = error == std::errc();
   if constexpr (std::is_integral_v<Number>) {
     const int spare_bits = static_cast<int>(8 * (sizeof value - type.size));
-    fits = fits && static_cast<Number>(static_cast<std::uint64_t>(value) << spare_bits) >> spare_bits == value;
+    fits =
+        fits && static_cast<Number>(static_cast<std::uint64_t>(value) << spare_bits) >> spare_bits == value;
   } else if (error == std::errc::result_out_of_range) {
     // Writers print doubles into arrays of floats, where they round to 0.
     long double wide = 0;
     fits = std::from_chars(digits.data(), end, wide).ec == std::errc() && wide > -1 && wide < 1;
   }
-  if (!fits || end != digits.data() + digits.size()) fail("\"{}\" is no number of the type {}", printable(word, 40), type.name());
+  if (!fits || end != digits.data() + digits.size())
+    fail("\"{}\" is no number of the type {}", printable(word, 40), type.name());
   bytes.append(reinterpret_cast<const char*>(&value), type.size);
 }
 
@@ -48,7 +50,8 @@ class BinaryReader {
     while (decoded_.size() - taken_ < bytes.size()) {
       decoded_.erase(0, std::exchange(taken_, 0));
       // Another array may follow, so it takes no more letters than it needs.
-      const std::string_view letters = cursor_.available().substr(0, (bytes.size() - decoded_.size() + 2) / 3 * 4);
+      const std::string_view letters =
+          cursor_.available().substr(0, (bytes.size() - decoded_.size() + 2) / 3 * 4);
       if (letters.empty()) fail("is truncated: its base64 data ends too soon");
       decoder_.add(letters, decoded_);
       cursor_.skip(letters.size());
@@ -71,7 +74,9 @@ class BinaryReader {
 };
 
 void require(const Cursor& data, std::uint64_t size_bytes) {
-  if (size_bytes > data.left()) fail("is truncated: an array needs {} more bytes, and {} are left", with_commas(size_bytes), with_commas(data.left()));
+  if (size_bytes > data.left())
+    fail("is truncated: an array needs {} more bytes, and {} are left", with_commas(size_bytes),
+         with_commas(data.left()));
 }
 
 Segment decompress_blocks(Cursor& data, const BinaryForm& form, std::uint64_t memory_bytes) {
@@ -88,11 +93,13 @@ Segment decompress_blocks(Cursor& data, const BinaryForm& form, std::uint64_t me
   for (std::size_t i = 0; i < blocks; ++i) {
     const std::uint64_t size = i + 1 == blocks && last_bytes > 0 ? last_bytes : block_bytes;
     require(data, packed_sizes[i] - std::min<std::uint64_t>(packed_sizes[i], 2));
-    if (size / kMaxRatio > packed_sizes[i]) fail("a compressed block is damaged: it claims {} bytes", with_commas(size));
+    if (size / kMaxRatio > packed_sizes[i])
+      fail("a compressed block is damaged: it claims {} bytes", with_commas(size));
     const std::span input(packed.reserve(packed_sizes[i] + 1), packed_sizes[i]);
     const std::span output(block.reserve(size + 1), size);
     reader.read(input);
-    if (form.decompress(input, output) != size) fail("a compressed block does not have the {} bytes that its header gives", with_commas(size));
+    if (form.decompress(input, output) != size)
+      fail("a compressed block does not have the {} bytes that its header gives", with_commas(size));
     scratch.append(output);
   }
   return scratch.finish();
@@ -133,7 +140,8 @@ void Cursor::read(std::span<std::byte> bytes) {
 std::string_view Cursor::word() {
   for (std::string_view rest = available(); !rest.empty() && is_space(rest[0]); rest = available())
     position_ += static_cast<std::size_t>(std::ranges::find_if_not(rest, is_space) - rest.begin());
-  if (buffer_.size() - position_ <= kMaxWordBytes && buffer_start_ + buffer_.size() < end_) fill_from(offset());
+  if (buffer_.size() - position_ <= kMaxWordBytes && buffer_start_ + buffer_.size() < end_)
+    fill_from(offset());
   const std::string_view rest = std::string_view(buffer_).substr(position_);
   const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, is_space) - rest.begin());
   if (length > kMaxWordBytes) fail("has a word that is longer than the limit of {} bytes", kMaxWordBytes);
@@ -147,7 +155,8 @@ std::string Cursor::line() {
     const std::size_t end = rest.find('\n');
     text += rest.substr(0, end);
     position_ += end == std::string_view::npos ? rest.size() : end + 1;
-    if (text.size() > kMaxLineBytes) fail("has a line that is longer than the limit of {}", size_text(kMaxLineBytes));
+    if (text.size() > kMaxLineBytes)
+      fail("has a line that is longer than the limit of {}", size_text(kMaxLineBytes));
     if (end != std::string_view::npos) break;
   }
   if (text.ends_with('\r')) text.pop_back();

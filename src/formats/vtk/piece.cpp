@@ -14,7 +14,8 @@ constexpr std::uint64_t kListMemoryBytes = 16 << 20;
 
 ArrayPtr flat(const ArrayInfo& info, const Segment& bytes) {
   if (const std::uint64_t needed = byte_count(info.shape, info.type.size); bytes.size_bytes != needed)
-    fail("an array has {}, where its piece needs {}", counted(bytes.size_bytes / info.type.size, "value"), with_commas(info.count()));
+    fail("an array has {}, where its piece needs {}", counted(bytes.size_bytes / info.type.size, "value"),
+         with_commas(info.count()));
   return std::make_shared<FlatArray>(info, std::vector{bytes});
 }
 
@@ -26,7 +27,8 @@ ArrayInfo info_of(const DataArray& array, Shape shape) {
 }  // namespace
 
 void Piece::set_extent(const std::array<std::int64_t, 6>& ends) {
-  if (std::ranges::any_of(ends, [](std::int64_t end) { return end < INT32_MIN || end > INT32_MAX; })) fail("its extent does not fit 32 bits");
+  if (std::ranges::any_of(ends, [](std::int64_t end) { return end < INT32_MIN || end > INT32_MAX; }))
+    fail("its extent does not fit 32 bits");
   extent = ends;
   point_count = element_count(point_shape());
 }
@@ -34,7 +36,9 @@ void Piece::set_extent(const std::array<std::int64_t, 6>& ends) {
 Shape Piece::point_shape() const {
   if (kind == Kind::Unstructured) return {point_count};
   Shape shape;
-  for (std::size_t axis = 3; axis-- > 0;) shape.push_back(static_cast<std::uint64_t>(std::max<std::int64_t>(extent.at(2 * axis + 1) - extent.at(2 * axis) + 1, 0)));
+  for (std::size_t axis = 3; axis-- > 0;)
+    shape.push_back(static_cast<std::uint64_t>(
+        std::max<std::int64_t>(extent.at(2 * axis + 1) - extent.at(2 * axis) + 1, 0)));
   return shape;
 }
 
@@ -55,7 +59,9 @@ void add_array(DataArrays& arrays, const std::string& name, DataArray array) {
 ArrayPtr shaped(const DataArray& array, Shape shape, const std::string& file) {
   const ArrayInfo info = info_of(array, std::move(shape));
   if (info.count() == 0) return dense_array(info.type, info.shape, nullptr);
-  const auto open = [=](std::uint64_t memory_bytes) { return with_file_in_errors(file, [&] { return flat(info, array.bytes(memory_bytes)); }); };
+  const auto open = [=](std::uint64_t memory_bytes) {
+    return with_file_in_errors(file, [&] { return flat(info, array.bytes(memory_bytes)); });
+  };
   return array.is_plain ? open(0) : deferred(info, open);
 }
 
@@ -87,7 +93,8 @@ DataArray string_array(const std::vector<std::string>& strings, std::uint64_t co
     }
     return scratch.finish();
   };
-  return {{.kind = DataType::Kind::String, .size = width}, components, bytes, false, strings.size() / components};
+  return {
+      {.kind = DataType::Kind::String, .size = width}, components, bytes, false, strings.size() / components};
 }
 
 }  // namespace assay::vtk

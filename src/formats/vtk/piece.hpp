@@ -1,7 +1,7 @@
 #pragma once
 
-// One piece of a VTK data set, as both the XML and the legacy parser describe it. No value is read until it is
-// needed, and no file stays open until then.
+// One piece of a VTK data set, as both the XML and the legacy parser describe it. No value is read until it
+// is needed, and no file stays open until then.
 
 #include <array>
 #include <functional>

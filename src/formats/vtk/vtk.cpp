@@ -14,19 +14,24 @@ namespace {
 
 using FileSet = std::shared_ptr<std::set<std::string>>;
 
-bool is_list(const std::string& type) { return type == "Collection" || (type.starts_with('P') && type != "PolyData"); }
+bool is_list(const std::string& type) {
+  return type == "Collection" || (type.starts_with('P') && type != "PolyData");
+}
 
 /// A file, or the files of one step.
 class VtkSource final : public Source {
  public:
-  VtkSource(std::vector<std::string> paths, bool is_series, FileSet linked, std::optional<double> time = std::nullopt)
+  VtkSource(std::vector<std::string> paths, bool is_series, FileSet linked,
+            std::optional<double> time = std::nullopt)
       : paths_(std::move(paths)), is_series_(is_series), linked_(std::move(linked)), time_(time) {}
 
   [[nodiscard]] Kind kind() const override { return Kind::Group; }
   [[nodiscard]] const std::string& file() const override { return paths_[0]; }
   std::string identity() override { return fmt::format("{}@{}", identity_of(file()), time_.value_or(0)); }
   std::vector<std::string> child_names() override { return tree().child_names(); }
-  [[nodiscard]] std::vector<std::string> linked_files() const override { return {linked_->begin(), linked_->end()}; }
+  [[nodiscard]] std::vector<std::string> linked_files() const override {
+    return {linked_->begin(), linked_->end()};
+  }
 
   std::unique_ptr<Source> child(const std::string& name) override { return tree().child(name); }
 
@@ -43,7 +48,8 @@ class VtkSource final : public Source {
     if (is_legacy(*file)) return all.pieces.push_back(read_legacy(file));
     const std::string type = xml_type_of(*file);
     if (type.empty() || type == "Collection" || (is_list(type) && !may_be_list))
-      fail_in(path, "is listed as a piece, but is {}", file->size() == 0 ? "empty" : "no VTK file of a kind that can be one");
+      fail_in(path, "is listed as a piece, but is {}",
+              file->size() == 0 ? "empty" : "no VTK file of a kind that can be one");
     XmlContent own = read_xml(*file);
     std::ranges::move(own.pieces, std::back_inserter(all.pieces));
     for (auto& [name, array] : own.field_data) add_array(all.field_data, name, std::move(array));
@@ -60,11 +66,13 @@ class VtkSource final : public Source {
 
   TreeNode series() const {
     std::map<double, std::vector<std::string>> steps;
-    for (ListedFile& listed : read_xml(*File::open(file())).listed) steps[listed.time].push_back(std::move(listed.path));
+    for (ListedFile& listed : read_xml(*File::open(file())).listed)
+      steps[listed.time].push_back(std::move(listed.path));
     TreeNode root;
     for (const auto& step : steps) {
-      root.add(fmt::format("step_{}", root.children.size()),
-               {.open = [step, linked = linked_] { return std::make_unique<VtkSource>(step.second, false, linked, step.first); }});
+      root.add(fmt::format("step_{}", root.children.size()), {.open = [step, linked = linked_] {
+                 return std::make_unique<VtkSource>(step.second, false, linked, step.first);
+               }});
     }
     return root;
   }
@@ -82,7 +90,9 @@ class VtkSource final : public Source {
   }
 
   Source& tree() {
-    if (!tree_) tree_ = source_of(with_file_in_errors(file(), [&] { return is_series_ ? series() : pieces(); }), file());
+    if (!tree_)
+      tree_ =
+          source_of(with_file_in_errors(file(), [&] { return is_series_ ? series() : pieces(); }), file());
     return *tree_;
   }
 
@@ -101,7 +111,8 @@ bool recognises(const File& file) { return is_legacy(file) || !xml_type_of(file)
 bool is_series(const File& file) { return xml_type_of(file) == "Collection"; }
 
 std::unique_ptr<Source> open(const std::shared_ptr<const File>& file) {
-  return std::make_unique<VtkSource>(std::vector{file->path()}, is_series(*file), std::make_shared<std::set<std::string>>());
+  return std::make_unique<VtkSource>(std::vector{file->path()}, is_series(*file),
+                                     std::make_shared<std::set<std::string>>());
 }
 
 std::shared_ptr<const mesh::Mesh> mesh_in(Source& source) {
@@ -111,7 +122,8 @@ std::shared_ptr<const mesh::Mesh> mesh_in(Source& source) {
 
 std::vector<std::string> files_listed_in(const File& file) {
   std::vector<std::string> paths;
-  for (ListedFile& listed : is_list(xml_type_of(file)) ? read_xml(file).listed : std::vector<ListedFile>()) paths.push_back(std::move(listed.path));
+  for (ListedFile& listed : is_list(xml_type_of(file)) ? read_xml(file).listed : std::vector<ListedFile>())
+    paths.push_back(std::move(listed.path));
   return paths;
 }
 

@@ -19,7 +19,8 @@ struct XmlContent {
   DataArrays field_data;
 };
 
-/// Such as "PUnstructuredGrid" or "Collection". Empty unless the file starts as one of the types that are read.
+/// Such as "PUnstructuredGrid" or "Collection". Empty unless the file starts as one of the types that are
+/// read.
 [[nodiscard]] std::string xml_type_of(const File& file);
 
 [[nodiscard]] XmlContent read_xml(const File& file);

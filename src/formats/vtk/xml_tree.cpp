@@ -20,13 +20,17 @@ class ElementParser {
   ElementParser() {
     if (!parser_) throw std::bad_alloc();
     ASSAY_ON_DEMAND(EXPAT, XML_SetUserData)(parser_.get(), this);
-    ASSAY_ON_DEMAND(EXPAT, XML_SetElementHandler)(
-        parser_.get(), [](void* self, const char* name, const char** attributes) { of(self).start(name, attributes); },
+    ASSAY_ON_DEMAND(EXPAT, XML_SetElementHandler)
+    (
+        parser_.get(),
+        [](void* self, const char* name, const char** attributes) { of(self).start(name, attributes); },
         [](void* self, const char* /*name*/) { of(self).end(); });
-    ASSAY_ON_DEMAND(EXPAT, XML_SetCharacterDataHandler)(parser_.get(), [](void* self, const char* text, int length) {
+    ASSAY_ON_DEMAND(EXPAT, XML_SetCharacterDataHandler)
+    (parser_.get(), [](void* self, const char* text, int length) {
       of(self).note_text({text, static_cast<std::size_t>(length)});
     });
-    ASSAY_ON_DEMAND(EXPAT, XML_SetEntityDeclHandler)(parser_.get(), [](void* self, auto... /*declaration*/) {
+    ASSAY_ON_DEMAND(EXPAT, XML_SetEntityDeclHandler)
+    (parser_.get(), [](void* self, auto... /*declaration*/) {
       of(self).stop("declares an entity, which no VTK file does");
     });
   }
@@ -35,8 +39,12 @@ class ElementParser {
     for (std::uint64_t offset = 0; !is_stopped_ && offset < file.size(); offset += kXmlReadBytes) {
       const std::string text = file.read_text(offset, kXmlReadBytes);
       const int is_last = offset + text.size() >= file.size() ? 1 : 0;
-      if (ASSAY_ON_DEMAND(EXPAT, XML_Parse)(parser_.get(), text.data(), static_cast<int>(text.size()), is_last) != XML_STATUS_ERROR || is_stopped_) continue;
-      fail("is truncated or is not XML: {}, in line {}", ASSAY_ON_DEMAND(EXPAT, XML_ErrorString)(ASSAY_ON_DEMAND(EXPAT, XML_GetErrorCode)(parser_.get())),
+      if (ASSAY_ON_DEMAND(EXPAT, XML_Parse)(parser_.get(), text.data(), static_cast<int>(text.size()),
+                                            is_last) != XML_STATUS_ERROR ||
+          is_stopped_)
+        continue;
+      fail("is truncated or is not XML: {}, in line {}",
+           ASSAY_ON_DEMAND(EXPAT, XML_ErrorString)(ASSAY_ON_DEMAND(EXPAT, XML_GetErrorCode)(parser_.get())),
            ASSAY_ON_DEMAND(EXPAT, XML_GetCurrentLineNumber)(parser_.get()));
     }
     if (!error_.empty()) throw Error(error_);
@@ -45,7 +53,8 @@ class ElementParser {
       constexpr std::size_t kSearchedBytes = 4096;
       Element& appended = *open_.back();
       const std::size_t underscore = file.read_text(appended.text_start, kSearchedBytes).find('_');
-      appended.text_start = underscore == std::string::npos ? file.size() : appended.text_start + underscore + 1;
+      appended.text_start =
+          underscore == std::string::npos ? file.size() : appended.text_start + underscore + 1;
       appended.text_end = file.size();
     }
     return std::move(document_.children[0]);
@@ -54,8 +63,13 @@ class ElementParser {
  private:
   static ElementParser& of(void* self) { return *static_cast<ElementParser*>(self); }
 
-  [[nodiscard]] std::uint64_t event_start() const { return static_cast<std::uint64_t>(ASSAY_ON_DEMAND(EXPAT, XML_GetCurrentByteIndex)(parser_.get())); }
-  [[nodiscard]] std::uint64_t event_end() const { return event_start() + static_cast<std::uint64_t>(ASSAY_ON_DEMAND(EXPAT, XML_GetCurrentByteCount)(parser_.get())); }
+  [[nodiscard]] std::uint64_t event_start() const {
+    return static_cast<std::uint64_t>(ASSAY_ON_DEMAND(EXPAT, XML_GetCurrentByteIndex)(parser_.get()));
+  }
+  [[nodiscard]] std::uint64_t event_end() const {
+    return event_start() +
+           static_cast<std::uint64_t>(ASSAY_ON_DEMAND(EXPAT, XML_GetCurrentByteCount)(parser_.get()));
+  }
 
   /// Nothing may be thrown through the library.
   void stop(std::string error) {
@@ -66,8 +80,10 @@ class ElementParser {
 
   void start(const char* name, const char** attributes) {
     if (is_stopped_) return;
-    if (open_.size() > kMaxXmlDepth) return stop(fmt::format("is nested deeper than the limit of {}", kMaxXmlDepth));
-    if (++count_ > kMaxElements) return stop(fmt::format("has more elements than the limit of {}", with_commas(kMaxElements)));
+    if (open_.size() > kMaxXmlDepth)
+      return stop(fmt::format("is nested deeper than the limit of {}", kMaxXmlDepth));
+    if (++count_ > kMaxElements)
+      return stop(fmt::format("has more elements than the limit of {}", with_commas(kMaxElements)));
     Element& element = open_.back()->children.emplace_back(Element{name});
     for (; *attributes != nullptr; attributes += 2) element.attributes[attributes[0]] = attributes[1];
     open_.push_back(&element);
@@ -87,7 +103,8 @@ class ElementParser {
     element.text_end = event_end();
   }
 
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{ASSAY_ON_DEMAND(EXPAT, XML_ParserCreate)(nullptr), ASSAY_ON_DEMAND(EXPAT, XML_ParserFree)};
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{
+      ASSAY_ON_DEMAND(EXPAT, XML_ParserCreate)(nullptr), ASSAY_ON_DEMAND(EXPAT, XML_ParserFree)};
   Element document_;
   std::vector<Element*> open_{&document_};
   std::size_t count_ = 0;

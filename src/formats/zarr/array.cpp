@@ -36,9 +36,11 @@ class ZarrReader : public ChunkedReader {
     const Shape& chunk = files_.info.chunk;
     const std::size_t size = files_.info.type.size;
     const std::optional<Bytes> bytes = fetcher_.decoded(start, byte_count(chunk, size));
-    if (!bytes) return {reinterpret_cast<const std::byte*>(files_.metadata.fill.data()), Chunk::Form::Uniform};
+    if (!bytes)
+      return {reinterpret_cast<const std::byte*>(files_.metadata.fill.data()), Chunk::Form::Uniform};
     if (std::ranges::is_sorted(files_.metadata.order)) return {bytes->data()};
-    copy_box(chunk, size, bytes->data(), stored_strides(files_, size), in_order_.reserve(bytes->size()), row_major_strides(chunk, size));
+    copy_box(chunk, size, bytes->data(), stored_strides(files_, size), in_order_.reserve(bytes->size()),
+             row_major_strides(chunk, size));
     return {in_order_.data()};
   }
 
@@ -51,7 +53,9 @@ class ZarrArray : public Array {
  public:
   explicit ZarrArray(ChunkFiles files) : Array(files.info), files_(std::move(files)) {}
 
-  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override { return std::make_unique<ZarrReader>(files_); }
+  [[nodiscard]] std::unique_ptr<Reader> reader(std::size_t /*heap_bytes*/) const override {
+    return std::make_unique<ZarrReader>(files_);
+  }
 
   [[nodiscard]] std::uint64_t stored_elements() const override {
     if (files_.present.empty()) return 0;
@@ -65,7 +69,9 @@ class ZarrArray : public Array {
 
   [[nodiscard]] std::string encoding() const override {
     const Metadata& metadata = files_.metadata;
-    return metadata.codecs.empty() ? "" : fmt::format("zarr {} {} {}", metadata.codecs.text(), metadata.order, metadata.fill);
+    return metadata.codecs.empty()
+               ? ""
+               : fmt::format("zarr {} {} {}", metadata.codecs.text(), metadata.order, metadata.fill);
   }
 
  private:
@@ -92,7 +98,8 @@ ArrayPtr all_strings(const ChunkFiles& files) {
   const Shape& shape = files.info.shape;
   std::size_t width = std::max<std::size_t>(files.metadata.fill.size(), 1);
   const auto check_size = [&] {
-    if (byte_count(shape, width + sizeof(std::string)) > kMaxStringsBytes) fail("has more strings than the limit of {}", size_text(kMaxStringsBytes));
+    if (byte_count(shape, width + sizeof(std::string)) > kMaxStringsBytes)
+      fail("has more strings than the limit of {}", size_text(kMaxStringsBytes));
   };
   check_size();
   std::vector<std::string> all(files.info.count(), files.metadata.fill);
@@ -104,9 +111,10 @@ ArrayPtr all_strings(const ChunkFiles& files) {
     if (!bytes) continue;
     const std::vector<std::string_view> strings = strings_in(*bytes, element_count(files.info.chunk));
     const std::uint64_t first = flat_index(box.start, shape);
-    StridedPair(box.extent, stored_strides(files, 1), row_major_strides(shape, 1), 1).for_each_run([&](std::int64_t from, std::int64_t to, std::uint64_t count) {
-      std::copy_n(strings.begin() + from, count, all.begin() + static_cast<std::int64_t>(first) + to);
-    });
+    StridedPair(box.extent, stored_strides(files, 1), row_major_strides(shape, 1), 1)
+        .for_each_run([&](std::int64_t from, std::int64_t to, std::uint64_t count) {
+          std::copy_n(strings.begin() + from, count, all.begin() + static_cast<std::int64_t>(first) + to);
+        });
     for (const std::string_view text : strings) width = std::max(width, text.size());
     check_size();
   }
@@ -121,7 +129,8 @@ ArrayPtr open_array(const std::string& folder, const Metadata& metadata) {
   return with_file_in_errors(folder, [&]() -> ArrayPtr {
     if (!metadata.refusal.empty()) throw Error(metadata.refusal);
     ChunkFiles files(folder, metadata);
-    return metadata.has_strings_of_any_length ? all_strings(files) : std::make_shared<ZarrArray>(std::move(files));
+    return metadata.has_strings_of_any_length ? all_strings(files)
+                                              : std::make_shared<ZarrArray>(std::move(files));
   });
 }
 

@@ -30,11 +30,12 @@ class ChunkFetcher {
   /// The files must outlive it.
   explicit ChunkFetcher(const ChunkFiles& files) : files_(files) {}
 
-  /// The chunk at `start` as it is stored, with its checksum verified. Empty if it is absent. Either result is
-  /// valid until the next call.
+  /// The chunk at `start` as it is stored, once it is known to be whole. Empty if it is absent. Either result
+  /// is valid until the next call.
   [[nodiscard]] Bytes encoded(const Shape& start);
   /// Unset if it is absent. Throws unless it has `size_bytes`, or at most so many if `may_be_less`.
-  [[nodiscard]] std::optional<Bytes> decoded(const Shape& start, std::uint64_t size_bytes, bool may_be_less = false);
+  [[nodiscard]] std::optional<Bytes> decoded(const Shape& start, std::uint64_t size_bytes,
+                                             bool may_be_less = false);
 
  private:
   [[nodiscard]] Bytes fetch(const Shape& start);

@@ -22,10 +22,12 @@ class CodecChain {
   /// What it adds to the size. Throws if that depends on the data.
   [[nodiscard]] std::size_t added_bytes() const;
 
-  /// Throws if a checksum at the end does not match.
-  void verify(Bytes stored) const;
+  /// Whether the chunk can be seen, without decoding it, not to be truncated. Throws if a checksum at the end
+  /// does not match.
+  [[nodiscard]] bool is_known_whole(Bytes stored, std::uint64_t decoded_bytes) const;
   /// Decodes the first bytes of `data`, using both buffers. Throws if the result is larger than `max_bytes`.
-  [[nodiscard]] Bytes decode(Buffer& data, std::size_t size_bytes, Buffer& spare, std::uint64_t max_bytes) const;
+  [[nodiscard]] Bytes decode(Buffer& data, std::size_t size_bytes, Buffer& spare,
+                             std::uint64_t max_bytes) const;
 
  private:
   struct Step {

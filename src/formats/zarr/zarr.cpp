@@ -49,16 +49,23 @@ class ZarrSource final : public Source {
  public:
   explicit ZarrSource(const std::string& path)
       : folder_(folder::open(path, {open_path, is_metadata})), metadata_(with_file_in_errors(path, [&] {
-          return parse_metadata(json_text(metadata_file(path)), is_there(path + "/.zattrs") ? json_text(path + "/.zattrs") : "");
+          return parse_metadata(json_text(metadata_file(path)),
+                                is_there(path + "/.zattrs") ? json_text(path + "/.zattrs") : "");
         })) {}
 
   [[nodiscard]] Kind kind() const override { return metadata_.info ? Kind::Array : Kind::Group; }
   [[nodiscard]] const std::string& file() const override { return folder_->file(); }
   std::string identity() override { return folder_->identity(); }
-  std::vector<std::string> child_names() override { return metadata_.info ? std::vector<std::string>() : folder_->child_names(); }
-  std::unique_ptr<Source> child(const std::string& name) override { return metadata_.info ? nullptr : folder_->child(name); }
+  std::vector<std::string> child_names() override {
+    return metadata_.info ? std::vector<std::string>() : folder_->child_names();
+  }
+  std::unique_ptr<Source> child(const std::string& name) override {
+    return metadata_.info ? nullptr : folder_->child(name);
+  }
   [[nodiscard]] bool has_shapeless_attributes() const override { return true; }
-  std::unique_ptr<Array> attribute(const std::string& name) override { return std::make_unique<ForwardingArray>(metadata_.attributes.at(name)); }
+  std::unique_ptr<Array> attribute(const std::string& name) override {
+    return std::make_unique<ForwardingArray>(metadata_.attributes.at(name));
+  }
   ArrayInfo info() override { return metadata_.info.value(); }
   std::unique_ptr<Array> array() override { return netcdf::with_axes(open_array(file(), metadata_), axes()); }
 
@@ -69,11 +76,14 @@ class ZarrSource final : public Source {
   }
 
   std::string storage() override {
-    return fmt::format("chunks [{}]{}{}{}", fmt::join(info().chunk, ","), metadata_.sharding ? " in shards" : "", metadata_.codecs.empty() ? "" : ", ", metadata_.codecs.text());
+    return fmt::format("chunks [{}]{}{}{}", fmt::join(info().chunk, ","),
+                       metadata_.sharding ? " in shards" : "", metadata_.codecs.empty() ? "" : ", ",
+                       metadata_.codecs.text());
   }
 
   std::vector<Axis> axes() override {
-    for (std::size_t axis = axes_.size(); axis < metadata_.dimensions.size(); ++axis) axes_.push_back(axis_named(metadata_.dimensions[axis], info().shape[axis]));
+    for (std::size_t axis = axes_.size(); axis < metadata_.dimensions.size(); ++axis)
+      axes_.push_back(axis_named(metadata_.dimensions[axis], info().shape[axis]));
     return axes_;
   }
 
@@ -83,8 +93,11 @@ class ZarrSource final : public Source {
     const std::string path = file() + "/../" + name;
     if (name.find('/') != std::string::npos || !recognises(path)) return {name};
     const Metadata beside = ZarrSource(path).metadata_;
-    if (!beside.info || beside.info->shape != Shape{length} || beside.dimensions != std::vector{name}) return {name};
-    return netcdf::coordinate_axis(name, open_array(path, beside), [&](const std::string& attribute) { return beside.attributes.contains(attribute) ? beside.attributes.at(attribute) : nullptr; });
+    if (!beside.info || beside.info->shape != Shape{length} || beside.dimensions != std::vector{name})
+      return {name};
+    return netcdf::coordinate_axis(name, open_array(path, beside), [&](const std::string& attribute) {
+      return beside.attributes.contains(attribute) ? beside.attributes.at(attribute) : nullptr;
+    });
   } catch (const Error&) {
     return {name};  // That array's own comparison reports it.
   }
