@@ -34,7 +34,7 @@ def race(
     speed_up = statistics.median(second / first for first, second in times)
     print(
         f"{label}: {ours:.3g} s and {our_mib:.0f} MiB extra,",
- f"the peer {theirs:.3g} s and {their_mib:.0f} MiB;",
+        f"the peer {theirs:.3g} s and {their_mib:.0f} MiB;",
         f"{speed_up:.1f}x as fast, wanted {wanted}x in under {MAX_EXTRA_MIB} MiB",
         "" if speed_up >= wanted and our_mib < MAX_EXTRA_MIB else " MISSED",
     )

@@ -18,8 +18,8 @@ namespace assay::cli {
 namespace {
 
 constexpr const char* kCalibrateFooter =
-    R"(Prints a rules file that gives each field the kind of limit that fits, and the tightest
-value, times the margin, that accepts every run against every other. Limits grow with the steps,
+    R"(Prints a rules file that gives each field the kind of tolerance that fits, and the tightest
+value, times the margin, that accepts every run against every other. Tolerances grow with the steps,
 unless the runs are a golden and candidates that were kept under --resync or replay.
 
 Examples:
@@ -64,9 +64,10 @@ Command add_calibrate(CLI::App& program) {
       ->type_name("");
   app.add_option_function<std::string>(
          "--margin", [request](const std::string& text) { request->margin = parse_limit("--margin", text); },
-         fmt::format("Limits are so many times what the runs need (default: {})", request->margin))
+         fmt::format("Tolerances are so many times what the runs need (default: {})", request->margin))
       ->type_name("X");
-  app.add_flag("--rel-l2", request->for_fingerprints, "Write rel_l2 limits, which a fingerprint can judge");
+  app.add_flag("--rel-l2", request->for_fingerprints,
+               "Write rel_l2 tolerances, which a fingerprint can judge");
   add_words(app, "--only", options.only, "Calibrate only what matches (repeatable)")->type_name("GLOB");
 
   const std::string group = "Also written into the rules";
@@ -77,7 +78,7 @@ Command add_calibrate(CLI::App& program) {
   app.add_flag("--forbid-nan", options.limits.forbid_nan, "Refuse runs that hold a NaN")->group(group);
   app.add_flag("--allow-type-change", options.limits.allow_type_change, "The runs may differ in precision")
       ->group(group);
-  app.add_option("--rules", options.rules_file, "Start from these; an array with a rule's limit keeps it")
+  app.add_option("--rules", options.rules_file, "Start from these; an array with a rule's tolerance keeps it")
       ->type_name("FILE")
       ->group(group);
   add_matching_flags(app, options);

@@ -13,7 +13,8 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kDiffFooter = R"(With no limit, values must be equal. Otherwise an element passes when
+constexpr const char* kDiffFooter =
+    R"(With no tolerance, values must be equal. Otherwise an element passes when
   |c - r| <= atol + rtol |r| + scaled max|r|,  or when it is within --ulp.
 Only --atol loosens integers. Globs work as in .gitignore.
 

@@ -11,7 +11,7 @@ namespace assay::cli {
 namespace {
 
 constexpr const char* kVerifyFooter = R"(The command to run follows --, with its launcher if it has one.
-Limits work as in `assay diff`, and override those in the program's own checks.
+Tolerances work as in `assay diff`, and override those in the program's own checks.
 
 Examples:
   assay verify heat.h5 -- mpirun -n 4 ./heat

@@ -46,6 +46,7 @@ add_library(assay_objects OBJECT
   compare/overlap.cpp
   compare/plain_kernel.cpp
   compare/simd_kernel.cpp
+  compare/simd_screen.cpp
   compare/summary.cpp
   compare/tolerance.cpp
   compare/type_pairing.cpp
@@ -108,6 +109,7 @@ add_library(assay_objects OBJECT
   engine/ghost_errors.cpp
   engine/heat_map_quota.cpp
   engine/heat_maps.cpp
+  engine/kept_pieces.cpp
   engine/line_matcher.cpp
   engine/locations.cpp
   engine/merge_ranks.cpp
@@ -282,6 +284,7 @@ add_library(assay_objects OBJECT
   report/totals.cpp
   report/wording.cpp
   rules/glob.cpp
+  rules/glob_set.cpp
   rules/reading_keys.cpp
   rules/rename_pattern.cpp
   rules/rules.cpp
@@ -361,7 +364,8 @@ else()
 endif()
 
 assay_compile_by_folder(assay_objects
-  APART compare/simd_kernel.cpp compare/widen.cpp compare/words.cpp findings/lanes.cpp fingerprint/vectors.cpp)
+  APART compare/simd_kernel.cpp compare/simd_screen.cpp
+    compare/widen.cpp compare/words.cpp findings/lanes.cpp fingerprint/vectors.cpp)
 assay_compile_by_folder(assay_hdf5_objects)
 
 set(helper_dir ${CMAKE_INSTALL_LIBEXECDIR}/assay)

@@ -25,12 +25,12 @@ inline std::string exact_part(const Summary& summary) {
 }
 
 /// Empty if two summaries are alike.
-inline std::string disagreement(const Summary& got, const Summary& wanted) {
+inline std::string disagreement(const Summary& got, const Summary& wanted, bool has_rough_norms = false) {
   if (exact_part(got) != exact_part(wanted)) return exact_part(got) + "\nwanted " + exact_part(wanted);
   for (const auto norm : {&Summary::error_squares, &Summary::reference_squares}) {
     const bool is_zero = (wanted.*norm).is_zero();
     if ((got.*norm).is_zero() != is_zero ||
-        (!is_zero && !(std::abs((got.*norm).norm_over(wanted.*norm) - 1) < 1e-12)))
+        (!is_zero && !(std::abs((got.*norm).norm_over(wanted.*norm) - 1) < (has_rough_norms ? 1e-5 : 1e-12))))
       return "a norm differs";
   }
   return {};

@@ -29,6 +29,17 @@
 
 !> Records arrays, or verifies them against a golden, as ASSAY_MODE says. Scopes, inputs and outputs do so
 !> for one kernel at a time.
+!>
+!> `call assay_check(name, array)` checks a scalar, an array or a section of any numeric or logical type.
+!> `assay_input` and `assay_output` take the same arguments, and Assay may overwrite their arrays with the
+!> golden's values. The other arguments are optional, and are given by name:
+!>
+!> - `layout` comes from `assay_layout`, and places a block in a global array.
+!> - `mask` has the array's shape, and leaves out the cells where it is false or 0.
+!> - `ids` gives the global index of each entry along the last axis. `owned` is false for copies of another block's.
+!> - `atol`, `rtol`, `scaled`, `ulp`, `rel_l2`, `bits`, `forbid_nan` and `allow_type_change` set the tolerance.
+!> - `file` and `line` give the source line for reports.
+!> - `stream`, `opencl_buffer` and `opencl_queue` reach device memory. `mapped` is "host" or "device".
 module assay
   use, intrinsic :: iso_c_binding, only: c_null_char
   use, intrinsic :: iso_fortran_env, only: int32, int64
@@ -47,6 +58,7 @@ module assay
     assay_u64 = 8, assay_f16 = 9, assay_bf16 = 10, assay_f32 = 11, assay_f64 = 12, assay_long_double = 13, &
     assay_complex_f32 = 14, assay_complex_f64 = 15, assay_complex_long_double = 16
 
+  !> Ends the previous step and starts this one. Numbers must increase. Collective under a communicator.
   interface assay_step
     module procedure step_32, step_64
   end interface
@@ -107,6 +119,7 @@ contains
 #endif
   end function
 
+  !> Names one call of a kernel, until `assay_scope_end`. Scopes nest, and are never collective.
   !> A source line is known only if the caller gives it, as __FILE__ and __LINE__.
   subroutine assay_scope_begin(name, file, line)
     character(len=*), intent(in) :: name
@@ -125,6 +138,7 @@ contains
 #endif
   end subroutine
 
+  !> Ends the innermost scope.
   subroutine assay_scope_end()
 #ifndef ASSAY_DISABLE
     call c_scope_end()

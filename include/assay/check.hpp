@@ -154,8 +154,8 @@ inline namespace ASSAY_DETAIL_CHECKS {
 /// Ends the previous step and starts this one. Numbers must increase. Collective under a communicator.
 inline void step(Axes::Entry number) noexcept { ASSAY_DETAIL_IF_ON(detail::step(number)); }
 
-/// A number, a contiguous range, an mdspan, a Kokkos::View or a dense type of Eigen's. Limits from flags and
-/// rules override `limits`.
+/// Checks a number, a contiguous range, an mdspan, a Kokkos::View or a dense type of Eigen's. A tolerance
+/// from flags or rules overrides `limits`.
 template <class Values>
 void check(CheckName name, const Values& values, const Limits& limits = detail::kNoLimits,
            [[maybe_unused]] Stream stream = {}) noexcept {
@@ -174,7 +174,7 @@ void check(CheckName name, const Values& values, const Limits& limits = detail::
   }
 }
 
-/// A whole array in C order, from a host or device pointer, a `ClBuffer` or a contiguous range.
+/// Checks a whole array in C order, from a host or device pointer, a `ClBuffer` or a contiguous range.
 template <class Values>
 void check(const CheckName& name, const Values& values, std::initializer_list<Axes::Entry> shape,
            const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
@@ -190,7 +190,7 @@ void check(CheckName name, const Values& values, const Lengths& shape,
   ASSAY_DETAIL_IF_ON(detail::check_shaped(CheckName(name), values, shape, limits, stream));
 }
 
-/// One block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
+/// Checks one block of the array of this name and step. Its blocks, from all ranks, must own each cell once.
 /// Taking the name as an rvalue makes this form win where GCC also reads {.extent = {4}} as a shape.
 template <class Values>
 void check(CheckName&& name, const Values& values, const Layout& layout,
@@ -199,7 +199,7 @@ void check(CheckName&& name, const Values& values, const Layout& layout,
   ASSAY_DETAIL_IF_ON(detail::check_elements(CheckName(name), values, nullptr, &layout, limits, stream));
 }
 
-/// A block of a type that C++ has no name for, such as `ElementType::F16`.
+/// Checks a block of a type that C++ has no name for, such as `ElementType::F16`.
 inline void check(CheckName name, const void* data, ElementType type, const Layout& layout,
                   const Limits& limits = detail::kNoLimits, Stream stream = {}) noexcept {
   ASSAY_DETAIL_IF_ON(detail::check(CheckName(name), data, detail::kUnknownCount, type, {}, &layout, limits,

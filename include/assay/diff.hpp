@@ -30,15 +30,21 @@ enum class Attributes { All, Units, None };
 
 /// The flags of `assay diff`.
 struct DiffOptions {
-  /// If any limit is set, these replace the limits in the rules file's default table.
+  /// If any tolerance is set, it replaces that of the rules file's default table.
   Limits limits = {};
+  /// Globs of the arrays and files to compare. Empty means all.
   std::vector<std::string> only = {};
+  /// Globs of the arrays, groups and files to skip.
   std::vector<std::string> ignore = {};
+  /// Globs of the attributes to skip.
   std::vector<std::string> ignore_attr = {};
+  /// The path of a TOML file that gives each array its tolerance.
   std::string rules_file = {};
+  /// A profile of that file, which is laid over the rest.
   std::string profile = {};
   /// 0 means one for each core that the process may use.
   unsigned threads = 0;
+  /// The memory that the comparison stays under.
   std::uint64_t memory_bytes = std::uint64_t{256} << 20;
   /// Whether failures get findings and hints.
   bool explain = true;

@@ -18,6 +18,7 @@ class Axes {
  public:
   static constexpr std::size_t kMaxSize = 15;
 
+  /// An integer of any type, so that a list may mix types without a narrowing error.
   class Entry {
    public:
     template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
@@ -78,6 +79,7 @@ class Integers {
   bool is_signed_ = false;
 };
 
+/// Which axis is the fastest in memory, and how the axes are stored.
 enum class Order {
   /// The last axis is the fastest in memory.
   C,

@@ -57,8 +57,8 @@ struct Coordinate {
   Value value;
 };
 
-/// The first non-finite or fill mismatch, else the element whose error is furthest above its limit, else the
-/// one with the largest error. Ties go to the lowest index.
+/// The first non-finite or fill mismatch, else the element whose error is furthest above its tolerance, else
+/// the one with the largest error. Ties go to the lowest index.
 struct Worst {
   std::vector<std::uint64_t> index;
   /// Where in a compound, array or variable-length element, such as "position[2]".
@@ -77,7 +77,8 @@ struct Errors {
   long double max_rel = 0;
   std::uint64_t max_ulp = 0;
   long double rel_l2 = 0;
-  /// The greatest share of a limit that was used, from 0 to 1. Set when the values pass under a limit.
+  /// The greatest share of the tolerance that was used, from 0 to 1. Set when the values pass under a
+  /// tolerance.
   std::optional<double> limit_used;
   /// The largest finite magnitude in the reference.
   long double max_reference = 0;
@@ -244,7 +245,7 @@ struct ArrayReport {
   std::vector<Reason> reasons;
   std::optional<Description> reference;
   std::optional<Description> candidate;
-  /// The limits that applied to these values, after rules.
+  /// The tolerance that applied to these values, after rules.
   Limits limits;
   /// Counts of values: each member of a compound counts, and a complex number is one.
   std::uint64_t compared = 0;
@@ -280,7 +281,7 @@ struct ArrayReport {
   bool is_blank = false;
   /// The index of the first element that fails, in C order. Set together with the findings.
   std::optional<std::vector<std::uint64_t>> first_mismatch = std::nullopt;
-  /// The values that exceed the limits and were excused. They are not among the mismatches.
+  /// The values that exceed the tolerance and were excused. They are not among the mismatches.
   std::uint64_t outliers = 0;
   /// Set for a file that was compared word by word. The counts above are then of lines.
   std::optional<TextDifferences> lines = std::nullopt;
@@ -337,10 +338,13 @@ struct [[nodiscard]] Report {
   /// Of text files, on both sides together.
   std::uint64_t ignored_lines = 0;
 
+  /// Whether everything was compared and passed.
   [[nodiscard]] bool same() const { return verdict == Verdict::Same; }
+  /// 0 if the same, 1 if different, and 2 on an error.
   [[nodiscard]] int exit_status() const { return static_cast<int>(verdict); }
 };
 
+/// How `write_text` lays a report out.
 struct TextStyle {
   bool colour = false;
   /// Lists every array, passed or not, with no bound on the length.
@@ -349,8 +353,11 @@ struct TextStyle {
   bool maps = false;
 };
 
+/// Writes what `assay diff` prints.
 ASSAY_API void write_text(std::ostream& out, const Report& report, const TextStyle& style = {});
+/// Writes every entry, in the schema that `--json` uses.
 ASSAY_API void write_json(std::ostream& out, const Report& report);
+/// Writes JUnit XML, with a test case for each array.
 ASSAY_API void write_junit(std::ostream& out, const Report& report);
 /// One page that needs no other file. Failures have heat maps if the report has pictures.
 ASSAY_API void write_html(std::ostream& out, const Report& report);

@@ -30,6 +30,7 @@ enum class Strategy {
   Collective,
 };
 
+/// How a file is created or opened.
 struct StoreOptions {
   /// Left empty, this process works alone.
   Communicator ranks = {};
@@ -44,6 +45,7 @@ struct StoreOptions {
   std::map<std::string, std::string> hints = {};
 };
 
+/// How a new dataset is stored.
 struct DatasetOptions {
   /// Becomes the attribute "description", unless it is empty.
   std::string description = {};
@@ -207,6 +209,7 @@ class ASSAY_API Group : public Node {
  public:
   /// A group that exists is kept.
   Group create_group(const std::string& name, const std::string& description = {}) const;
+  /// Throws if there is no such group.
   [[nodiscard]] Group open_group(const std::string& name) const;
 
   /// Replaces a dataset of that name. The new one reads as zeros until it is written.
@@ -218,6 +221,7 @@ class ASSAY_API Group : public Node {
     return create_dataset(name, element_type_of<T>(), shape, options);
   }
 
+  /// Throws if there is no such dataset.
   [[nodiscard]] Dataset open_dataset(const std::string& name) const;
   /// Throws unless it has this shape.
   [[nodiscard]] Dataset open_dataset(const std::string& name, const Axes& shape) const;

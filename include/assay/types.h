@@ -1,6 +1,7 @@
 #pragma once
 
-/* What the C interfaces share. They need C11. Structs begin with their own size, so that they can grow:
+/** @file
+   What the C interfaces share. They need C11. Structs begin with their own size, so that they can grow:
    set it, and leave what is not needed at 0. */
 
 // NOLINTBEGIN(modernize-*)
@@ -14,8 +15,10 @@
 #define ASSAY_C_API extern __attribute__((visibility("default")))
 #endif
 
+/** The most axes that a layout can have. */
 #define ASSAY_MAX_RANK 15
 
+/** The type of an array's elements. A complex type is named after its parts. */
 typedef enum assay_type {
   ASSAY_BOOL,
   ASSAY_I8,
@@ -37,7 +40,7 @@ typedef enum assay_type {
   ASSAY_NO_TYPE = -1
 } assay_type;
 
-/* The `assay_type` that a pointer leads to. Anything but a number does not compile. */
+/** The `assay_type` that a pointer leads to. Anything but a number does not compile. */
 #ifdef __cplusplus
 #define ASSAY_TYPE_OF(pointer) \
   static_cast<assay_type>(     \
@@ -56,9 +59,10 @@ typedef enum assay_type {
 /* clang-format on */
 #endif
 
+/** Which axis is the fastest in memory, as in `assay::Order`. */
 typedef enum assay_order { ASSAY_ORDER_C, ASSAY_ORDER_FORTRAN, ASSAY_ORDER_COLUMN_MAJOR } assay_order;
 
-/* Booleans or integers of any width, such as ASSAY_INTEGERS(ids). */
+/** Booleans or integers of any width, such as ASSAY_INTEGERS(ids). */
 typedef struct assay_integers {
   const void* data;
   assay_type type;
@@ -67,9 +71,12 @@ typedef struct assay_integers {
 #define ASSAY_INTEGERS(pointer) \
   { (pointer), ASSAY_TYPE_OF(pointer) }
 
-/* As `assay::Layout`. `extent` is always needed. Give either `ghosts`, or the two lists after it. */
+/** Where a block lies in a global array. The members mean what they do in `assay::Layout`.
+   `extent` is always needed. Give either `ghosts`, or the two lists after it. */
 typedef struct assay_layout {
+  /** Set it to sizeof(assay_layout). */
   size_t size;
+  /** The number of axes, and so of the entries that count in each list. */
   int rank;
   int64_t global[ASSAY_MAX_RANK];
   int64_t offset[ASSAY_MAX_RANK];
@@ -86,21 +93,22 @@ typedef struct assay_layout {
   int64_t element_stride_bytes;
   int64_t halo;
   int halo_corners;
-  /* A flag for each axis, as in MPI_Cart_create: not 0 where the halo wraps round. */
+  /** A flag for each axis, as in MPI_Cart_create: not 0 where the halo wraps round. */
   int periodic[ASSAY_MAX_RANK];
   int partial;
 } assay_layout;
 
+/** What a call returns. ASSAY_ABSENT means that a name was not found, which is no error. */
 typedef enum assay_status { ASSAY_OK = 0, ASSAY_ABSENT = 1, ASSAY_FAILED = 2 } assay_status;
 
-/* Filled in by a call that fails. If the call is given none, it prints the message to standard error. */
+/** Filled in by a call that fails. If the call is given none, it prints the message to standard error. */
 typedef struct assay_error {
   char message[1024];
 } assay_error;
 
-/* The processes that work together. <assay/mpi.h> makes one. */
+/** The processes that work together. <assay/mpi.h> makes one. */
 typedef struct assay_ranks assay_ranks;
 
-/* Stores that were opened with it go on working. Takes null. */
+/** Stores that were opened with it go on working. Takes null. */
 ASSAY_C_API void assay_ranks_release(assay_ranks* ranks);
 // NOLINTEND(modernize-*)

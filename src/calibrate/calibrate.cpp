@@ -148,13 +148,14 @@ Calibration calibrate(const Request& request) {
   check(request, runs, rules, schedules);
 
   if (schedules.empty())
-    result.warnings.emplace_back("no field needs a limit; a run with a perturbed input would show the noise");
-  warn_of(schedules, &Band::accepts_zeros, "the limit is so loose that an all-zero array would pass for",
+    result.warnings.emplace_back(
+        "no field needs a tolerance; a run with a perturbed input would show the noise");
+  warn_of(schedules, &Band::accepts_zeros, "the tolerance is so loose that an all-zero array would pass for",
           result);
   warn_of_untested_steps(schedules, result);
   if (std::any_of(all.begin(), all.end(), [](const Series& one) { return one.is_group() && one.varies(); })) {
     result.warnings.emplace_back(
-        "a group's attributes share one limit; see WARNING in the rules, or leave out a timing with "
+        "a group's attributes share one tolerance; see WARNING in the rules, or leave out a timing with "
         "--ignore-attr");
   }
   result.rules = std::move(rules);

@@ -14,7 +14,7 @@
 namespace assay::calibrate {
 namespace {
 
-/// A group's attributes share one limit, so a timing among them must not set it.
+/// A group's attributes share one tolerance, so a timing among them must not set it.
 constexpr long double kMaxAttributeNoise = 1e-3L;
 
 bool is_probed(const ArrayReport& part) { return part.errors && part.limits.rtol == kProbeRtol; }
@@ -35,17 +35,17 @@ MinimumLimits minimum_limits_of(const ArrayReport& entry) {
 std::string values_obstacle(const ArrayReport& part) {
   if (part.verdict == Verdict::Same) return "";
   if (part.lines)
-    return "free text is not calibrated: use --ignore or --ignore-lines, or give it a limit in --rules";
-  if (part.nonfinite_mismatches > 0) return "no limit excuses a NaN or an infinity";
-  if (part.fill_mismatches > 0) return "no limit excuses data against a fill value";
+    return "free text is not calibrated: use --ignore or --ignore-lines, or give it a tolerance in --rules";
+  if (part.nonfinite_mismatches > 0) return "no tolerance excuses a NaN or an infinity";
+  if (part.fill_mismatches > 0) return "no tolerance excuses data against a fill value";
   if (part.kind == ObjectKind::File)
-    return "bytes take no limits: give raw numbers a --type, or use --ignore";
-  if (!part.errors) return "only numbers take limits";
-  if (is_probed(part)) return part.errors->max_abs > DBL_MAX ? "the error is larger than any limit" : "";
+    return "bytes take no tolerance: give raw numbers a --type, or use --ignore";
+  if (!part.errors) return "only numbers take a tolerance";
+  if (is_probed(part)) return part.errors->max_abs > DBL_MAX ? "the error is larger than any tolerance" : "";
   const Limits& limits = part.limits;
   return limits.atol || limits.rtol || limits.scaled || limits.ulp || limits.rel_l2 || limits.bits
-             ? "it has a limit in --rules, which is kept"
-             : "integers are not calibrated: use --ignore, or give them a limit in --rules";
+             ? "it has a tolerance in --rules, which is kept"
+             : "integers are not calibrated: use --ignore, or give them a tolerance in --rules";
 }
 
 bool is_noise_in_attribute(const ArrayReport& attribute) {
@@ -59,11 +59,11 @@ std::string obstacle(const ArrayReport& entry) {
   if (entry.estimate) return "a fingerprint has no values to calibrate from";
   for (const Reason reason : entry.reasons) {
     if (reason == Reason::Missing || reason == Reason::Extra) return "--ignore leaves it out";
-    if (reason == Reason::Shape) return "no limit excuses another shape";
-    if (reason == Reason::Coordinates) return "no limit excuses other coordinates";
+    if (reason == Reason::Shape) return "no tolerance excuses another shape";
+    if (reason == Reason::Coordinates) return "no tolerance excuses other coordinates";
     if (reason == Reason::Type) return "between types of numbers, --allow-type-change lets the values decide";
     if (reason != Reason::Values && reason != Reason::Norm && reason != Reason::Attributes)
-      return "no limit excuses that";
+      return "no tolerance excuses that";
   }
   if (has_reason(entry, Reason::Values) || has_reason(entry, Reason::Norm)) {
     for (const ArrayReport& part : parts_of(entry)) {

@@ -96,25 +96,26 @@ std::string band_text(const Schedule& schedule, const Band& band) {
     text +=
         fmt::format("{} = {:.1e}  # the runs need {:.2e}\n", key_of(schedule.kind), band.limit, band.need);
   }
-  if (band.accepts_zeros) text += "# WARNING: an all-zero array would pass this limit.\n";
+  if (band.accepts_zeros) text += "# WARNING: an all-zero array would pass this tolerance.\n";
   if (!series.is_group()) return text;
   std::set<std::string> varying;
   for (const Sample& sample : band.samples) {
     for (const std::string& name : sample.noise.attributes) varying.insert(short_name(name));
   }
   if (!varying.empty()) {
-    text += fmt::format("# WARNING: this limit is for {}, and loosens the group's other attributes too.\n",
-                        fmt::join(varying, ", "));
+    text +=
+        fmt::format("# WARNING: this tolerance is for {}, and loosens the group's other attributes too.\n",
+                    fmt::join(varying, ", "));
   }
   for (std::string& glob : globs) glob += glob.ends_with('/') ? "*" : "/*";
-  return text + "[[rule]]  # keeps that limit from what the group holds\n" + globs_line("match", globs) +
+  return text + "[[rule]]  # keeps that tolerance from what the group holds\n" + globs_line("match", globs) +
          "atol = 0\n";
 }
 
 }  // namespace
 
 std::string untested_text(const Schedule& schedule) {
-  return fmt::format("no longer really tested from step {} on, where the limit passes errors of {:g}%",
+  return fmt::format("no longer really tested from step {} on, where the tolerance passes errors of {:g}%",
                      schedule.untested_from.value(), 100 * kUntestedShare);
 }
 
@@ -124,7 +125,7 @@ std::string opening_text(const Request& request, bool are_resynced) {
       fmt::format("# Written by `assay calibrate`, with a margin of {}, from these runs:\n", request.margin);
   for (const std::string& run : request.runs) text += fmt::format("#   {}\n", short_name(run));
   if (are_resynced)
-    text += "# The limits are for single kernels: use them with --resync or `assay replay`.\n";
+    text += "# The tolerances are for single kernels: use them with --resync or `assay replay`.\n";
   for (const std::string& glob : options.only)
     text += fmt::format("# Use with --only {}\n", toml_string(glob));
 

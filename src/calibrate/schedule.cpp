@@ -155,7 +155,8 @@ Limits Schedule::limits(const Band& band) const {
 Schedule schedule_for(const Series& series, double margin, bool for_fingerprints) {
   if (for_fingerprints && series.is_group() && series.varies())
     fail(
-        "the attributes of {} differ, and a fingerprint takes no limit for them; --ignore-attr leaves them "
+        "the attributes of {} differ, and a fingerprint takes no tolerance for them; --ignore-attr leaves "
+        "them "
         "out",
         printable(series.label(), 160));
   Schedule schedule = for_fingerprints && series.varies()
@@ -164,7 +165,7 @@ Schedule schedule_for(const Series& series, double margin, bool for_fingerprints
                           : fitting_schedule(series, margin);
   if (!series.is_per_kernel) schedule.untested_from = first_untested_step(schedule);
   if (std::isinf(schedule.bands.back().limit))
-    fail("the limit for {} would be too large for a double", printable(series.label(), 160));
+    fail("the tolerance for {} would be too large for a double", printable(series.label(), 160));
   return schedule;
 }
 

@@ -26,7 +26,7 @@ struct Series {
   std::vector<Sample> samples = {};
   /// Whether the rule for another series reaches it, as that for "rho" reaches a golden's "rho#2".
   bool is_shadowed = false;
-  /// Whether it is one array of a kernel, at every step and in every repeat, which all share one limit.
+  /// Whether it is one array of a kernel, at every step and in every repeat, which all share one tolerance.
   bool is_per_kernel = false;
 
   [[nodiscard]] std::string label() const { return before + (width > 0 ? "N" : "") + after; }

@@ -49,7 +49,7 @@ std::string disagreement(const Metadata& first, const Metadata& second) {
     return both("the shape", [](const Metadata& array) { return array.style.shape_text(array.info.shape); }) +
            (has_layouts ? "" : "; a part of an array needs a layout");
   }
-  return values_of(first.limits) == values_of(second.limits) ? "" : "its checks give different limits";
+  return values_of(first.limits) == values_of(second.limits) ? "" : "its checks give different tolerances";
 }
 
 }  // namespace
@@ -90,6 +90,15 @@ void Metadata::merge(Metadata other) {
   keeps_a_cell = keeps_a_cell || other.keeps_a_cell;
   std::ranges::move(other.boxes, std::back_inserter(boxes));
   box_ranks.insert(box_ranks.end(), other.box_ranks.begin(), other.box_ranks.end());
+  // Findings have no use for the seams between so many blocks, and a list of them all would grow with the
+  // run.
+  constexpr std::size_t kMostSeparateBoxes = 4096;
+  for (std::size_t count = boxes.size(); error.empty() && count > kMostSeparateBoxes; --count) {
+    if (box_ranks[count - 2] != box_ranks[count - 1] || !continues(boxes[count - 2], boxes[count - 1])) break;
+    boxes[count - 2] = hull(boxes[count - 2], boxes[count - 1]);
+    boxes.pop_back();
+    box_ranks.pop_back();
+  }
   rows += other.rows;
   ids_hash += other.ids_hash;
   if (split == Split::Whole) {

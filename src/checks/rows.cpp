@@ -39,18 +39,23 @@ ASSAY_SEND_BYTES(Rows)
 
 }  // namespace
 
-void StagedRows::add(const Piece& piece, const ArrayInfo& info, bool with_values, PieceStore& store) {
-  const std::unique_ptr<Reader> reader = piece.ids->reader(0);
-  const std::span ids(reinterpret_cast<const std::uint64_t*>(reader->read(whole(piece.ids->info().shape))),
-                      piece.box.extent[0]);
+void StagedRows::add(const Piece& piece, bool with_values, PieceStore& store) {
+  store_ = &store;
+  kept_.add(with_values ? piece : Piece{.box = piece.box, .ids = piece.ids}, store);
+}
+
+void StagedRows::index_ranges(const ArrayInfo& info) {
+  if (store_ != nullptr) pieces_ = kept_.all(*store_);
   const std::uint64_t per_range = rows_per_range(info);
-  pieces_.push_back(store.keep(with_values ? piece : Piece{.box = piece.box, .ids = piece.ids}));
-  for (auto first = ids.begin(); first != ids.end();) {
-    const std::uint64_t range = *first / per_range;
-    const auto end = std::lower_bound(first, ids.end(), (range + 1) * per_range);
-    ranges_.emplace(range, RowRange{pieces_.size() - 1, static_cast<std::uint64_t>(first - ids.begin()),
-                                    static_cast<std::uint64_t>(end - first)});
-    first = end;
+  for (std::size_t number = 0; number < pieces_.size(); ++number) {
+    const std::vector<std::uint64_t> ids = pieces_[number].read_ids();
+    for (auto first = ids.begin(); first != ids.end();) {
+      const std::uint64_t range = *first / per_range;
+      const auto end = std::lower_bound(first, ids.end(), (range + 1) * per_range);
+      ranges_.emplace(range, RowRange{number, static_cast<std::uint64_t>(first - ids.begin()),
+                                      static_cast<std::uint64_t>(end - first)});
+      first = end;
+    }
   }
 }
 
@@ -97,12 +102,13 @@ void StagedRows::route(const Ranks& ranks, const Metadata& metadata, bool with_v
   }
 }
 
-std::string StagedRows::fault(const Ranks& ranks, const Metadata& metadata) const {
+std::string StagedRows::fault(const Ranks& ranks, const Metadata& metadata) {
   const std::uint64_t rows = metadata.info.shape[0];
   if (metadata.info.count() == 0) return "";
   // Looking for the gaps in a vast range of ids would take as long as it is vast.
   if (rows / 16 > metadata.rows + kRangeBytes)
     return fmt::format("blocks own {} of its {}", with_commas(metadata.rows), counted(rows, "id"));
+  run_and_share_error(ranks, [&] { index_ranges(metadata.info); });
   std::array<Rows, 2> unowned_and_shared;
   std::vector<std::uint8_t> owners;
   const auto take = [&](const Box& own, std::span<const std::byte> ids) {

@@ -30,7 +30,7 @@ Selection::Selection(Rules rules, StepList steps, bool reads_pairs)
 }
 
 template <class Enter>
-std::vector<Rules::Cursor> Selection::route(const CheckKey& key, const PairedKeys* pair, Enter enter) const {
+std::vector<Rules::Cursor> Selection::route(const CheckKey& key, const PairedKeys* pair, Enter take) const {
   std::vector<Rules::Cursor> cursors(1, rules_.at_root());
   const std::vector<std::string> names = path_components(key.path());
   const std::size_t first_scope = key.step ? 1 : 0;
@@ -40,11 +40,11 @@ std::vector<Rules::Cursor> Selection::route(const CheckKey& key, const PairedKey
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool is_last = i + 1 == names.size();
     cursors.push_back(
-        enter(cursors.back(), Step{.name = names[i],
-                                   .has_children = !is_last,
-                                   .in_golden = true,
-                                   .halves = std::span(halves).first(is_last && pair != nullptr ? 2 : 0),
-                                   .is_scope = i >= first_scope && i < first_scope + scopes}));
+        take(cursors.back(), Step{.name = names[i],
+                                  .has_children = !is_last,
+                                  .in_golden = true,
+                                  .halves = std::span(halves).first(is_last && pair != nullptr ? 2 : 0),
+                                  .is_scope = i >= first_scope && i < first_scope + scopes}));
   }
   return cursors;
 }
@@ -54,10 +54,24 @@ std::vector<Rules::Cursor> Selection::route(const CheckKey& key, const PairedKey
                [&](const Rules::Cursor& cursor, const Step& step) { return rules_.after(cursor, step); });
 }
 
+Rules::Cursor Selection::enter(const Rules::Cursor& from, const Step& step) {
+  constexpr std::size_t kMostKnownGroups = 8;
+  if (!step.has_children) return rules_.enter(from, step);
+  const auto known = std::ranges::find_if(known_groups_, [&](const KnownGroup& group) {
+    return group.name == step.name && group.is_scope == step.is_scope && group.parent == from;
+  });
+  KnownGroup group = known != known_groups_.end()
+                         ? *known
+                         : KnownGroup{from, step.name, step.is_scope, rules_.enter(from, step)};
+  if (known != known_groups_.end()) known_groups_.erase(known);
+  if (known_groups_.size() == kMostKnownGroups) known_groups_.pop_back();
+  return known_groups_.insert(known_groups_.begin(), std::move(group))->cursor;
+}
+
 std::optional<Policy> Selection::policy(const CheckKey& key, const Limits& given, std::size_t side) {
   Rules::Cursor cursor = rules_.root();
-  if (!cursor.empty()) {
-    const auto noting = [&](const Rules::Cursor& from, const Step& step) { return rules_.enter(from, step); };
+  if (rules_.has_globs()) {
+    const auto noting = [&](const Rules::Cursor& from, const Step& step) { return enter(from, step); };
     const std::optional<PairedKeys> pair = pair_with_half(key, side);
     cursor = route(pair ? pair->whole : key, pair ? &*pair : nullptr, noting).back();
     // A half that is asked for by itself must get its error, and not be passed over.

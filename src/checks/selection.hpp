@@ -44,10 +44,19 @@ class Selection {
   void report_unused(Report& report) const;
 
  private:
-  /// The cursors from the root down to the array. `enter` takes each step.
+  struct KnownGroup {
+    Rules::Cursor parent;
+    std::string name;
+    bool is_scope;
+    Rules::Cursor cursor;
+  };
+
+  /// As `Rules::enter`, but it remembers the latest groups, which the next checks lie in too.
+  [[nodiscard]] Rules::Cursor enter(const Rules::Cursor& from, const Step& step);
+  /// The cursors from the root down to the array. `take` takes each step.
   template <class Enter>
   [[nodiscard]] std::vector<Rules::Cursor> route(const CheckKey& key, const PairedKeys* pair,
-                                                 Enter enter) const;
+                                                 Enter take) const;
   [[nodiscard]] std::vector<Rules::Cursor> route(const CheckKey& key, const PairedKeys* pair = nullptr) const;
   [[nodiscard]] bool is_read_as_pair(const PairedKeys& pair, const Suffixes& suffixes,
                                      std::size_t side) const;
@@ -57,6 +66,8 @@ class Selection {
   StepList steps_;
   std::array<std::vector<Suffixes>, 2> suffixes_;
   bool any_step_ = false;
+  /// The latest comes first.
+  std::vector<KnownGroup> known_groups_;
 };
 
 /// What is said of half of a pair that has no partner.

@@ -4,6 +4,7 @@
 // exchange those of all ranks.
 
 #include <unordered_map>
+#include <utility>
 
 #include "checks/metadata.hpp"
 #include "checks/rows.hpp"
@@ -38,6 +39,11 @@ class LocalChecks {
   /// Collective. It leaves only the rows and the counts of repeats. With `ids_are_kept`, the rows tell which
   /// ids are missing; otherwise their hash must.
   [[nodiscard]] StepChecks exchange(const Scopes& scopes, bool ids_are_kept);
+  /// In place of `exchange`, for arrays that are all unselected. Returns their number.
+  std::size_t discard() {
+    positions_.clear();
+    return std::exchange(arrays_, {}).size();
+  }
   void clear_rows() { rows_.clear(); }
   void clear_repeats() { repeats_.clear(); }
 

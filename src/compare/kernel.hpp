@@ -65,6 +65,10 @@ namespace simd {
 [[nodiscard]] Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
                                 const Tolerance& tolerance);
 
+/// The same, but every pair is widened to double and measured. `summarize` gives it what its screen leaves.
+[[nodiscard]] Summary summarize_unscreened(const Numbers& reference, const Numbers& candidate,
+                                           std::size_t count, const Tolerance& tolerance);
+
 /// Likewise for `plain::compare_each`.
 void compare_each(const Numbers& reference, const Numbers& candidate, std::size_t count,
                   const Tolerance& tolerance, ElementResults& results);

@@ -444,8 +444,8 @@ HWY_EXPORT(summarize_here);
 HWY_EXPORT(compare_each_here);
 HWY_EXPORT(target_name_here);
 
-Summary summarize(const Numbers& reference, const Numbers& candidate, std::size_t count,
-                  const Tolerance& tolerance) {
+Summary summarize_unscreened(const Numbers& reference, const Numbers& candidate, std::size_t count,
+                             const Tolerance& tolerance) {
   return HWY_DYNAMIC_DISPATCH(summarize_here)(reference, candidate, count, tolerance);
 }
 

@@ -38,7 +38,7 @@ void validate(const Limits& limits) {
   // Distances in ULP saturate, and a limit must stay clear of that.
   if (limits.ulp.value_or(0) > std::numeric_limits<std::int64_t>::max()) fail("ulp must be below 2^63");
   if (limits.bits && (sets_an_element_limit(limits) || limits.rel_l2)) {
-    fail("bits asks for equal bits, so it cannot go with another limit");
+    fail("bits asks for equal bits, so it cannot go with another tolerance");
   }
 }
 
@@ -86,7 +86,8 @@ Tolerance tolerance_for(const Limits& limits, Quad largest_reference) {
           .ulp = limits.ulp,
           .bits = limits.bits,
           .forbid_nan = limits.forbid_nan,
-          .counts_finite = allows_outliers(limits)};
+          .counts_finite = allows_outliers(limits),
+          .has_rough_norms = !limits.rel_l2};
 }
 
 Tolerance measuring_tolerance(const Limits& limits) {

@@ -49,6 +49,8 @@ struct Tolerance {
   bool forbid_nan = false;
   /// Whether `Summary::finite` is needed.
   bool counts_finite = false;
+  /// Whether no verdict rests on the norms, so that a screen may add squares in f32, to about six digits.
+  bool has_rough_norms = false;
 
   /// The largest error that passes at a reference of this magnitude, leaving `ulp` aside.
   [[nodiscard]] double bound_at(double magnitude) const;

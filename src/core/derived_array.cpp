@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "core/chunked_reader.hpp"
 #include "core/memory_array.hpp"
@@ -105,6 +106,34 @@ std::vector<T> permuted(const std::vector<T>& values, const std::vector<std::siz
   return result;
 }
 
+/// A view whose stored boxes are another array's, moved. `move` gives nothing for a box that the view leaves
+/// out.
+class StoredAs : public ForwardingArray {
+ public:
+  using Move = std::function<std::optional<Box>(const Box&)>;
+
+  StoredAs(const ArrayPtr& view, ArrayPtr stored, Move move)
+      : ForwardingArray(view), stored_(std::move(stored)), move_(std::move(move)) {}
+
+  [[nodiscard]] std::uint64_t stored_elements() const override {
+    return std::min(stored_->stored_elements(), info().count());
+  }
+  void for_each_stored(const std::function<void(const Box&)>& visit) const override {
+    stored_->for_each_stored([&](const Box& box) {
+      if (const std::optional<Box> moved = move_(box)) visit(*moved);
+    });
+  }
+
+ private:
+  ArrayPtr stored_;
+  Move move_;
+};
+
+ArrayPtr stored_as(ArrayPtr view, const ArrayPtr& stored, StoredAs::Move move) {
+  if (view == stored || stored->stored_elements() >= stored->info().count()) return view;
+  return std::make_shared<StoredAs>(view, stored, std::move(move));
+}
+
 class Shifted : public Derived {
  public:
   /// `shift` is added to coordinates, and wraps around to subtract.
@@ -148,7 +177,16 @@ ArrayPtr derived(ArrayInfo info, std::vector<ArrayPtr> inputs, Derivation deriva
   return std::make_shared<Derived>(std::move(info), std::move(inputs), std::move(derivation));
 }
 
-ArrayPtr cropped(ArrayPtr array, const Box& box) { return shifted(std::move(array), box.start, box.extent); }
+ArrayPtr cropped(const ArrayPtr& array, const Box& box) {
+  return stored_as(shifted(array, box.start, box.extent), array,
+                   [box](const Box& stored) -> std::optional<Box> {
+                     if (!overlap(stored, box)) return std::nullopt;
+                     Box inside = intersection(stored, box);
+                     for (std::size_t axis = 0; axis < box.start.size(); ++axis)
+                       inside.start[axis] -= box.start[axis];
+                     return inside;
+                   });
+}
 
 ArrayPtr embedded_at(ArrayPtr array, const Shape& start, const Shape& shape) {
   Shape back = start;
@@ -206,6 +244,9 @@ ArrayPtr transposed(const ArrayPtr& array, const std::vector<std::size_t>& axes)
     const Shape slab = grow(Shape(axes.size(), 1), stored.shape, divide_up(kSlabBytes, size), stored.order);
     result = in_chunks(result, permuted(slab, axes));
   }
+  result = stored_as(result, array, [axes](const Box& box) {
+    return Box{permuted(box.start, axes), permuted(box.extent, axes)};
+  });
   return located(in_place_of(array, result),
                  [array, back](const Shape& index) { return array->locate(permuted(index, back)); });
 }

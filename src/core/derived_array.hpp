@@ -55,7 +55,7 @@ using Derivation =
 [[nodiscard]] ArrayPtr in_place_of(const ArrayPtr& original, const ArrayPtr& values);
 
 /// A box of an array, as an array of its own.
-[[nodiscard]] ArrayPtr cropped(ArrayPtr array, const Box& box);
+[[nodiscard]] ArrayPtr cropped(const ArrayPtr& array, const Box& box);
 
 /// The reverse: an array of `shape`, of which only the part from `start` on can be read.
 [[nodiscard]] ArrayPtr embedded_at(ArrayPtr array, const Shape& start, const Shape& shape);

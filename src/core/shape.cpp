@@ -31,6 +31,15 @@ Box intersection(const Box& first, const Box& second) {
   return result;
 }
 
+bool continues(const Box& first, const Box& second) {
+  std::size_t unlike = 0;
+  for (std::size_t axis = 0; axis < first.start.size(); ++axis) {
+    if (first.start[axis] != second.start[axis] || first.extent[axis] != second.extent[axis])
+      unlike += end_of(first, axis) == second.start[axis] ? 1U : 2U;
+  }
+  return unlike == 1;
+}
+
 Box hull(const Box& first, const Box& second) {
   Box result = first;
   for (std::size_t axis = 0; axis < first.start.size(); ++axis) {

@@ -34,6 +34,8 @@ enum class StorageOrder { RowMajor, ColumnMajor, Any };
 [[nodiscard]] Box intersection(const Box& first, const Box& second);
 /// The smallest box around both.
 [[nodiscard]] Box hull(const Box& first, const Box& second);
+/// Whether the second box starts where the first ends along one axis, and the two together are a box.
+[[nodiscard]] bool continues(const Box& first, const Box& second);
 /// The parts below `coordinate`, and from it on.
 [[nodiscard]] std::pair<Box, Box> cut(const Box& box, std::size_t axis, std::uint64_t coordinate);
 /// Cuts a box of two or more elements across its slowest axis that is longer than 1.

@@ -8,7 +8,8 @@ add_library(assay_device_objects OBJECT
   summarize.cpp)
 target_link_libraries(assay_device_objects PRIVATE assay_internals ${CMAKE_DL_LIBS})
 set(kernel_sources ${PROJECT_SOURCE_DIR}/src/compare/element_rule.h ${CMAKE_CURRENT_SOURCE_DIR}/kernels.h
-  ${PROJECT_SOURCE_DIR}/src/fingerprint/recipe.h ${CMAKE_CURRENT_SOURCE_DIR}/fingerprint_kernel.h)
+  ${PROJECT_SOURCE_DIR}/src/fingerprint/recipe.h ${CMAKE_CURRENT_SOURCE_DIR}/fingerprint_kernel.h
+  ${CMAKE_CURRENT_SOURCE_DIR}/screen_kernel.h)
 
 if(assay_has_opencl)
   target_sources(assay_device_objects PRIVATE opencl/opencl.cpp opencl/opencl_device.cpp)

@@ -15,8 +15,11 @@ using kernels::FingerprintTask;
 
 constexpr std::uint64_t kSketchBlocksPerUnit = 4;
 constexpr std::uint64_t kTilesPerBlock = ASSAY_BLOCK_THREADS / kTile;
-/// With fewer items for each thread, its results would be no small part of what it read.
-constexpr std::uint64_t kFewestItems = 1024;
+/// With fewer items for each thread, its share would be no small part of what it read. The shares are folded
+/// on the device, since those that are copied to the host cost much more.
+constexpr std::uint64_t kFewestItems = 16;
+constexpr std::uint64_t kFewestCopiedItems = 1024;
+constexpr std::uint64_t kMostCopiedBlocks = 8;
 /// With more, its sums could overflow.
 constexpr std::uint64_t kMostItems = std::uint64_t{1} << (62 - ASSAY_DIGIT_BITS);
 /// Below these, copying the block costs less.
@@ -60,16 +63,25 @@ std::optional<FingerprintTask> task_for(const DeviceNumbers& block, Box box, Sha
 
 Sums run(Device& device, const DeviceNumbers& block, FingerprintTask task, int level) {
   task.scale = std::ldexp(1.0, -fingerprint::unit_of(level));
-  const std::uint64_t blocks = std::max(std::min(divide_up(task.items, kFewestItems * kTilesPerBlock),
-                                                 kSketchBlocksPerUnit * device.description().compute_units),
-                                        divide_up(task.items, kMostItems * kTilesPerBlock));
-  std::vector<FingerprintShare> shares(blocks * ASSAY_BLOCK_THREADS);
+  const auto blocks_for = [&](std::uint64_t items_each) {
+    return divide_up(task.items, items_each * kTilesPerBlock);
+  };
+  // Folding may give one thread nearly twice the items of another.
+  const std::uint64_t folded =
+      std::max(std::min(blocks_for(kFewestCopiedItems), kMostCopiedBlocks), blocks_for(kMostItems / 2));
+  const std::uint64_t blocks = std::max(
+      folded, std::min(blocks_for(kFewestItems), kSketchBlocksPerUnit * device.description().compute_units));
+  task.shares = blocks * ASSAY_BLOCK_THREADS;
+  std::vector<FingerprintShare> shares(folded * ASSAY_BLOCK_THREADS);
   const std::span bytes = std::as_writable_bytes(std::span(shares));
   {
     const std::shared_ptr<Channel> channel = device.borrow_channel();
-    const void* results = device.scratch_of(*channel, bytes.size());
-    channel->queue->launch("take_fingerprint", static_cast<unsigned>(blocks), block.first.handle,
-                           block.first.handle, results, std::as_bytes(std::span(&task, 1)));
+    const void* results = device.scratch_of(*channel, task.shares * sizeof(FingerprintShare));
+    for (const auto& [kernel, count] :
+         {std::pair("take_fingerprint", blocks), std::pair("fold_fingerprint", folded)}) {
+      channel->queue->launch(kernel, static_cast<unsigned>(count), block.first.handle, block.first.handle,
+                             results, std::as_bytes(std::span(&task, 1)));
+    }
     channel->queue->download({results}, bytes);
     channel->queue->wait();
   }

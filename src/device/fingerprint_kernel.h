@@ -11,6 +11,8 @@ typedef struct {
   u64 items;
   /* To the units of the level that the largest value is thought to have. */
   double scale;
+  /* How many threads take a share. */
+  u64 shares;
 } FingerprintTask;
 
 /* What one thread finds. It has the same sum of each row. */
@@ -110,7 +112,39 @@ ASSAY_FUNCTION FingerprintShare fingerprint_share(ASSAY_GLOBAL const u8* data, c
   return share;
 }
 
+/* Leaves in each of the first `threads` shares the sum of all that are a multiple of `threads` beyond it. */
+ASSAY_FUNCTION void fold_shares(ASSAY_GLOBAL FingerprintShare* shares, u64 count, u64 thread, u64 threads) {
+  FingerprintShare sum = shares[thread];
+  for (u64 next = thread + threads; next < count; next += threads) {
+    const FingerprintShare share = shares[next];
+    ASSAY_UNROLLED
+    for (int i = 0; i < ASSAY_ROWS * ASSAY_DIGITS; ++i)
+      sum.digits[i / ASSAY_DIGITS][i % ASSAY_DIGITS] += share.digits[i / ASSAY_DIGITS][i % ASSAY_DIGITS];
+    ASSAY_UNROLLED
+    for (int i = 0; i < ASSAY_SQUARE_DIGITS; ++i) sum.squares[i] += share.squares[i];
+    ASSAY_UNROLLED
+    for (int i = 0; i < 2; ++i) {
+      sum.hash[i] += share.hash[i];
+      sum.places[i] += share.places[i];
+      sum.bits[i] += share.bits[i];
+    }
+    sum.nans += share.nans;
+    sum.infinities += share.infinities;
+    sum.min = fmin(sum.min, share.min);
+    sum.max = fmax(sum.max, share.max);
+  }
+  shares[thread] = sum;
+}
+
 #ifdef ASSAY_KERNEL
+
+ASSAY_KERNEL void fold_fingerprint(ASSAY_GLOBAL const u8* data, ASSAY_GLOBAL const u8* unused,
+                                   ASSAY_GLOBAL FingerprintShare* shares, const FingerprintTask task) {
+  (void)data;
+  (void)unused;
+  fold_shares(shares, task.shares, (u64)ASSAY_BLOCK * ASSAY_BLOCK_THREADS + ASSAY_THREAD,
+              (u64)ASSAY_BLOCKS * ASSAY_BLOCK_THREADS);
+}
 
 ASSAY_KERNEL void take_fingerprint(ASSAY_GLOBAL const u8* data, ASSAY_GLOBAL const u8* unused,
                                    ASSAY_GLOBAL FingerprintShare* shares, const FingerprintTask task) {

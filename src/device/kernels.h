@@ -7,8 +7,12 @@
 
 #ifdef ASSAY_KERNEL
 #define ASSAY_UNROLLED _Pragma("unroll")
+#define ASSAY_UNROLLED_BY_4 _Pragma("unroll 4")
+#define ASSAY_NOT_UNROLLED _Pragma("unroll 1")
 #else
 #define ASSAY_UNROLLED
+#define ASSAY_UNROLLED_BY_4
+#define ASSAY_NOT_UNROLLED
 #endif
 
 #define ASSAY_BLOCK_THREADS 128
@@ -307,19 +311,22 @@ ASSAY_FUNCTION void search_share(ASSAY_GLOBAL const u8* data, ASSAY_GLOBAL u8* m
  * and ASSAY_BLOCKS. Each block of a summary leaves one `Partial`. */
 #ifdef ASSAY_KERNEL
 
+#define ASSAY_MERGE_BLOCK(share)                                                 \
+  ASSAY_SHARED Partial partials[ASSAY_BLOCK_THREADS];                            \
+  const u32 own = ASSAY_THREAD;                                                  \
+  partials[own] = share;                                                         \
+  for (u32 left = ASSAY_BLOCK_THREADS / 2; left > 0; left /= 2) {                \
+    ASSAY_BARRIER;                                                               \
+    if (own < left) partials[own] = merged(partials[own], partials[own + left]); \
+  }                                                                              \
+  if (own == 0) results[ASSAY_BLOCK] = partials[0];
+
 #define ASSAY_SUMMARY_KERNEL(name, reference_code, candidate_code)                                         \
   ASSAY_KERNEL void summarize_##name(ASSAY_GLOBAL const u8* references, ASSAY_GLOBAL const u8* candidates, \
                                      ASSAY_GLOBAL Partial* results, const SummaryTask task) {              \
-    ASSAY_SHARED Partial partials[ASSAY_BLOCK_THREADS];                                                    \
-    const u32 own = ASSAY_THREAD;                                                                          \
-    partials[own] = summarize_share(references, candidates, &task, reference_code, candidate_code,         \
-                                    (u64)ASSAY_BLOCK * ASSAY_BLOCK_THREADS + own,                          \
-                                    (u64)ASSAY_BLOCKS * ASSAY_BLOCK_THREADS);                              \
-    for (u32 left = ASSAY_BLOCK_THREADS / 2; left > 0; left /= 2) {                                        \
-      ASSAY_BARRIER;                                                                                       \
-      if (own < left) partials[own] = merged(partials[own], partials[own + left]);                         \
-    }                                                                                                      \
-    if (own == 0) results[ASSAY_BLOCK] = partials[0];                                                      \
+    ASSAY_MERGE_BLOCK(summarize_share(references, candidates, &task, reference_code, candidate_code,       \
+                                      (u64)ASSAY_BLOCK* ASSAY_BLOCK_THREADS + ASSAY_THREAD,                \
+                                      (u64)ASSAY_BLOCKS * ASSAY_BLOCK_THREADS))                            \
   }
 
 ASSAY_SUMMARY_KERNEL(any, task.codes[0], task.codes[1])

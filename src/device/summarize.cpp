@@ -2,16 +2,22 @@
 
 #include <algorithm>
 
+#include "compare/screen.hpp"
 #include "device/kernels_on_host.hpp"
 
 namespace assay::device {
 namespace {
 
 using kernels::Partial;
+using kernels::ScreenTask;
 using kernels::SummaryTask;
 
 constexpr unsigned kSummaryBlocksPerUnit = 16;
 constexpr std::uint64_t kBeyondDoubles = 4;
+/// A screen needs a launch for its sample, which has one run of pairs in every period.
+constexpr std::uint64_t kFewestScreened = 1 << 18;
+constexpr std::uint64_t kSampleRun = 256;
+constexpr std::uint64_t kSamplePeriod = 128 * kSampleRun;
 
 std::optional<SummaryTask> task_for(const std::array<DeviceNumbers, 2>& sides, const Shape& shape,
                                     const Tolerance& tolerance) {
@@ -40,26 +46,96 @@ std::optional<SummaryTask> task_for(const std::array<DeviceNumbers, 2>& sides, c
   return task;
 }
 
-std::string kernel_for(const SummaryTask& task) {
+/// "any" if there is no kernel for just these types.
+std::string type_name_of(const SummaryTask& task) {
 #define ASSAY_TRY(name, code) \
-  if (task.codes[0] == (code) && task.codes[1] == (code)) return "summarize_" #name;
+  if (task.codes[0] == (code) && task.codes[1] == (code)) return #name;
   ASSAY_USUAL_TYPES(ASSAY_TRY)
 #undef ASSAY_TRY
-  return "summarize_any";
+  return "any";
 }
 
-Partial run(Device& device, const std::array<DeviceNumbers, 2>& sides, const SummaryTask& task) {
+template <class Task>
+Partial launch(Device& device, const std::array<DeviceNumbers, 2>& sides, const std::string& kernel,
+               const Task& task, std::uint64_t count) {
   const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(
-      {divide_up(task.count, 8 * ASSAY_BLOCK_THREADS),
-       kSummaryBlocksPerUnit * device.description().compute_units, Channel::kBytes / sizeof(Partial)}));
+      {divide_up(count, 8 * ASSAY_BLOCK_THREADS), kSummaryBlocksPerUnit * device.description().compute_units,
+       Channel::kBytes / sizeof(Partial)}));
   const std::shared_ptr<Channel> channel = device.borrow_channel();
   const std::span<const std::byte> results =
-      device.run_kernel(*channel, kernel_for(task), blocks, sides[0].first.handle, sides[1].first.handle,
+      device.run_kernel(*channel, kernel, blocks, sides[0].first.handle, sides[1].first.handle,
                         std::as_bytes(std::span(&task, 1)), blocks * sizeof(Partial));
   Partial total{};
   for (std::size_t offset = 0; offset < results.size(); offset += sizeof(Partial))
     total = kernels::merged(total, load<Partial>(&results[offset]));
   return total;
+}
+
+Partial run(Device& device, const std::array<DeviceNumbers, 2>& sides, const SummaryTask& task) {
+  return launch(device, sides, "summarize_" + type_name_of(task), task, task.count);
+}
+
+bool suits_a_screen(const std::array<DeviceNumbers, 2>& sides, const SummaryTask& task) {
+  const std::int64_t size = sides[0].format.size;
+  const auto lies_in_vectors = [&](std::size_t side) {
+    const Address& first = sides.at(side).first;
+    return task.strides[side][0] == size &&
+           reinterpret_cast<std::uintptr_t>(first.handle) % ASSAY_VECTOR_BYTES == 0 &&
+           first.offset % ASSAY_VECTOR_BYTES == 0;
+  };
+  return type_name_of(task) != "any" && size <= 4 && task.test.bits == 0 && task.axes == 1 &&
+         task.count >= kFewestScreened &&
+         task.count * sides[0].format.size / ASSAY_VECTOR_BYTES <= INT32_MAX && lies_in_vectors(0) &&
+         lies_in_vectors(1);
+}
+
+SummaryTask sample_of(SummaryTask task) {
+  task.axes = 2;
+  task.lengths[0] = task.count / kSamplePeriod;
+  task.lengths[1] = kSampleRun;
+  task.count = task.lengths[0] * kSampleRun;
+  for (auto& strides : task.strides)
+    strides[1] = std::exchange(strides[0], strides[0] * static_cast<std::int64_t>(kSamplePeriod));
+  return task;
+}
+
+Partial run_screened(Device& device, const std::array<DeviceNumbers, 2>& sides, const SummaryTask& task,
+                     const Tolerance& tolerance) {
+  const Partial sample = run(device, sides, sample_of(task));
+  const NumberFormat& format = sides[0].format;
+  const auto bounds = screen_bounds<float>(
+      format, tolerance,
+      {.max_abs = sample.max_abs, .max_rel = sample.max_rel, .limit_used = sample.limit_used});
+  const std::uint64_t per_vector = ASSAY_VECTOR_BYTES / format.size;
+  const std::uint64_t worst =
+      sample.worst_index / kSampleRun * kSamplePeriod + sample.worst_index % kSampleRun;
+  const bool has_passed = sample.worst_rank == static_cast<std::uint64_t>(WorstElement::Rank::Passing);
+  // More than this cannot be told from a change of sign.
+  const std::uint64_t most_ulps = std::uint64_t{1} << (8 * format.size - 3);
+  const ScreenTask screen{
+      .pairs = task,
+      .vectors = static_cast<std::uint32_t>(task.count / per_vector),
+      .first_tie = has_passed ? static_cast<std::uint32_t>(worst / per_vector + 1) : 0,
+      .error_before_ties = std::nextafter(bounds.error, 0.0F),
+      .error = bounds.error,
+      .relative = bounds.relative,
+      .floor = bounds.floor,
+      .rtol = bounds.rtol,
+      .magnitude = static_cast<float>(sample.largest_summed),
+      .ulps = static_cast<std::uint32_t>(std::min({bounds.ulps, sample.max_ulp, most_ulps})),
+      .unused = 0};
+  const bool is_rough = tolerance.has_rough_norms && has_safe_squares<float>(sample.largest_summed) &&
+                        has_safe_squares<float>(bounds.error);
+  const Partial all = launch(
+      device, sides, (is_rough ? "screen_rough_" : "screen_fine_") + type_name_of(task), screen, task.count);
+  // The screen has passed over the pairs that set its bounds, but has counted and summed them.
+  Partial maxima{};
+  maxima.max_ulp = sample.max_ulp;
+  maxima.max_abs = sample.max_abs;
+  maxima.max_rel = sample.max_rel;
+  maxima.limit_used = sample.limit_used;
+  maxima.largest_summed = sample.largest_summed;
+  return kernels::merged(all, maxima);
 }
 
 }  // namespace
@@ -86,7 +162,8 @@ std::optional<Summary> summarize(Device& device, const std::array<DeviceNumbers,
                                  const Shape& shape, const Tolerance& tolerance) {
   std::optional<SummaryTask> task = task_for(sides, shape, tolerance);
   if (!task || !device.has_kernels()) return std::nullopt;
-  Partial total = run(device, sides, *task);
+  Partial total = suits_a_screen(sides, *task) ? run_screened(device, sides, *task, tolerance)
+                                               : run(device, sides, *task);
   if (total.worst_rank == kBeyondDoubles) return std::nullopt;
   task->error_scale = safe_scale(total.max_abs);
   task->reference_scale = safe_scale(total.largest_summed);

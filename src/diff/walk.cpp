@@ -256,7 +256,7 @@ class Walk {
         (given.limits.atol || given.limits.scaled || given.limits.rel_l2))
       result.hints.emplace_back(
           "in a folder, free text takes only rtol and ulp, unless a [[rule]] that names the file sets its "
-          "limits");
+          "tolerance");
     if (!options_.explain) result.hints.clear();
     ArrayReport& entry = add_entry(location, ObjectKind::File);
     result.name = std::move(entry.name);
@@ -351,7 +351,7 @@ class Walk {
   /// Another name for a group gives no repeated result if its arrays carry the factor of a group above it.
   void refuse_shared_alias(const Location& location) {
     const Equivalence equivalence = rules_.policy(location.cursor).equivalence;
-    const Location child{.cursor = Rules::Cursor(location.cursor.size()), .parent = &location};
+    const Location child{.cursor = Rules::Cursor(), .parent = &location};
     if (!equivalence.shared || &sharing_group(child, equivalence) == &location) return;
     report_unreadable(
         location, ObjectKind::Group,

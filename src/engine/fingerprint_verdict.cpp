@@ -86,7 +86,7 @@ void judge_changed_values(const Part& reference, const Part& candidate, ArrayRep
         entry.estimate && entry.kind != ObjectKind::Attribute
             ? fmt::format("; give only --rel-l2, which is estimated at {:.1e}", entry.estimate->rel_l2)
             : "";
-    fail("{}, and a fingerprint cannot judge {}, a limit on each element{}",
+    fail("{}, and a fingerprint cannot judge {}, a tolerance for each element{}",
          change_text(reference, candidate), limit, advice);
   }
   const bool must_be_equal = !(limits.rel_l2 > 0) || sets_an_element_limit(limits);

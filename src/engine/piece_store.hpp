@@ -21,10 +21,12 @@ class PieceStore {
   /// The copies must no longer be read.
   void clear();
 
-  /// A step may fail in any number of arrays, so their comparisons count here what else they hold.
+  /// A step may have any number of arrays, so they count here what else they hold.
   struct Held {
     std::uint64_t mismatch_runs = 0;
     std::uint64_t arrays_to_draw = 0;
+    /// Of small pieces that `KeptPieces` has yet to join.
+    std::uint64_t pending_bytes = 0;
   };
   [[nodiscard]] Held& held() { return held_; }
 

@@ -168,7 +168,7 @@ class TextComparison {
     if (entry.mismatches > 0 && entry.errors) entry.errors->limit_used.reset();
     if (matcher_.was_strict_on_integers())
       entry.hints.emplace_back(
-          "only --atol loosens two integers, unless a [[rule]] that names the file sets another limit");
+          "only --atol loosens two integers, unless a [[rule]] that names the file sets another tolerance");
     entry.lines = std::move(differences_);
   }
 

@@ -204,10 +204,10 @@ void ValueComparison::add_hints(std::size_t i, ArrayReport& entry) const {
   std::string hint;
   if (fields()[i].method == Field::Method::Integers && !own.from_rule &&
       (given.rtol || given.scaled || given.ulp || given.rel_l2)) {
-    hint = "only --atol loosens integers, unless a [[rule]] that matches them sets another limit";
+    hint = "only --atol loosens integers, unless a [[rule]] that matches them sets another tolerance";
   } else if (fields()[i].method == Field::Method::Bytes && fields()[i].reference->size == 1 &&
              sets_a_limit(given) && !given.bits) {
-    hint = "bytes take no limits; if they are raw numbers, say which with --type or a rule";
+    hint = "bytes take no tolerance; if they are raw numbers, say which with --type or a rule";
   } else if (summary.mismatches_at_zero == summary.mismatches && (limits_[i].rtol || limits_[i].ulp) &&
              tolerances_[i].floor == 0) {
     hint = "every mismatch has a reference of 0, where only --atol or --scaled can apply";

@@ -76,7 +76,7 @@ void WeakPasses::add(const ArrayReport& entry) {
 }
 
 void WeakPasses::finish(Report& report) const {
-  loose_.warn("the limit is so loose that an all-zero array would pass for", report);
+  loose_.warn("the tolerance is so loose that an all-zero array would pass for", report);
   // Beside their other arrays, netCDF files often have a scalar with no value, which only carries attributes.
   (entries_ == 1 && blank_.empty() ? blank_scalars_ : blank_)
       .warn("only NaN, infinite, masked or fill cells were compared in", report);

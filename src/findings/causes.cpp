@@ -69,8 +69,8 @@ class CauseSearch {
     Proof proof{Cause::Rounding, *finding};
     proof.finding.rule = smallest_limit(context_);
     proof.finding.next_step = proof.finding.rule.empty()
-                                  ? "set a limit that allows for rounding"
-                                  : "the smallest limit that passes is " + proof.finding.rule;
+                                  ? "set a tolerance that allows for rounding"
+                                  : "the smallest tolerance that passes is " + proof.finding.rule;
     return proof;
   }
 

@@ -28,7 +28,7 @@ std::string hint_without_a_cause(const std::vector<Finding>& findings, const Obs
   }
   const std::string limit = smallest_limit(context);
   if (findings.empty() && !limit.empty() && !context.run.follows_a_failure && are_errors_small(seen))
-    return "the errors are small and show no pattern; the smallest limit that passes is " + limit;
+    return "the errors are small and show no pattern; the smallest tolerance that passes is " + limit;
   if (!context.is_captured || context.run.is_resynced || context.run.follows_a_failure ||
       context.shape.empty())
     return "";

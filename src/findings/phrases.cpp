@@ -240,12 +240,12 @@ Finding describe_nonfinite(std::uint64_t in_reference, const MismatchShare& shar
   const char* side = in_reference == 0             ? "the candidate"
                      : in_reference >= share.count ? "the reference"
                                                    : "one side or the other";
-  return {
-      .kind = FindingKind::Nonfinite,
-      .text = fmt::format("{} NaN or infinite in {}", subject_text(share), side),
-      .next_step = std::string(context.result.limits.forbid_nan ? "find" : "no limit accepts these; find") +
-                   " the first division by 0, overflow or uninitialised value",
-      .details = {{"in_reference", {static_cast<double>(in_reference)}}}};
+  return {.kind = FindingKind::Nonfinite,
+          .text = fmt::format("{} NaN or infinite in {}", subject_text(share), side),
+          .next_step =
+              std::string(context.result.limits.forbid_nan ? "find" : "no tolerance accepts these; find") +
+              " the first division by 0, overflow or uninitialised value",
+          .details = {{"in_reference", {static_cast<double>(in_reference)}}}};
 }
 
 Finding describe_zeros(bool as_fill_values, const MismatchShare& share) {

@@ -38,6 +38,7 @@ std::vector<std::string> names_in(const Map& map) {
 struct OpenTree {
   Tree tree;
   std::string file;
+  std::string part;
 };
 
 class ObjectSource : public Source {
@@ -58,7 +59,8 @@ class ObjectSource : public Source {
   }
 
   std::string identity() override {
-    return kind() == Kind::DanglingLink ? object_.target : fmt::format("{}#{}", file(), index_);
+    return kind() == Kind::DanglingLink ? object_.target
+                                        : fmt::format("{}#{}#{}", file(), open_->part, index_);
   }
 
   std::unique_ptr<Source> child(const std::string& name) override {
@@ -84,8 +86,8 @@ class ObjectSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> source_of(Tree tree, const std::string& file) {
-  return std::make_unique<ObjectSource>(std::make_shared<OpenTree>(OpenTree{std::move(tree), file}), 0);
+std::unique_ptr<Source> source_of(Tree tree, const std::string& file, const std::string& part) {
+  return std::make_unique<ObjectSource>(std::make_shared<OpenTree>(OpenTree{std::move(tree), file, part}), 0);
 }
 
 const Fingerprint* stored_in(const Array& array) {

@@ -30,8 +30,10 @@ struct Object {
 /// The root comes first.
 using Tree = std::vector<Object>;
 
-/// Its arrays have the names of their types and their shapes. Reading one throws.
-[[nodiscard]] std::unique_ptr<Source> source_of(Tree tree, const std::string& file);
+/// Its arrays have the names of their types and their shapes. Reading one throws. `part` tells
+/// several trees from one file apart.
+[[nodiscard]] std::unique_ptr<Source> source_of(Tree tree, const std::string& file,
+                                                const std::string& part = "");
 
 /// Whether it describes one of those.
 [[nodiscard]] inline bool is_stored(const ArrayInfo& info) { return info.type.tag.starts_with('\0'); }

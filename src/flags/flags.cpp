@@ -29,7 +29,7 @@ void add_value(CLI::App& app, const std::string& group, const std::string& flag,
 }
 
 void add_limits(CLI::App& app, Limits& limits) {
-  const std::string group = "Limits";
+  const std::string group = "Tolerances";
   const auto into = [](std::optional<double>& limit) {
     return [&limit](const std::string& flag, const std::string& text) { limit = parse_limit(flag, text); };
   };
@@ -41,10 +41,10 @@ void add_limits(CLI::App& app, Limits& limits) {
             [&](const std::string& flag, const std::string& text) {
               limits.ulp = parse_count(flag, text, 0, INT64_MAX);
             });
-  add_value(app, group, "--rel-l2", "X", "Limit on the whole array: ||c - r|| <= X ||r||",
+  add_value(app, group, "--rel-l2", "X", "Error allowed over the whole array: ||c - r|| <= X ||r||",
             into(limits.rel_l2));
   add_value(
-      app, group, "--outliers", "N|N%", "So many floats of an array may exceed the limits",
+      app, group, "--outliers", "N|N%", "So many floats of an array may exceed the tolerance",
       [&](const std::string& /*flag*/, const std::string& text) { limits.outliers = parse_outliers(text); });
   app.add_flag("--bits", limits.bits, "Bits must be equal: -0 and NaN payloads count")->group(group);
   app.add_flag("--forbid-nan", limits.forbid_nan, "Any NaN fails, even against a NaN")->group(group);
@@ -135,7 +135,7 @@ void add_selection_flags(CLI::App& app, DiffOptions& options, bool with_attribut
   add_globs("--only", options.only, "Compare only what matches (repeatable)");
   add_globs("--ignore", options.ignore, "Skip arrays, groups and files (repeatable)");
   if (with_attributes) add_attribute_flags(app, options, group);
-  add_value(app, group, "--rules", "FILE", "Limits for each array, in TOML",
+  add_value(app, group, "--rules", "FILE", "A tolerance for each array, in TOML",
             [&](const std::string& /*flag*/, const std::string& text) { options.rules_file = text; });
   add_value(app, group, "--profile", "NAME", "Lay this profile of the rules file over the rest",
             [&](const std::string& /*flag*/, const std::string& text) { options.profile = text; });

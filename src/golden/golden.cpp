@@ -59,13 +59,18 @@ class Golden::CompressedArray : public Array {
 
 Golden::Golden(const std::string& path, const Ranks& ranks)
     : path_(path), ranks_(ranks), open_arrays_(std::make_shared<OpenArrays>()) {
+  // Rank 0 sends a short fingerprint, so the others need not reach its file.
   const std::string text = from_root(ranks, [&] {
-    return fingerprint::is_fingerprint(path) ? File::open(path)->read_text(0, SIZE_MAX) : "";
+    const bool is_short =
+        fingerprint::is_fingerprint(path) && File::open(path)->size() <= fingerprint::kHeldBytes;
+    return is_short ? File::open(path)->read_text(0, SIZE_MAX) : "";
   });
   run_and_share_error(ranks, [&] {
-    if (!text.empty()) {
-      fingerprint_ =
-          fingerprint::source_of(with_file_in_errors(path, [&] { return fingerprint::tree_in(text); }), path);
+    if (!text.empty() || fingerprint::is_fingerprint(path)) {
+      fingerprint_ = with_file_in_errors(path, [&] {
+        return text.empty() ? fingerprint::open(File::open(path))
+                            : fingerprint::source_of(fingerprint::tree_in(text), path);
+      });
       if (fingerprint_->kind() != Source::Kind::Group || !golden::is_golden(*fingerprint_))
         fail_in(path, "is not the fingerprint of a golden; `assay record --fingerprint` makes one");
       provenance_.has_kernels = true;
@@ -79,8 +84,9 @@ Golden::Golden(const std::string& path, const Ranks& ranks)
     provenance_ = Provenance::of(*root);
     steps_ = steps_in(*root);
   });
-  if (ranks.size() == 1 || is_fingerprint()) return;
+  if (ranks.size() == 1 || !text.empty()) return;
   if (!all_agree(ranks, stamp_of(path))) fail_in(path, "is not the same file on all ranks");
+  if (is_fingerprint()) return;
   std::tie(provenance_, steps_) = broadcast(ranks, std::pair(std::move(provenance_), std::move(steps_)));
 }
 
@@ -102,8 +108,10 @@ std::vector<RecordedStep> Golden::list_ahead(StepNumber first) const {
   std::vector<RecordedStep> listed;
   std::size_t arrays = 0;
   for (auto next = std::ranges::lower_bound(steps_, first); next != steps_.end() && arrays < kArraysAhead;
-       ++next)
-    arrays += 1 + listed.emplace_back(list_step(*root, *next, provenance_.has_kernels)).arrays.size();
+       ++next) {
+    if (*next == first || !is_needed_ || is_needed_(*next))
+      arrays += 1 + listed.emplace_back(list_step(*root, *next, provenance_.has_kernels)).arrays.size();
+  }
   return listed;
 }
 
@@ -126,10 +134,12 @@ std::shared_ptr<const RecordedStep> Golden::load(StepNumber number) {
 }
 
 void Golden::for_each_step(StepNumber first, std::optional<StepNumber> end,
-                           const std::function<bool(const RecordedStep&)>& visit) const {
+                           const std::function<bool(const RecordedStep&)>& visit,
+                           const std::function<bool(StepNumber)>& is_wanted) const {
   std::shared_ptr<Source> root;
   for (auto next = std::ranges::lower_bound(steps_, first); next != steps_.end(); ++next) {
     if (end && *next >= end.value()) return;
+    if (is_wanted && !is_wanted(*next)) continue;
     const auto found = loaded_.find(*next);
     if (found == loaded_.end() && !root) root = open_root();
     const bool goes_on = found != loaded_.end() ? visit(*found->second)

@@ -28,12 +28,15 @@ class Golden {
   /// As `steps_in`.
   [[nodiscard]] const std::vector<StepNumber>& steps() const { return steps_; }
 
+  /// Steps that fail this test are not indexed ahead of their use.
+  void expect_only(std::function<bool(StepNumber)> is_needed) { is_needed_ = std::move(is_needed); }
   /// Collective. A step that was not recorded is empty.
   [[nodiscard]] std::shared_ptr<const RecordedStep> load(StepNumber number);
   /// Visits the steps from `first` on, until `visit` returns false or `end` is reached. It involves no other
   /// rank.
   void for_each_step(StepNumber first, std::optional<StepNumber> end,
-                     const std::function<bool(const RecordedStep&)>& visit) const;
+                     const std::function<bool(const RecordedStep&)>& visit,
+                     const std::function<bool(StepNumber)>& is_wanted = {}) const;
 
   /// `path` is that of `array`. The result must not outlive this.
   [[nodiscard]] ArrayPtr open(const std::string& path, const RecordedArray& array) const;
@@ -53,6 +56,7 @@ class Golden {
   std::shared_ptr<Source> fingerprint_;
   Provenance provenance_;
   std::vector<StepNumber> steps_;
+  std::function<bool(StepNumber)> is_needed_;
   std::map<StepNumber, std::shared_ptr<const RecordedStep>> loaded_;
   std::shared_ptr<OpenArrays> open_arrays_;
 };

@@ -40,6 +40,7 @@ Session::Session(Settings settings, Communicator ranks, RunListener& listener)
   const RunFlags& flags = settings_.flags;
   if (settings_.verifying) {
     Golden& golden = golden_.emplace(settings_.golden, *ranks_);
+    golden.expect_only([this](StepNumber step) { return selection_.selects(step); });
     check_serves(golden, settings_.verify, flags.keep);
     report_.provenance = golden.provenance_text();
     report_.mode = settings_.verify.mode;
@@ -123,7 +124,7 @@ void Session::take_pieces(Metadata& array, const LocalBlock& block, const Policy
     if (is_owned && cells.ids) {
       array.rows += cells.box.extent[0];
       if (keeps_ids()) {
-        checks_.rows(array.key).add(cells, array.info, /*with_values=*/recorder_ != nullptr, store_);
+        checks_.rows(array.key).add(cells, /*with_values=*/recorder_ != nullptr, store_);
       } else {
         array.ids_hash += hash_of_ids(cells);
       }

@@ -70,6 +70,9 @@ class Session {
   void begin_step(StepNumber step, bool counts_anew = false);
   /// `request` says what the program does now. `may_be_in_scope` is for the end of the run.
   void end_step(const std::string& request, bool may_be_in_scope = false);
+  /// A step that --steps leaves out ends without any message between the ranks.
+  [[nodiscard]] bool skips_step() const { return !replay_ && !selection_.selects(step_); }
+  void end_skipped_step(const std::string& request);
   /// Collective. Rank 0 stands in for the blocks that a partial array does not have.
   void mask_uncovered_cells(const StepChecks& checks);
   void count_checks(const StepChecks& checks);
@@ -124,6 +127,7 @@ class Session {
   bool failed_ = false;
   bool stopped_ = false;
   bool output_is_partial_ = false;
+  bool has_left_out_steps_ = false;
 };
 
 }  // namespace assay::capture

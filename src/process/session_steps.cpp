@@ -28,7 +28,12 @@ void Session::begin_step(StepNumber step, bool counts_anew) {
     scopes_.clear_calls();
     checks_.clear_repeats();
   }
-  if (verifier_) verifier_->begin_step(step);
+  if (verifier_ && !skips_step()) verifier_->begin_step(step);
+}
+
+void Session::end_skipped_step(const std::string& request) {
+  scopes_.require_none_open(request);
+  report_.ignored += checks_.discard();
 }
 
 void Session::end_step(const std::string& request, bool may_be_in_scope) {
@@ -127,12 +132,20 @@ void Session::emit(ArrayReport entry) {
 }
 
 void Session::report_missing(std::optional<StepNumber> end) {
-  golden_.value().for_each_step(step_, end, [&](const RecordedStep& step) {
+  const auto report = [&](const RecordedStep& step) {
     verifier_.value().report_missing(
         step, [](const CheckKey& /*key*/) { return true; },
         [this](ArrayReport entry) { emit(std::move(entry)); });
     return true;
-  });
+  };
+  const auto is_wanted = [&](StepNumber step) {
+    if (selection_.selects(step)) return true;
+    has_left_out_steps_ = true;
+    // The program's own checks have been counted, and listing the golden's would cost as much as comparing
+    // them.
+    return step != step_;
+  };
+  golden_.value().for_each_step(step_, end, report, is_wanted);
 }
 
 void Session::report_untaken_calls() {
@@ -162,15 +175,19 @@ void Session::stop_if_asked() {
 
 bool Session::step(std::int64_t number) {
   attempt([&] {
-    end_step(fmt::format("starts step {}", number));
+    const std::string request = fmt::format("starts step {}", number);
+    const bool was_skipped = skips_step();
+    was_skipped ? end_skipped_step(request) : end_step(request);
     if (replay_)
       fail("the program calls step, but in a replay only replay_next sets the step; is it a driver?");
     if (step_ && number <= *step_) fail("step {} follows step {}, and steps must increase", number, *step_);
-    if (verifier_) {
-      on_root([&] {
-        report_missing(StepNumber(number));
-        listener_.on_step_end();
-      });
+    const auto close_step = [&] {
+      report_missing(StepNumber(number));
+      listener_.on_step_end();
+    };
+    if (verifier_ && was_skipped && ranks_->is_root()) listener_error_.attempt(close_step);
+    if (verifier_ && !was_skipped) {
+      on_root(close_step);
       stop_if_asked();
     }
     begin_step(number);
@@ -226,7 +243,8 @@ Outcome Session::finish(const std::string& failure) {
     if (!recorder_ || allreduce_max(*ranks_, ranks_->is_root() && !report_.errors.empty() ? 1 : 0) > 0)
       return;
     Provenance provenance = Provenance::here(ranks_->size());
-    provenance.partial = output_is_partial_ || stopped_ || replay_ || (verifier_ && verifier_->has_ignored());
+    provenance.partial = output_is_partial_ || stopped_ || replay_ || has_left_out_steps_ ||
+                         (verifier_ && verifier_->has_ignored());
     provenance.mode = settings_.verify.mode;
     output_ = recorder_->finish(provenance);
     outcome.arrays_written = recorder_->arrays();

@@ -1,6 +1,7 @@
 // Writes the fingerprint that the run's golden would have. Each piece is summed as it comes, and the ranks'
 // sums are merged at the end of the step.
 
+#include <filesystem>
 #include <unordered_map>
 
 #include "core/fail.hpp"
@@ -41,6 +42,7 @@ class FingerprintRecorder : public Recorder {
 
   void end_step(const StepChecks& checks, LocalChecks& /*own*/) override {
     std::set<std::string> scopes;
+    const std::size_t first_new = tree_.size();
     for (const Metadata& array : checks.arrays) {
       if (!array.is_sound()) continue;
       const Tally all =
@@ -53,19 +55,41 @@ class FingerprintRecorder : public Recorder {
       });
     }
     tallies_.clear();
+    if (!checks.arrays.empty() && checks.arrays[0].key.step)
+      run_and_share_error(context_.ranks, [&] { set_aside(first_new, checks.arrays[0].key.step); });
   }
 
   [[nodiscard]] std::unique_ptr<NewFile> finish(const Provenance& /*provenance*/) override {
     run_and_share_error(context_.ranks, [&] {
       if (!file_) return;
-      const std::string text = fingerprint::text_of(tree_);
-      size_bytes_ = text.size();
-      file_->write(text);
+      const auto lines_for = [&](std::size_t index) {
+        const auto found = steps_.find(index);
+        return found == steps_.end() ? "" : scratch_->read_text(found->second.first, found->second.second);
+      };
+      file_->write([&](const NewFile::Sink& sink) {
+        fingerprint::write(tree_, lines_for, [&](std::string_view part) {
+          size_bytes_ += part.size();
+          sink(part);
+        });
+      });
     });
     return std::move(file_);
   }
 
  private:
+  /// Moves a step, whose objects start at `first`, from the tree to the scratch file.
+  void set_aside(std::size_t first, StepNumber step) {
+    const std::string name = path_components(path_of(step, "")).at(0);
+    const auto group = tree_[0].children.find(name);
+    if (group == tree_[0].children.end() || group->second != first) return;
+    const std::string lines = fingerprint::lines_of_group(tree_, first, name);
+    if (!scratch_) scratch_ = File::unnamed_in(std::filesystem::path(file_->partial_path()).parent_path());
+    scratch_->write(scratch_bytes_, std::as_bytes(std::span(lines)));
+    steps_[first] = {std::exchange(scratch_bytes_, scratch_bytes_ + lines.size()), lines.size()};
+    tree_.resize(first + 1);
+    tree_[first] = {};
+  }
+
   void add_array(const Metadata& array, const Tally& tally, std::set<std::string>& scopes) {
     const std::string path = array.key.path();
     if (tally.cells != array.info.count())
@@ -99,6 +123,11 @@ class FingerprintRecorder : public Recorder {
   const Context& context_;
   std::unique_ptr<NewFile> file_;
   fingerprint::Tree tree_{1};
+  /// For the groups of steps that have ended, by their indices: the offset and the size of their lines in
+  /// `scratch_`.
+  std::unordered_map<std::size_t, std::pair<std::uint64_t, std::size_t>> steps_;
+  std::shared_ptr<File> scratch_;
+  std::uint64_t scratch_bytes_ = 0;
   /// By field.
   std::unordered_map<std::string, Tally> tallies_;
 };

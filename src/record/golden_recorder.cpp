@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "engine/kept_pieces.hpp"
 #include "record/golden_writer.hpp"
 #include "record/recorder.hpp"
 
@@ -32,7 +33,7 @@ class GoldenRecorder : public Recorder {
 
     Waiting& waiting = waiting_[array.key.field()];
     if (!is_alone || !is_large || cells.box.extent != array.info.shape)
-      return waiting.pieces.push_back(store_.keep(cells));
+      return waiting.pieces.add(cells, store_);
     // It gets its name in its turn. No check can have this one.
     GoldenWriter::Dataset dataset = dataset_of(array);
     if (const std::string* equal = earlier_copy(array, dataset)) {
@@ -76,7 +77,7 @@ class GoldenRecorder : public Recorder {
 
  private:
   struct Waiting {
-    std::vector<Piece> pieces;
+    KeptPieces pieces;
     /// Where the file has its values already, if it does.
     std::string written_as;
     std::map<std::string, std::vector<Piece>> faces;
@@ -105,13 +106,18 @@ class GoldenRecorder : public Recorder {
     if (const std::string* equal = earlier_copy(array, dataset)) return writer_.link(dataset, *equal);
 
     size_bytes_ += byte_count(array.info.shape, array.info.type.size);
-    writer_.create(dataset, compress_);
     if (array.split == Metadata::Split::Rows) {
+      writer_.create(dataset, compress_);
       return own.rows(array.key).in_boxes(
           writer_.ranks(), array, [&](const std::vector<Piece>& pieces) { writer_.write(dataset, pieces); });
     }
-    if (array.split == Metadata::Split::Whole && array.rank != writer_.ranks().rank()) waiting.pieces.clear();
-    writer_.write(dataset, waiting.pieces);
+    std::vector<Piece> pieces;
+    const bool is_own = array.split != Metadata::Split::Whole || array.rank == writer_.ranks().rank();
+    run_and_share_error(writer_.ranks(), [&] {
+      if (is_own) pieces = waiting.pieces.all(store_);
+    });
+    writer_.add(dataset, pieces, compress_,
+                /*is_on_root=*/array.split == Metadata::Split::Whole && array.rank == 0);
   }
 
   void write_ghosts(const Metadata& array, Waiting& waiting) {

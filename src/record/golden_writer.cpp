@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/fail.hpp"
 #include "core/golden_names.hpp"
 #include "store/attributes.hpp"
 
@@ -71,6 +72,23 @@ void GoldenWriter::write(const Dataset& dataset, const std::vector<Piece>& piece
   if (!dataset.has_mask) return;
   write_as(mask_path(dataset.path),
            [](const Piece& piece) { return piece.mask ? piece.mask : full_mask(piece.box.extent); });
+}
+
+void GoldenWriter::add(const Dataset& dataset, const std::vector<Piece>& pieces, bool compress,
+                       bool is_on_root) {
+  const ArrayInfo info{dataset.info.type, dataset.info.shape};
+  const bool is_whole_on_root = ranks().size() == 1 ? pieces.size() == 1 : is_on_root;
+  if (!is_whole_on_root || dataset.has_mask || info.count() == 0 ||
+      byte_count(info.shape, info.type.size) >= kSmallestCompressedBytes) {
+    create(dataset, compress);
+    return write(dataset, pieces);
+  }
+  file_.edit("record " + dataset.path, [&](hdf5::Editor& editor) {
+    if (pieces.size() != 1 || pieces[0].box.extent != info.shape)
+      fail("{} is not in one piece; this is a bug in Assay", dataset.path);
+    editor.create_dataset(dataset.path, info, 0, pieces[0].values->reader(0)->read(whole(info.shape)));
+  });
+  remember(dataset);
 }
 
 const std::string* GoldenWriter::find_equal(const Dataset& dataset) {

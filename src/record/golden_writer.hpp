@@ -39,6 +39,8 @@ class GoldenWriter {
   void create(const Dataset& dataset, bool compress);
   /// The pieces are boxes.
   void write(const Dataset& dataset, const std::vector<Piece>& pieces);
+  /// Creates and writes. That is quicker for a small array if it is known that rank 0 has all of the pieces.
+  void add(const Dataset& dataset, const std::vector<Piece>& pieces, bool compress, bool is_on_root);
   /// The path of an array that was created lately with the same content. Null if there is none.
   [[nodiscard]] const std::string* find_equal(const Dataset& dataset);
   /// Makes the dataset a second name of the one at `target`. Later equal arrays link to the new name.

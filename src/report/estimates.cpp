@@ -19,7 +19,7 @@ std::string estimate_text(const ArrayReport& entry) {
   if (!has_reason(entry, Reason::Norm)) return text;
   if (limit < estimate.low) return fmt::format("{} exceeds {}", text, limit);
   if (limit < estimate.resolution)
-    return fmt::format("{}; the limit {} is below the fingerprint's resolution of {}", text, limit,
+    return fmt::format("{}; the tolerance {} is below the fingerprint's resolution of {}", text, limit,
                        error_text(estimate.resolution));
   return fmt::format("{} may exceed {}", text, limit);
 }

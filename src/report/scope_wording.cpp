@@ -113,7 +113,7 @@ std::string blame_text(const ScopeRow& row, const ScopeFailure& failure, std::op
   const std::string kernel = name_and_source(row.report);
   if (failure.kind == FailureKind::Uncompared) return kernel + " has arrays that were not compared";
   if (is_rounding_alone(failure.entry)) {
-    return fmt::format("the {} of {} differ by rounding alone, and need a wider limit",
+    return fmt::format("the {} of {} differ by rounding alone, and need a wider tolerance",
                        failure.kind == FailureKind::Input ? "inputs" : "outputs", kernel);
   }
   if (const std::string caller = caller_of(failure);

@@ -62,7 +62,7 @@ std::string Totals::margin_text() const {
   }
   if (max_abs_ == 0) return estimated.empty() ? "largest error 0" : estimated;
   std::string text = passing_error_text(max_abs_, max_rel_);
-  if (limit_used_) text += "; " + percent_text(*limit_used_) + " of the limit used";
+  if (limit_used_) text += "; " + percent_text(*limit_used_) + " of the tolerance used";
   if (entries_ > 1) text += " by " + short_name(closest_name_);
   return estimated.empty() ? text : text + "; " + estimated;
 }

@@ -95,7 +95,7 @@ std::string passing_text(const ArrayReport& entry) {
   const Errors& errors = *entry.errors;
   return (entry.outliers > 0 ? counted(entry.outliers, "outlier") + " excused; " : "") +
          passing_error_text(errors.max_abs, errors.max_rel) +
-         (errors.limit_used ? "; " + percent_text(*errors.limit_used) + " of the limit" : "");
+         (errors.limit_used ? "; " + percent_text(*errors.limit_used) + " of the tolerance" : "");
 }
 
 /// The reasons to fail, in words.
@@ -143,7 +143,7 @@ std::string failure_text(const ArrayReport& entry) {
     words.push_back(fmt::format("relative L2 error {:.3g} exceeds {}", entry.errors->rel_l2,
                                 entry.limits.rel_l2.value_or(0)));
   } else if (has_reason(entry, Reason::Norm)) {
-    words.emplace_back("a relative L2 error exceeds its limit");
+    words.emplace_back("a relative L2 error exceeds its tolerance");
   } else if (!is_by_member(entry) && entry.errors && entry.compared > 1 &&
              entry.mismatches > entry.nonfinite_mismatches + entry.fill_mismatches &&
              entry.errors->rel_l2 > 0) {

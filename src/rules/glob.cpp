@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/fail.hpp"
@@ -35,8 +36,20 @@ bool is_literal(std::string_view component) {
   return true;
 }
 
+std::size_t first_special(const std::string& component) {
+  const auto is_special = [](char letter) {
+    return letter == '*' || letter == '?' || letter == '[' || letter == '\\';
+  };
+  return static_cast<std::size_t>(std::ranges::find_if(component, is_special) - component.begin());
+}
+
 bool matches(const std::string& component, const std::string& name) {
-  return fnmatch(component.c_str(), name.c_str(), 0) == 0;
+  const std::size_t wild = first_special(component);
+  if (wild == component.size()) return component == name;
+  const std::string_view start = std::string_view(component).substr(0, wild);
+  if (!name.starts_with(start)) return false;
+  return (wild + 1 == component.size() && component.back() == '*') ||
+         fnmatch(component.c_str(), name.c_str(), 0) == 0;
 }
 
 bool matches(const std::string& component, const Step& step) {
@@ -63,6 +76,10 @@ Glob::Glob(std::string pattern)
   starts_with_literal_ = is_relative_path_ && is_literal(components_[0]);
   if (!components_.empty() && components_.back() == "**") components_.emplace_back("*");
   if (!anchored) components_.insert(components_.begin(), "**");
+}
+
+bool Glob::is_plain_name(const std::string& component) {
+  return first_special(component) == component.size();
 }
 
 Glob::State Glob::at_root() const {

@@ -52,6 +52,9 @@ class Glob {
   explicit Glob(std::string pattern);
 
   [[nodiscard]] const std::string& pattern() const { return pattern_; }
+  [[nodiscard]] const std::vector<std::string>& components() const { return components_; }
+  /// Whether a component matches only the name that it spells.
+  [[nodiscard]] static bool is_plain_name(const std::string& component);
   [[nodiscard]] State at_root() const;
   [[nodiscard]] State after(State state, const Step& step) const;
 

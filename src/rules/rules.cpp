@@ -61,7 +61,7 @@ RuleTables tables_for(const DiffOptions& options) {
 Rules::Rules(const DiffOptions& options) : Rules(options, tables_for(options)) {}
 
 Rules::Rules(const DiffOptions& options, RuleTables tables)
-    : only_(add_globs(options.only)), ignore_(add_globs(options.ignore)) {
+    : only_(globs_.add(options.only)), ignore_(globs_.add(options.ignore)) {
   validate(options.limits);
   validate(options.raw);
   validate_mesh_tolerance(options.mesh_tolerance.value_or(0));
@@ -72,56 +72,54 @@ Rules::Rules(const DiffOptions& options, RuleTables tables)
   add_layer({.settings = settings_of_flags(options)});
   for (Rule& rule : tables.rules) add_layer(std::move(rule));
   uses_.resize(globs_.size(), Use::None);
-}
-
-Rules::Globs Rules::add_globs(const std::vector<std::string>& patterns) {
-  Globs added;
-  for (const std::string& pattern : patterns) {
-    added.push_back(globs_.size());
-    globs_.emplace_back(pattern);
-  }
-  return added;
+  root_ = globs_.at_root();
 }
 
 void Rules::add_layer(Rule rule) {
   if (rule.settings.equivalence) rule.settings.equivalence->rule = layers_.size();
-  Globs ignore_attr = add_globs(rule.settings.ignore_attr);
-  layers_.push_back({add_globs(rule.match), std::move(rule.settings), std::move(ignore_attr),
+  Globs ignore_attr = globs_.add(rule.settings.ignore_attr, /*for_attributes=*/true);
+  Globs match = globs_.add(rule.match);
+  if (match.empty()) defaults_.push_back(layers_.size());
+  for (const std::size_t glob : match) layer_of_glob_[glob] = layers_.size();
+  may_take_back_ignore_ = may_take_back_ignore_ || (!match.empty() && rule.settings.ignore == false);
+  layers_.push_back({std::move(match), std::move(rule.settings), std::move(ignore_attr),
                      std::move(rule.origin), std::move(rule.rename)});
 }
 
-Rules::Cursor Rules::at_root() const {
-  Cursor cursor;
-  for (const Glob& glob : globs_) cursor.push_back(glob.at_root());
-  return cursor;
-}
-
-Rules::Cursor Rules::after(const Cursor& cursor, const Step& step) const {
-  Cursor next(cursor.size());
-  for (std::size_t i = 0; i < globs_.size(); ++i) next[i] = globs_[i].after(cursor[i], step);
-  return next;
-}
-
 Rules::Cursor Rules::root() {
-  Cursor cursor = at_root();
-  for (std::size_t i = 0; i < globs_.size(); ++i) {
-    if (cursor[i].covers) uses_[i] = Use::Object;
-  }
-  return cursor;
+  for (const std::size_t glob : root_.covering()) uses_[glob] = Use::Object;
+  return root_;
 }
 
 Rules::Cursor Rules::enter(const Cursor& cursor, const Step& step, bool in_folder) {
   Cursor next = after(cursor, step);
-  for (std::size_t i = 0; i < globs_.size(); ++i) {
-    if (globs_[i].ends_at(next[i]) && uses_[i] != Use::Object)
+  for (const auto& [i, state] : next.entries()) {
+    if (globs_[i].ends_at(state) && uses_[i] != Use::Object)
       uses_[i] = in_folder && !step.has_children ? Use::File : Use::Object;
-    if (globs_[i].would_end_from_step(next[i])) uses_[i] = std::max(uses_[i], Use::OnlyFromStep);
+    if (globs_[i].would_end_from_step(state)) uses_[i] = std::max(uses_[i], Use::OnlyFromStep);
   }
   return next;
 }
 
+/// The globs of one list have consecutive numbers.
 bool Rules::any_covers(const Globs& globs, const Cursor& cursor) {
-  return std::any_of(globs.begin(), globs.end(), [&](std::size_t i) { return cursor[i].covers; });
+  if (globs.empty()) return false;
+  const std::span<const std::size_t> covering = cursor.covering();
+  const auto found = std::ranges::lower_bound(covering, globs.front());
+  return found != covering.end() && *found <= globs.back();
+}
+
+std::vector<const Rules::Layer*> Rules::layers_at(const Cursor& cursor) const {
+  std::vector<const Layer*> layers;
+  layers.reserve(defaults_.size() + cursor.covering().size());
+  for (const std::size_t position : defaults_) layers.push_back(&layers_[position]);
+  for (const std::size_t glob : cursor.covering()) {
+    if (const auto found = layer_of_glob_.find(glob); found != layer_of_glob_.end())
+      layers.push_back(&layers_[found->second]);
+  }
+  std::ranges::sort(layers);
+  layers.erase(std::unique(layers.begin(), layers.end()), layers.end());
+  return layers;
 }
 
 bool Rules::applies(const Layer& layer, const Cursor& cursor) {
@@ -132,18 +130,13 @@ bool Rules::is_wanted(const Cursor& cursor) const { return only_.empty() || any_
 
 bool Rules::is_ignored(const Cursor& cursor) const {
   bool ignored = false;
-  for (const Layer& layer : layers_) {
-    if (applies(layer, cursor)) ignored = layer.settings.ignore.value_or(ignored);
-  }
+  for (const Layer* layer : layers_at(cursor)) ignored = layer->settings.ignore.value_or(ignored);
   return ignored || any_covers(ignore_, cursor);
 }
 
 bool Rules::rules_out(const Cursor& cursor) const {
   if (any_covers(ignore_, cursor)) return true;
-  const auto may_take_back = [](const Layer& layer) {
-    return !layer.match.empty() && layer.settings.ignore == false;
-  };
-  return is_ignored(cursor) && std::none_of(layers_.begin(), layers_.end(), may_take_back);
+  return is_ignored(cursor) && !may_take_back_ignore_;
 }
 
 bool Rules::may_select_below(const Cursor& cursor) const {
@@ -153,15 +146,13 @@ bool Rules::may_select_below(const Cursor& cursor) const {
 
 bool Rules::ignores_attribute(const Cursor& cursor, const std::string& name) const {
   Attributes attrs = Attributes::All;
-  for (const Layer& layer : layers_) {
-    if (layer.settings.attrs && applies(layer, cursor)) attrs = *layer.settings.attrs;
-  }
+  const std::vector<const Layer*> layers = layers_at(cursor);
+  for (const Layer* layer : layers) attrs = layer->settings.attrs.value_or(attrs);
   if (attrs == Attributes::None) return true;
   if (attrs == Attributes::Units && !name.empty() && name != "units" && name != "calendar") return true;
   const auto matches = [&](std::size_t i) { return globs_[i].ends_at(globs_[i].after(cursor[i], {name})); };
-  return std::any_of(layers_.begin(), layers_.end(), [&](const Layer& layer) {
-    return applies(layer, cursor) && std::any_of(layer.ignore_attr.begin(), layer.ignore_attr.end(), matches);
-  });
+  return std::ranges::any_of(
+      layers, [&](const Layer* layer) { return std::ranges::any_of(layer->ignore_attr, matches); });
 }
 
 Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
@@ -169,17 +160,16 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
   bool forbid_nan = given.forbid_nan;
   bool allow_type_change = given.allow_type_change;
   Outliers outliers = given.outliers;
-  for (const Layer& layer : layers_) {
-    if (!applies(layer, cursor)) continue;
-    if (layer.settings.limits) {
-      policy.limits = *layer.settings.limits;
-      policy.from_rule = !layer.match.empty();
+  for (const Layer* layer : layers_at(cursor)) {
+    if (layer->settings.limits) {
+      policy.limits = *layer->settings.limits;
+      policy.from_rule = !layer->match.empty();
     }
-    outliers = layer.settings.outliers.value_or(outliers);
-    policy.alignment = layer.settings.alignment.value_or(policy.alignment);
-    policy.equivalence = layer.settings.equivalence.value_or(policy.equivalence);
-    forbid_nan = layer.settings.forbid_nan.value_or(forbid_nan);
-    allow_type_change = layer.settings.allow_type_change.value_or(allow_type_change);
+    outliers = layer->settings.outliers.value_or(outliers);
+    policy.alignment = layer->settings.alignment.value_or(policy.alignment);
+    policy.equivalence = layer->settings.equivalence.value_or(policy.equivalence);
+    forbid_nan = layer->settings.forbid_nan.value_or(forbid_nan);
+    allow_type_change = layer->settings.allow_type_change.value_or(allow_type_change);
   }
   policy.limits.forbid_nan = forbid_nan;
   policy.limits.allow_type_change = allow_type_change;
@@ -188,20 +178,20 @@ Policy Rules::policy(const Cursor& cursor, const Limits& given) const {
 }
 
 bool Rules::may_reach_members(const Cursor& array) const {
-  for (std::size_t i = 0; i < globs_.size(); ++i) {
-    if (globs_[i].may_reach_members(array[i])) return true;
-  }
-  return false;
+  return std::ranges::any_of(array.entries(), [&](const Cursor::Entry& entry) {
+    return globs_[entry.first].may_reach_members(entry.second);
+  });
 }
 
 std::vector<MemberPolicy> Rules::enter_members(const Cursor& array, const std::vector<std::string>& names) {
   std::vector<MemberPolicy> members;
   for (const std::string& name : names) {
-    Cursor cursor(array.size());
-    for (std::size_t i = 0; i < globs_.size(); ++i) {
-      cursor[i] = globs_[i].at_member(array[i], name);
-      if (globs_[i].ends_at(cursor[i])) uses_[i] = Use::Object;
+    std::vector<Cursor::Entry> entries;
+    for (const auto& [i, state] : array.entries()) {
+      if (globs_[i].ends_at(entries.emplace_back(i, globs_[i].at_member(state, name)).second))
+        uses_[i] = Use::Object;
     }
+    const Cursor cursor(std::move(entries));
     const Policy own = policy(cursor);
     members.push_back({name, own.limits, own.from_rule, !selects(cursor)});
     if (members.back().is_ignored) continue;
@@ -287,9 +277,8 @@ bool Rules::changes_reading() const {
 
 Reading Rules::reading(const Cursor& cursor, std::size_t side) const {
   Reading result;
-  for (const Layer& layer : layers_) {
-    if (!applies(layer, cursor)) continue;
-    const Reading& given = layer.settings.readings.at(side);
+  for (const Layer* layer : layers_at(cursor)) {
+    const Reading& given = layer->settings.readings.at(side);
     override_with(result.raw, given.raw);
     if (given.transpose) result.transpose = given.transpose;
     if (given.flip) result.flip = given.flip;

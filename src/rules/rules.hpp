@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/source.hpp"
-#include "rules/glob.hpp"
+#include "rules/glob_set.hpp"
 #include "rules/rules_file.hpp"
 
 // Which objects are compared, under which limits, and how each is read.
@@ -44,8 +44,7 @@ struct Policy {
 /// What the flags and the rules file say about each object, as a tree is walked.
 class Rules {
  public:
-  /// Where a walk is: a state for each glob.
-  using Cursor = std::vector<Glob::State>;
+  using Cursor = GlobSet::Cursor;
 
   /// Reads the rules file, if any. Throws on bad rules, limits or globs.
   explicit Rules(const DiffOptions& options);
@@ -56,8 +55,11 @@ class Rules {
   [[nodiscard]] Cursor enter(const Cursor& cursor, const Step& step, bool in_folder = false);
 
   /// These two note nothing.
-  [[nodiscard]] Cursor at_root() const;
-  [[nodiscard]] Cursor after(const Cursor& cursor, const Step& step) const;
+  [[nodiscard]] Cursor at_root() const { return root_; }
+  [[nodiscard]] Cursor after(const Cursor& cursor, const Step& step) const {
+    return globs_.after(cursor, step);
+  }
+  [[nodiscard]] bool has_globs() const { return globs_.size() > 0; }
 
   [[nodiscard]] bool selects(const Cursor& cursor) const { return is_wanted(cursor) && !is_ignored(cursor); }
   [[nodiscard]] bool may_select_below(const Cursor& cursor) const;
@@ -108,8 +110,7 @@ class Rules {
   [[nodiscard]] std::vector<std::string> unused() const;
 
  private:
-  /// Positions in `globs_` and in a cursor.
-  using Globs = std::vector<std::size_t>;
+  using Globs = GlobSet::Numbers;
 
   struct Layer {
     /// None for a default, which applies everywhere.
@@ -120,9 +121,10 @@ class Rules {
     std::string rename;
   };
 
-  Globs add_globs(const std::vector<std::string>& patterns);
   void add_layer(Rule rule);
   [[nodiscard]] static bool any_covers(const Globs& globs, const Cursor& cursor);
+  /// Those that apply, from the weakest to the strongest.
+  [[nodiscard]] std::vector<const Layer*> layers_at(const Cursor& cursor) const;
   [[nodiscard]] static bool applies(const Layer& layer, const Cursor& cursor);
   [[nodiscard]] bool names_object(const Layer& layer, const Cursor& cursor) const;
   /// Unset if the glob has matched. Otherwise the end of a message that says so.
@@ -130,12 +132,17 @@ class Rules {
   [[nodiscard]] bool is_wanted(const Cursor& cursor) const;
   [[nodiscard]] bool is_ignored(const Cursor& cursor) const;
 
-  std::vector<Glob> globs_;
+  GlobSet globs_;
+  Cursor root_;
   std::vector<Use> uses_;
   Globs only_;
   Globs ignore_;
   /// From the weakest to the strongest.
   std::vector<Layer> layers_;
+  /// Positions in `layers_`: of those that apply everywhere, and of the one that each glob is the `match` of.
+  std::vector<std::size_t> defaults_;
+  std::unordered_map<std::size_t, std::size_t> layer_of_glob_;
+  bool may_take_back_ignore_ = false;
 };
 
 }  // namespace assay

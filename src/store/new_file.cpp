@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -85,8 +86,15 @@ void NewFile::remove_if_abandoned(const std::string& path) {
 }
 
 void NewFile::write(std::string_view content) const {
+  write([&](const Sink& sink) { sink(content); });
+}
+
+void NewFile::write(const std::function<void(const Sink&)>& produce) const {
   const std::shared_ptr<File> file = File::open_to_write(partial_path_, name_, /*create=*/true);
-  file->write(0, std::as_bytes(std::span(content)));
+  std::uint64_t offset = 0;
+  produce([&](std::string_view part) {
+    file->write(std::exchange(offset, offset + part.size()), std::as_bytes(std::span(part)));
+  });
   file->flush(/*to_disk=*/true);
 }
 

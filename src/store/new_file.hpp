@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -35,6 +36,9 @@ class NewFile {
 
   /// Gives it its whole content, and waits until that is on disk.
   void write(std::string_view content) const;
+  using Sink = std::function<void(std::string_view)>;
+  /// Likewise, for content that `produce` gives to its argument in parts.
+  void write(const std::function<void(const Sink&)>& produce) const;
 
   /// With `sync`, waits until the name is on disk.
   void publish(bool sync);

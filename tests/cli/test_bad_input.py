@@ -76,7 +76,7 @@ def test_missing_truncated_and_special_files(tmp_path, good):
         (["--rel-l2", "nan"], "finite"),
         (["--ulp=-1"], "whole number"),
         (["--ulp", "1.5"], "whole number"),
-        (["--bits", "--atol", "0"], "cannot go with another limit"),
+        (["--bits", "--atol", "0"], "cannot go with another tolerance"),
         (["--rtol", "1", "--rtol", "2"], "--rtol"),
         (["--threads", "0"], "from 1 to"),
         (["--memory", "lots"], "needs a size"),

@@ -202,8 +202,8 @@ def test_noise_in_a_groups_attribute_loosens_nothing_below_it(calibrate, diff):
         return write
 
     done = calibrate([content(0), content(1)])
-    assert "this limit is for time, and loosens" in done.stdout
-    assert "a group's attributes share one limit" in done.stderr
+    assert "this tolerance is for time, and loosens" in done.stdout
+    assert "a group's attributes share one tolerance" in done.stderr
     given = limits(diff, done)
     assert given["/g/same"] == given["/g/ids"] == {"atol": 0}
     assert list(given["/g/h/u"]) == ["scaled"]
@@ -214,13 +214,13 @@ def test_noise_in_a_groups_attribute_loosens_nothing_below_it(calibrate, diff):
     [
         (WAVE, WAVE[1:], "shape [1000] in the reference, [999] in the candidate"),
         ({"x": WAVE, "y": WAVE}, {"x": WAVE}, "/y  only in the reference"),
-        (WAVE, changed(WAVE, 3, np.nan), "no limit excuses a NaN"),
+        (WAVE, changed(WAVE, 3, np.nan), "no tolerance excuses a NaN"),
         (WAVE, changed(WAVE, 3, np.inf), "at [3]"),
         ([1, 2], [1, 3], "integers are not calibrated"),
         (particles(0), particles(1, 1), "member id"),
-        ({"x": "one"}, {"x": "two"}, "only numbers take limits"),
+        ({"x": "one"}, {"x": "two"}, "only numbers take a tolerance"),
         (WAVE, WAVE.astype("f4"), "--allow-type-change"),
-        ([1.7e308], [-1.7e308], "larger than any limit"),
+        ([1.7e308], [-1.7e308], "larger than any tolerance"),
         ([1e308], [0.0], "too large for a double"),
         (dataset(WAVE, {"dt": 1.0}), dataset(WAVE, {"dt": 1 + 1e-9}), "--ignore-attr"),
         (lambda f: f.attrs.update(seconds=1.0), lambda f: f.attrs.update(seconds=1.2), "attribute seconds"),
@@ -280,7 +280,7 @@ def test_given_rules_line_the_runs_up_and_keep_their_limits(calibrate, diff, tmp
     assert found["/count"] == found["/step_2/u"] == {"atol": 2}
     assert list(found["/step_3/u"]) == ["rtol"]
     refused = calibrate([content(0), content(0) | {"count": 20}], "--rules", given, status=ERROR)
-    assert "has a limit in --rules" in refused.stderr
+    assert "has a tolerance in --rules" in refused.stderr
     given.write_text('rule = [{match = "count", atol = 2}]')
     assert "write each as a [[rule]]" in calibrate([WAVE, WAVE], "--rules", given, status=ERROR).stderr
 

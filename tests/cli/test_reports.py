@@ -47,7 +47,7 @@ def test_text_of_a_failure(pair):
         "FAIL /ids  i64[2]  1 of 2 differs; relative L2 error 4.5e-01; 1 attribute differs",
         "     at [1]: reference 2, candidate 3 (abs 1.0e+00, rel 5.0e-01)",
         '     attribute units: reference "m", candidate "cm"',
-        "     hint: only --atol loosens integers, unless a [[rule]] that matches them sets another limit",
+        "     hint: only --atol loosens integers, unless a [[rule]] that matches them sets another tolerance",
         "FAIL /step_9/v  f64[4,5]  1 of 20 exceeds rtol 1e-10; relative L2 error 7.3e-03",
         "     at [1,2]: reference 0.8125, candidate 0.7861 (abs 2.6e-02, rel 3.2e-02)",
         "     where: one cell; too low",
@@ -56,7 +56,7 @@ def test_text_of_a_failure(pair):
         "     first at [2,3]: reference 0.8125, candidate nan",
         "     where: all are NaN or infinite in the candidate",
         "     where: all in the box from [2,3] to [2,4]",
-        "     next: no limit accepts these; find the first division by 0, overflow or uninitialised value",
+        "     next: no tolerance accepts these; find the first division by 0, overflow or uninitialised value",
         "FAIL /step_11 (2 arrays)  only in the reference",
         "     a, b",
         "9 of 10 arrays differ; 344 B compared in T s",
@@ -65,7 +65,7 @@ def test_text_of_a_failure(pair):
 
 def test_text_of_a_pass(diff):
     assert timeless(diff({"x": [4.0], "y": 1}, {"x": [4.5], "y": 2}, "--atol", 2, "--ignore", "y").text) == (
-        "1 array is the same, 1 ignored; largest error abs 5.0e-01, rel 1.2e-01; 25% of the limit used; "
+        "1 array is the same, 1 ignored; largest error abs 5.0e-01, rel 1.2e-01; 25% of the tolerance used; "
         "8 B compared in T s"
     )
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "compare/element_results.hpp"
+#include "long_pair.hpp"
 #include "property.hpp"
 #include "random_pair.hpp"
 
@@ -53,6 +54,31 @@ TEST(SimdKernel, AgreesWithThePlainKernelOnEveryTarget) {
       }
     }
   });
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(SimdKernel, ItsScreenChangesNoCountOrMaximumOnAnyTarget) {
+  const std::array formats{kF64,
+                           kF32,
+                           kF16,
+                           kBF16,
+                           integer_format(true, 2),
+                           integer_format(false, 2),
+                           integer_format(true, 1),
+                           integer_format(false, 1)};
+  const std::vector<std::int64_t> targets = simd::usable_targets();
+  for (std::uint64_t seed = 0; seed < 640; ++seed) {
+    LongPair pair(seed, formats.at(seed % formats.size()), seed % 5 == 0 ? 12000 : 1500);
+    const Tolerance tolerance = pair.tolerance();
+    const Summary wanted = plain::summarize(pair.side(0), pair.side(1), pair.count(), tolerance);
+    for (const std::int64_t target : targets) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(disagreement(simd::summarize(pair.side(0), pair.side(1), pair.count(), tolerance), wanted,
+                             tolerance.has_rough_norms),
+                "")
+          << "seed " << seed << " on " << hwy::TargetName(target);
+    }
+  }
   hwy::SetSupportedTargetsForTest(0);
 }
 

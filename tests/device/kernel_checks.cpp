@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "device/summarize.hpp"
-#include "random_pair.hpp"
+#include "long_pair.hpp"
 
 namespace assay::device {
 namespace {
@@ -37,7 +37,8 @@ bool agrees(Device& device, const std::array<Numbers, 2>& sides, std::size_t cou
   }
   const std::optional<Summary> got = summarize(device, operands, {count}, tolerance);
   if (!got) return false;
-  const std::string fault = disagreement(*got, plain::summarize(sides[0], sides[1], count, tolerance));
+  const std::string fault =
+      disagreement(*got, plain::summarize(sides[0], sides[1], count, tolerance), tolerance.has_rough_norms);
   require(fault.empty(),
           what + ", " + sides[0].format.name() + " against " + sides[1].format.name() + ": " + fault);
   return true;
@@ -53,6 +54,15 @@ void check_random_pairs(Device& device, std::uint64_t cases) {
                      : 0U;
   }
   require(on_device > cases / 2, "most pairs are compared on the device");
+}
+
+void check_screen(Device& device, std::uint64_t cases) {
+  for (std::uint64_t seed = 0; seed < cases; ++seed) {
+    LongPair pair(seed, std::array{kF32, kF16, kBF16}.at(seed % 3), 1 << 18);
+    require(agrees(device, {pair.side(0), pair.side(1)}, pair.count(), pair.tolerance(),
+                   "long, seed " + std::to_string(seed)),
+            "long arrays are compared on the device");
+  }
 }
 
 void check_every_16_bit_float(Device& device) {
@@ -91,6 +101,7 @@ int run(const std::string& runtime, std::uint64_t cases) {
     for (const DevicePtr& device : found.devices) {
       require(device->has_kernels(), device->description().name + " runs the kernels");
       check_random_pairs(*device, cases);
+      check_screen(*device, cases / 25);
       check_every_16_bit_float(*device);
       check_search(*device);
       std::cout << runtime << ", " << device->description().name << ": the kernels agree with the host\n";

@@ -383,6 +383,25 @@ int cuLaunchKernel(const std::string* function, unsigned blocks, unsigned rows, 
         return true;
       });
     }
+    if (*function == "fold_fingerprint") {
+      return enqueue(stream, [=, task = *static_cast<kernels::FingerprintTask*>(parameters[3])] {
+        for (unsigned thread = 0; thread < blocks * threads; ++thread)
+          kernels::fold_shares(reinterpret_cast<kernels::FingerprintShare*>(result), task.shares, thread,
+                               std::uint64_t{blocks} * threads);
+        return true;
+      });
+    }
+    if (function->starts_with("screen_")) {
+      return enqueue(stream, [=, is_rough = function->starts_with("screen_rough"),
+                              task = *static_cast<kernels::ScreenTask*>(parameters[3])] {
+        for (unsigned block = 0; block < blocks; ++block) {
+          const kernels::Partial part =
+              kernels::screen_share(first, second, &task, task.pairs.codes[0], is_rough, block, blocks);
+          std::memcpy(result + block * sizeof part, &part, sizeof part);
+        }
+        return true;
+      });
+    }
     return enqueue(stream, [=, task = *static_cast<kernels::SummaryTask*>(parameters[3])] {
       for (unsigned block = 0; block < blocks; ++block) {
         const kernels::Partial part =

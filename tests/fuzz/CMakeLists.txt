@@ -25,7 +25,7 @@ set(sources
   formats/zarr/codec_chain formats/zarr/json_values formats/zarr/metadata
   mesh/cell_fitter mesh/cell_types mesh/field_array mesh/gathered_field mesh/geometry mesh/match mesh/mesh
   mesh/regions mesh/sites
-  rules/glob rules/reading_keys rules/rename_pattern rules/rules rules/rules_file)
+  rules/glob rules/glob_set rules/reading_keys rules/rename_pattern rules/rules rules/rules_file)
 list(TRANSFORM sources REPLACE "(.+)" "../../src/\\1.cpp")
 add_executable(fuzz targets.cpp ${sources})
 # Most of a file's time goes on headers, so each folder of src is compiled as one unit.

@@ -31,7 +31,7 @@ MY_VERIFICATION_DIR=dumps MY_APP_NAME=app ./rodinia 2>&1 | grep 'result: PASS'
 
 cmake -S "$examples/library" -B by-cmake -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
 cmake --build by-cmake >/dev/null
-by-cmake/compare_arrays | grep 'of the limit used'
+by-cmake/compare_arrays | grep 'of the tolerance used'
 
 cmake -S "$examples/blur" -B blur -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null
 cmake --build blur >/dev/null
@@ -41,7 +41,7 @@ PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name assay.pc)")
 export PKG_CONFIG_PATH
 read -ra flags < <(pkg-config --cflags --libs assay)
 "$compiler" -std=c++17 "$examples/library/compare_arrays.cpp" "${flags[@]}" -o by-pkg-config
-./by-pkg-config | grep 'of the limit used'
+./by-pkg-config | grep 'of the tolerance used'
 
 if [[ -n ${ASSAY_MPIEXEC:-} ]]; then
   cmake -S "$examples/store" -B store -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER="$compiler" >/dev/null

@@ -28,7 +28,7 @@ _NO_LIMITS = _engine.limits()
 
 def _checked(name: str, value: Any) -> Any:
     if name not in Limits.__optional_keys__:
-        raise TypeError(f"{name} is no limit; the limits are {', '.join(Limits.__annotations__)}")
+        raise TypeError(f"{name} is no tolerance; the keywords are {', '.join(Limits.__annotations__)}")
     if name in _SWITCHES:
         if not isinstance(value, bool | np.bool_):
             raise TypeError(f"{name} must be True or False, but is {value!r}")

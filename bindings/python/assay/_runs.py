@@ -96,7 +96,7 @@ class Call(NamedTuple):
                 f"a check takes a name and then the values, but its name is a {_arrays.type_name(name)}"
             )
         if self.misplaced:
-            raise TypeError("a check takes its layout and its limits by name, as in rtol=1e-12")
+            raise TypeError("a check takes its layout and its tolerance by name, as in rtol=1e-12")
         if not _containers.is_container(values):
             return self._leaf(run, name, values)
         if not _containers.leaves_of(values):

@@ -158,7 +158,11 @@ class Sides:
         return [self._table(first, second), self._table(second, first)]
 
     def _table(self, table: _labelled.Table, other: _labelled.Table) -> Node:
-        axes = {name: self._axis(name, item) for name, item in table.coordinates.items() if item.dimensions == (name,)}
+        axes = {
+            name: self._axis(name, item)
+            for name, item in table.coordinates.items()
+            if item.dimensions == (name,)
+        }
 
         def node_of(name: str, variable: _labelled.Variable, is_coordinate: bool) -> Node:
             partner = (other.variables | other.coordinates).get(name, variable)

@@ -24,7 +24,9 @@ enum class Backing {
 /// What share of the pages each device gets.
 enum class Spread { Equally, ByMemory, ByBandwidth };
 
+/// The size of a paged array's cache, and where its other pages go.
 struct PagedOptions {
+  /// The RAM that the pages may take.
   std::size_t cache_bytes = std::size_t{64} << 20;
   /// Rounded down to a power of two of elements. 0 picks a size that suits the cache and the array.
   std::size_t page_bytes = 0;

@@ -12,6 +12,7 @@ ASSAY_EMBED(assay_rule_source, ASSAY_SOURCE_DIR "/compare/element_rule.h");
 ASSAY_EMBED(assay_kernel_source, ASSAY_SOURCE_DIR "/device/kernels.h");
 ASSAY_EMBED(assay_recipe_source, ASSAY_SOURCE_DIR "/fingerprint/recipe.h");
 ASSAY_EMBED(assay_fingerprint_source, ASSAY_SOURCE_DIR "/device/fingerprint_kernel.h");
+ASSAY_EMBED(assay_screen_source, ASSAY_SOURCE_DIR "/device/screen_kernel.h");
 // NOLINTEND(modernize-avoid-c-arrays)
 
 namespace assay::device::opencl {
@@ -35,6 +36,9 @@ typedef double Real;
 #define ASSAY_THREAD get_local_id(0)
 #define ASSAY_BLOCK get_group_id(0)
 #define ASSAY_BLOCKS get_num_groups(0)
+#define fused fma
+#define fabsf fabs
+static inline float half_value(u16 bits) { return vload_half(0, (const __private half*)&bits); }
 )";
 
 cl_mem buffer_of(const void* handle) { return static_cast<cl_mem>(const_cast<void*>(handle)); }
@@ -185,8 +189,12 @@ class ClDevice : public Device {
 
   /// Null if the device's compiler refuses the kernels.
   std::shared_ptr<_cl_program> built_program(cl_context in) {
-    std::array<const char*, 5> sources{kPrelude, assay_rule_source, assay_kernel_source, assay_recipe_source,
-                                       assay_fingerprint_source};
+    std::array<const char*, 6> sources{kPrelude,
+                                       assay_rule_source,
+                                       assay_kernel_source,
+                                       assay_recipe_source,
+                                       assay_fingerprint_source,
+                                       assay_screen_source};
     auto program = ASSAY_CL_CREATE(clCreateProgramWithSource, clReleaseProgram, in, cl_uint{sources.size()},
                                    sources.data(), nullptr);
     const cl_int status =

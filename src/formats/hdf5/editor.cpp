@@ -121,6 +121,8 @@ class Editor::Open {
     if (offset < used_bytes_) file_->clear(offset, std::min(size_bytes, used_bytes_ - offset));
   }
 
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const { file_->write(offset, bytes); }
+
   void close() {
     if (is_stale()) return;
     check(H5Fclose(id_.release()), "finish writing it");
@@ -132,7 +134,9 @@ class Editor::Open {
   H5I_type_t find(const std::string& path, bool make_groups) const {
     std::string reached;
     H5I_type_t kind = H5I_GROUP;
-    for (const std::string& name : path_components(path)) {
+    const std::string parent = path.substr(0, path.rfind('/'));
+    if (parent == known_group_) reached = parent;
+    for (const std::string& name : path_components(path.substr(reached.size()))) {
       if (kind == H5I_UNINIT && make_groups) {
         make_group(reached);
       } else if (kind != H5I_GROUP) {
@@ -145,8 +149,11 @@ class Editor::Open {
       const hid_t object = H5Oopen(id_, reached.c_str(), H5P_DEFAULT);
       kind = object < 0 ? H5I_BADID : H5Iget_type(Handle(object, kSetUp));
     }
+    if (make_groups) known_group_ = parent;
     return kind;
   }
+
+  void forget_groups() const { known_group_.clear(); }
 
   void make_group(const std::string& path) const {
     const Handle group(H5Gcreate2(id_, path.c_str(), link_creation_, group_creation_, H5P_DEFAULT),
@@ -179,6 +186,8 @@ class Editor::Open {
   Handle link_creation_ = properties(H5P_LINK_CREATE);
   Handle group_creation_;
   Handle id_;
+  /// The latest group that something was made in. The next thing mostly goes there too.
+  mutable std::string known_group_;
 };
 
 template <class Work>
@@ -216,7 +225,8 @@ void Editor::create_group(const std::string& path) {
   });
 }
 
-void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int gzip_level) {
+void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int gzip_level,
+                            const std::byte* values) {
   const std::uint64_t size_bytes = info.chunk.empty() ? byte_count(info.shape, info.type.size) : 0;
   with_room(size_bytes, [&](const Open& file) {
     const H5I_type_t kind = file.find(path, /*make_groups=*/true);
@@ -227,7 +237,9 @@ void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int 
     const Handle dataset(H5Dcreate2(file.id(), path.c_str(), type, make_space(info.shape),
                                     file.link_creation(), creation, H5P_DEFAULT),
                          "create " + path);
-    if (size_bytes > 0) file.clear(H5Dget_offset(dataset), size_bytes);
+    if (size_bytes == 0) return;
+    values != nullptr ? file.write(H5Dget_offset(dataset), {values, size_bytes})
+                      : file.clear(H5Dget_offset(dataset), size_bytes);
   });
 }
 
@@ -244,6 +256,7 @@ void Editor::create_link(const std::string& path, const std::string& target) {
 bool Editor::remove(const std::string& path) {
   return with_room(0, [&](const Open& file) {
     if (file.find(path, /*make_groups=*/false) == H5I_UNINIT) return false;
+    file.forget_groups();
     check(H5Ldelete(file.id(), path.c_str(), H5P_DEFAULT), "remove " + path);
     return true;
   });

@@ -44,8 +44,10 @@ class Editor {
 
   /// A group that is there already is kept.
   void create_group(const std::string& path);
-  /// Replaces a dataset. Unless `info` has chunks, its room is allocated at once, and reads as zeros.
-  void create_dataset(const std::string& path, const ArrayInfo& info, int gzip_level = 0);
+  /// Replaces a dataset. Unless `info` has chunks, its room is allocated at once, and reads as zeros
+  /// or as `values`, which are dense.
+  void create_dataset(const std::string& path, const ArrayInfo& info, int gzip_level = 0,
+                      const std::byte* values = nullptr);
   /// Gives the dataset at `target` a second name, by a hard link. Replaces a dataset at `path`.
   void create_link(const std::string& path, const std::string& target);
   /// False if nothing was there.

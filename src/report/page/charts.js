@@ -112,7 +112,7 @@ function histogramOf(histogram) {
   const others = [
     [histogram.equal, "equal"],
     [histogram.unmatched, "with NaN, infinity or fill on one side"],
-    [histogram.unsized, ofLimit ? "failing where the limit is 0" : "differing in their bits alone"],
+    [histogram.unsized, ofLimit ? "failing where the tolerance is 0" : "differing in their bits alone"],
     [histogram.unseen, "in blocks that passed"],
   ]
     .filter(([count]) => count > 0)
@@ -131,7 +131,7 @@ function histogramOf(histogram) {
     across,
     up,
     upTitle: "elements",
-    acrossTitle: ofLimit ? "error \u00f7 limit" : "|c \u2212 r|",
+    acrossTitle: ofLimit ? "error \u00f7 tolerance" : "|c \u2212 r|",
   });
   const x = (exponent) => area.x(across.power(decades(exponent)));
   const column = (bar, count, colour) =>
@@ -166,13 +166,13 @@ function histogramOf(histogram) {
         stroke: "black",
         "stroke-dasharray": "4 3",
       }),
-      area.label("middle", x(0), area.y(1) - 3, "limit"),
+      area.label("middle", x(0), area.y(1) - 3, "tolerance"),
     ],
   );
   return figure(
     "histogram",
     [
-      ofLimit ? "Errors against the limit " : "Sizes of the errors ",
+      ofLimit ? "Errors against the tolerance " : "Sizes of the errors ",
       key(COLOURS.fails, "fail"),
       key(COLOURS.passes, "pass"),
     ],

@@ -12,7 +12,7 @@ const COLUMNS = [
   {key: "maxAbs", title: "max abs", format: errorText},
   {key: "maxRel", title: "max rel", format: errorText},
   {key: "relL2", title: "rel L2", format: errorText},
-  {key: "limitUsed", title: "limit used", format: percent},
+  {key: "limitUsed", title: "tolerance used", format: percent},
 ];
 const ROWS_AT_ONCE = 200;
 
