@@ -37,7 +37,7 @@ STORY = [
         1,
     ),
     (
-        "With --resync they cannot grow, and the same tight limit holds to the end",
+        "With --resync they cannot grow, and the same tight tolerance holds to the end",
         f"assay verify vortices.h5 --scaled 1e-12 --resync -- {UNSTABLE} --port",
         0,
     ),

@@ -137,7 +137,7 @@ function(add_pytest_files folder)
     get_filename_component(name ${path} NAME_WE)
     string(REPLACE "test_" "${folder}." name ${name})
     set(python Python3::Interpreter)
-    if(name MATCHES "^python\\.(libraries|labels|torch)$" AND ASSAY_LIBRARIES_PYTHON)
+    if(name MATCHES "^(python\\.(libraries|labels|torch)|docs\\.snippets)$" AND ASSAY_LIBRARIES_PYTHON)
       set(python ${ASSAY_LIBRARIES_PYTHON})
     endif()
     add_test(NAME ${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider ${path})
@@ -153,6 +153,11 @@ set_tests_properties(cli.capture cli.storage cli.virtual cli.folders PROPERTIES 
 if(ASSAY_PYTHON)
   add_pytest_files(python PYTHONPATH=${PROJECT_BINARY_DIR}/python ASSAY_BUILD=${PROJECT_BINARY_DIR}
     PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTEST_PLUGINS=_assay_entry.pytest_plugin,xdist.plugin)
+endif()
+
+# The manual uses every language.
+if(ASSAY_PYTHON AND assay_has_mpi AND assay_has_fortran)
+  add_pytest_files(docs PYTHONPATH=${PROJECT_BINARY_DIR}/python ASSAY_BUILD=${PROJECT_BINARY_DIR})
 endif()
 
 if(NOT ASSAY_SANITIZE)

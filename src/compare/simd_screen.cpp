@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "compare/screen.hpp"
 #include "compare/simd_targets.hpp"
@@ -145,8 +146,8 @@ class Screen {
       Reals other_error;
       load_unit<Stored>(tag, reference + offset, size, other_size);
       load_unit<Stored>(tag, candidate + offset, error, other_error);
-      error = hn::AbsDiff(error, size);
-      other_error = hn::AbsDiff(other_error, other_size);
+      error = hn::Abs(hn::Sub(error, size));
+      other_error = hn::Abs(hn::Sub(other_error, other_size));
       size = hn::Abs(size);
       other_size = hn::Abs(other_size);
       Reals margins =

@@ -6,7 +6,7 @@
 #include "core/file.hpp"
 #include "fingerprint/tree.hpp"
 
-// Fingerprint files, which docs/fingerprints.md describes.
+// Fingerprint files, which docs/stored-formats.md describes.
 namespace assay::fingerprint {
 
 [[nodiscard]] bool recognises(const File& file);

@@ -8,7 +8,7 @@
 
 #include "core/shape.hpp"
 
-// What stands in for an array's values. docs/fingerprints.md defines it.
+// What stands in for an array's values. docs/stored-formats.md defines it.
 namespace assay::fingerprint {
 
 using u64 = std::uint64_t;

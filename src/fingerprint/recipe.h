@@ -1,5 +1,5 @@
 /* The constants and mixing functions that define a fingerprint, in what C++, CUDA and OpenCL C have in
- * common. Define ASSAY_FUNCTION and u64. docs/fingerprints.md describes them: any change makes a new format
+ * common. Define ASSAY_FUNCTION and u64. docs/stored-formats.md describes them: any change makes a new format
  * version. */
 
 // NOLINTBEGIN(modernize-*)

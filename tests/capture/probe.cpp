@@ -37,6 +37,43 @@ double value_at(std::int64_t index, double noise) {
 
 bool is_wet(std::int64_t index) { return index % 3 != 1; }
 
+/// A square of `side` by `side` tiles of 2 by 3 cells, dealt to the ranks by rows. `flaw` is what is wrong
+/// with the last tile but one.
+void check_tiles(int side, const std::string& flaw) {
+  for (int tile = 0; tile < side * side; ++tile) {
+    const bool is_flawed = tile == side * side - 2;
+    if (tile / side % ranks != rank || (is_flawed && flaw == "absent")) continue;
+    const int y = 2 * (tile / side);
+    const int x = 3 * (tile % side);
+    std::array<double, 6> cells{};
+    for (int i = 0; i < 6; ++i) cells.at(static_cast<std::size_t>(i)) = (y + i / 3) * 3 * side + x + i % 3;
+    if (is_flawed && flaw == "wrong") cells[0] = -1;
+    for (int time = is_flawed && flaw == "twice" ? 0 : 1; time < 2; ++time)
+      assay::check("tiles", cells, {.global = {2 * side, 3 * side}, .offset = {y, x}, .extent = {2, 3}});
+  }
+}
+
+/// Blocks of two rows with scattered ids. Each row holds its id, except for the flaw of the last block.
+void check_small_blocks_of_rows(int blocks, const std::string& flaw) {
+  for (int block = rank; block < blocks; block += ranks) {
+    std::array ids{block * 7919 % blocks + blocks, block};
+    if (block == blocks - 1 && flaw == "twice") ids[1] = 0;
+    std::array values = ids;
+    if (block == blocks - 1 && flaw == "wrong") values[1] = -1;
+    assay::check("rows", values, {.global = {2 * blocks}, .extent = {2}, .ids = ids.data()});
+  }
+}
+
+/// Each step checks an array of 300 values, which is wrong in `wrong_step`.
+void check_steps(int count, int wrong_step) {
+  for (int step = 1; step <= count; ++step) {
+    std::vector<double> values;
+    for (int i = 0; i < 300; ++i) values.push_back(value_at(step + i, step == wrong_step ? 1 : 0));
+    assay::step(step);
+    assay::check("x", values);
+  }
+}
+
 /// Random arrays, split by `seed`. Ghosts and dry cells hold NaN, and copies are off by `copy_error`.
 void check_boxes(int count, unsigned seed, double noise, double copy_error) {
   for (int i = 0; i < count; ++i) {
@@ -206,6 +243,9 @@ Actions checks() {
          const std::vector<int> ids = words.integers(0);
          assay::check("rows", ids, {.global = {4}, .extent = {ids.size()}, .ids = ids.data()});
        }},
+      {"tiles", [](const Words& words) { check_tiles(words.integer(0), words.at(1)); }},
+      {"small_blocks", [](const Words& words) { check_small_blocks_of_rows(words.integer(0), words.at(1)); }},
+      {"steps", [](const Words& words) { check_steps(words.integer(0), words.integer(1)); }},
       {"short",
        [](const Words& /*words*/) {
          assay::check("short", std::vector(5, 1.0), {.extent = {4}, .ghosts = 2});

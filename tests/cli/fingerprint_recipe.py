@@ -1,4 +1,4 @@
-"""A fingerprint's words, worked out from docs/fingerprints.md in exact arithmetic."""
+"""A fingerprint's words, worked out from docs/stored-formats.md in exact arithmetic."""
 
 import math
 from fractions import Fraction

@@ -192,6 +192,17 @@ def test_a_sparse_petabyte_takes_a_moment(diff, chunks):
     assert diff(dataset(shape=(2**24, 2**23), dtype="f8"), reference).x["mismatches"] == 4
 
 
+def test_a_sparse_array_is_cropped_and_transposed_by_its_chunks(diff):
+    def turned(file):
+        target = file.create_dataset("x", (2**23, 2**24), "f8", chunks=(32, 100))
+        target[70, 2**23], target[1, 9], target[12345, 999] = 2, 8, 9
+
+    rules = '[[rule]]\nmatch = "x"\ntranspose = true\ncrop = 2'
+    entry = diff(sparse({(2**23, 70): 2, (0, 5): 7}), turned, rules=rules).x
+    assert (entry["compared"], entry["mismatches"]) == ((2**24 - 4) * (2**23 - 4), 1)
+    assert entry["worst"]["index"] == [999, 12345]
+
+
 @pytest.mark.parametrize("options", [{}, {"userblock_size": 512}, {"libver": ("v110", "v110")}])
 def test_scattered_chunks_are_all_found(diff, tmp_path, options):
     places = np.random.default_rng(2).choice(2**40, 700, replace=False)

@@ -61,6 +61,13 @@ foreach(runtime IN LISTS runtimes)
   endif()
 endforeach()
 
+# This one is not tied to the stand-in, so it runs on a GPU too.
+if(NOT ASSAY_SANITIZE)
+  add_executable(probe_driver probe.cpp)
+  target_compile_definitions(probe_driver PRIVATE WITH_CUDA_DRIVER)
+  target_link_libraries(probe_driver PRIVATE assay::assay ${CMAKE_DL_LIBS})
+endif()
+
 function(add_kernel_checks program name cases stand_in_cases)
   add_executable(${program} ${program}.cpp)
   target_include_directories(${program} PRIVATE ..)

@@ -45,6 +45,50 @@ class Card {
   void* stream = nullptr;
 };
 
+#elif defined(WITH_CUDA_DRIVER)
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+/// Whichever CUDA driver the loader finds: a GPU's, or the stand-in.
+class Card {
+ public:
+  Card() {
+    int device = 0;
+    void* context = nullptr;
+    call("cuInit", 0U);
+    call("cuDeviceGet", &device, 0);
+    call("cuDevicePrimaryCtxRetain", &context, device);
+    call("cuCtxPushCurrent_v2", context);
+    call("cuStreamCreate", &stream, /*non-blocking*/ 1U);
+  }
+
+  template <class T>
+  T* put(const std::vector<T>& values, std::size_t first = 0) {
+    const std::size_t size = values.size() * sizeof(T);
+    void* pinned = nullptr;
+    T* memory = nullptr;
+    call("cuMemHostAlloc", &pinned, size, 0U);
+    call("cuMemAlloc_v2", &memory, size);
+    std::memcpy(pinned, values.data(), size);
+    call("cuMemcpyHtoDAsync_v2", memory, pinned, size, stream);
+    return memory + first;
+  }
+
+  void* stream = nullptr;
+
+ private:
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) {
+    void* function = driver_ != nullptr ? dlsym(driver_, name) : nullptr;
+    if (function == nullptr || reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) != 0)
+      throw assay::Error(name);
+  }
+
+  void* driver_ = dlopen("libcuda.so.1", RTLD_NOW);
+};
+
 #else
 
 #include "stand_in.hpp"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds the CUDA tests and benchmark with nvcc and its host compiler alone, and runs them if there is a GPU.
+# Without a GPU it exits 77.
 # Usage: cuda_alone.sh BUILD_DIR
 set -euo pipefail
 mkdir -p "$1"
@@ -15,17 +16,6 @@ for source in tests/device/kernel_checks.cpp tests/device/cuda_runtime_check.cu 
   nvcc "${flags[@]}" -o "$out/$(basename "${source%.*}")" "$source" "$out/libdevice_part.a" -ldl
 done
 
-status=0
-"$out/kernel_checks" CUDA 3000 || status=$?
-if ((status == 77)); then
-  echo "cuda_alone: all is built; without a GPU nothing ran"
-  exit 0
-fi
-((status == 0))
+"$out/kernel_checks" CUDA 3000
 "$out/cuda_runtime_check"
 "$out/devices" CUDA | tee "$out/rates.txt"
-if python3 -c 'import torch' 2>/dev/null; then
-  python3 bench/assert_close.py "$out/rates.txt"
-else
-  echo "cuda_alone: without PyTorch, assert_close was not timed"
-fi

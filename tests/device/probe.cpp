@@ -152,7 +152,7 @@ int main(int argc, char** argv) try {
     return 0;
   }
   Card card;
-#ifndef WITH_OPENCL
+#if !defined(WITH_OPENCL) && !defined(WITH_CUDA_DRIVER)
   if (argc > 3) stand_in_fail_after(std::stol(argv[3]));
 #endif
   check_all([&](const auto& values) { return card.put(values); }, card.stream, 17, error);

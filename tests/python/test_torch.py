@@ -236,3 +236,27 @@ def test_watch_takes_the_fixture(tmp_path):
     port[1].act = nn.Tanh()
     with pytest.raises(AssertionError, match=r"is faulty: 1\.act"):
         conclude(port)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("this machine has no GPU")
+    return request.param
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.float16, torch.bfloat16, torch.int16])
+def test_tensors_on_a_device_get_the_hosts_counts(device, dtype):
+    reference = (100 * torch.randn(600, 1000, generator=torch.Generator().manual_seed(2))).to(dtype)
+    candidate = reference.clone()
+    candidate[::50, 7] += 64
+    for view in (lambda tensor: tensor, lambda tensor: tensor.T[1:]):
+        sides = (view(tensor.to(device)) for tensor in (reference, candidate))
+        assert assay.compare(*sides, atol=1).arrays[0]["mismatches"] == 12
+        assay.assert_close(view(reference.to(device)), view(reference))
+
+
+def test_a_port_on_a_device_is_resynced_there(device):
+    port = residual().to(device)
+    port[1].act = nn.GELU()
+    assert assay.torch.compare_modules(residual(), port, X, rel_l2=1e-5).faulty == ["1.act"]

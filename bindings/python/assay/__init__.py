@@ -1,7 +1,7 @@
 """Shows that changed scientific code still computes the same arrays."""
 
-from importlib import import_module
-from types import ModuleType
+import importlib as _importlib
+import types as _types
 
 from assay import _engine
 from assay._checks import check, finish, step
@@ -34,8 +34,8 @@ __all__ = [
 __version__: str = _engine.version
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> _types.ModuleType:
     """`assay.torch` imports PyTorch, so it is loaded when it is first used."""
     if name == "torch":
-        return import_module("assay.torch")
+        return _importlib.import_module("assay.torch")
     raise AttributeError(f"module 'assay' has no attribute {name!r}")

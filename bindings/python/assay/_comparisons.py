@@ -53,10 +53,10 @@ def assert_close(
     align: bool = False,
     **limits: Unpack[Limits],
 ) -> None:
-    """Raises AssertionError, with the report's text, unless the two are the same within the limits.
+    """Raises AssertionError, with the report's text, unless the two are the same within the tolerance.
 
     They are arrays, labelled arrays, or mappings, sequences and dataclasses of those. The order is NumPy's:
-    the reference comes second. With no limit, values must be equal. Shapes and dtypes must be equal too:
+    the reference comes second. With no tolerance, values must be equal. Shapes and dtypes must be equal too:
     nothing broadcasts. `name` is what the report calls them, and `align` matches cells by their labels.
     """
     __tracebackhide__ = True

@@ -16,10 +16,12 @@ class Report:
 
     @property
     def verdict(self) -> Literal["same", "different", "error"]:
+        """It is "error" if anything could not be compared."""
         return self._report.verdict
 
     @property
     def same(self) -> bool:
+        """Whether everything was compared and passed."""
         return self.verdict == "same"
 
     @cached_property
@@ -46,12 +48,15 @@ class Report:
 
     @property
     def warnings(self) -> list[str]:
+        """What deserves a look, but did not change the verdict."""
         return self._report.warnings
 
     def to_json(self) -> str:
+        """What `--json` writes."""
         return self._report.json()
 
     def to_junit(self) -> str:
+        """What `--junit` writes."""
         return self._report.junit()
 
     def to_html(self) -> str:
