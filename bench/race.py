@@ -15,9 +15,11 @@ from pathlib import Path
 import causes
 import checks
 import findings
+import long_runs
 import meshes
 import paging
 import scaling
+import tensors
 import texts
 import workloads
 
@@ -48,9 +50,19 @@ RACES = {
     "plain": Race(
         ("plain", "plain_noise"),
         "--rtol 1e-10",
-        (Goal("cdo", 3.5), Goal("h5diff", 20), Goal("bare read", 1 / 1.5), Goal("a tenth", 1 / 12)),
+        (Goal("cdo", 3.5), Goal("h5diff", 20), Goal("bare read", 1 / 1.35), Goal("a tenth", 1 / 12)),
     ),
     "failing": Race(("plain", "plain_noise"), "--no-explain", (Goal("cdo", 2.5),), status=1),
+    **{
+        kind: Race(
+            (kind, f"{kind}_noise"),
+            "--atol 3" if kind == "i16" else "--rtol 0.02",
+            (Goal("bare read", 1 / 1.35),),
+            suffix=".safetensors",
+        )
+        for kind in tensors.TYPES
+    },
+    "start": Race(("tiny", "tiny_copy"), "", (Goal("h5diff", 1),)),
     "gzip": Race(("gzip", "gzip_noise"), "--rtol 1e-5", (Goal("cdo", 7),)),
     "gzip_equal": Race(("gzip", "gzip_copy"), "", (Goal("cdo", 15),)),
     "rechunked": Race(("gzip", "gzip_pencils"), "--rtol 1e-5", (Goal("cdo", 5),)),
@@ -64,8 +76,8 @@ RACES = {
     "long_table": Race(("long_table", "long_table_noise"), "--rtol 1e-10", (), suffix=".txt"),
     "mesh": Race(("hexahedra", "hexahedra_permuted"), "--mesh", (Goal("a tenth", 1 / 13),), suffix=".vtk"),
     "zarr": Race(("gzip", "gzip_noise"), "--rtol 1e-5", (Goal("as HDF5", 1 / 1.3),), suffix=".zarr"),
-    "fingerprint": Race(("plain",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
-    "fingerprint_f32": Race(("singles",), "-o -", (Goal("bare read", 1 / 6),), verb="fingerprint"),
+    "fingerprint": Race(("plain",), "-o -", (Goal("bare read", 1 / 2),), verb="fingerprint"),
+    "fingerprint_f32": Race(("singles",), "-o -", (Goal("bare read", 1 / 3),), verb="fingerprint"),
 }
 
 
@@ -85,7 +97,7 @@ def timed(command: list[str], folder: Path, status: int) -> Run:
 def ratio_text(speed_up: float, goal: Goal) -> str:
     verdict = "" if speed_up >= goal.speed_up else "  MISSED"
     if goal.speed_up < 1:
-        return f"takes {1 / speed_up:.2f}x as long, wanted at most {1 / goal.speed_up:.1f}x{verdict}"
+        return f"takes {1 / speed_up:.2f}x as long, wanted at most {1 / goal.speed_up:.3g}x{verdict}"
     return f"{speed_up:.1f}x as fast, wanted {goal.speed_up}x{verdict}"
 
 
@@ -116,7 +128,8 @@ def run_race(name: str, build: Path, folder: Path, rounds: int) -> None:
 
 
 def write_workloads(suffix: str, folder: Path) -> None:
-    {".txt": texts.ensure, ".vtk": meshes.ensure_meshes}.get(suffix, workloads.ensure)(folder)
+    writers = {".txt": texts.ensure, ".vtk": meshes.ensure_meshes, ".safetensors": tensors.ensure}
+    writers.get(suffix, workloads.ensure)(folder)
     if suffix == ".zarr":
         meshes.ensure_zarr(folder)
 
@@ -129,6 +142,7 @@ def main() -> None:
         "io",
         "checks",
         "resync",
+        "long",
         "findings",
         "causes",
         "paged",
@@ -140,7 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("races", nargs="*", help=f"any of {', '.join(choices)}; all by default")
-    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 8.5 GB of files")
+    parser.add_argument("--folder", type=Path, default=Path("build/workloads"), help="for 17 GB of files")
     parser.add_argument("--rounds", type=int, default=5, help="after one that warms the cache")
     parser.add_argument("--torch-python", default=sys.executable, help="a Python that has PyTorch")
     options = parser.parse_args()
@@ -156,6 +170,9 @@ def main() -> None:
             continue
         if name == "causes":
             causes.score_causes(build)
+            continue
+        if name == "long":
+            long_runs.race_long_runs(build)
             continue
         if name == "paged":
             paging.race_paged(build, options.rounds)

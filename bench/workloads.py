@@ -57,7 +57,7 @@ def write_many(path: Path, factor: float) -> None:
 
 def ensure(folder: Path) -> None:
     """Writes 8.5 GB, unless an earlier call finished doing so."""
-    marker = folder / "finished-with-singles"
+    marker = folder / "finished-with-tiny"
     if marker.exists():
         return
     print(f"writing the workloads to {folder}", flush=True)
@@ -65,6 +65,9 @@ def ensure(folder: Path) -> None:
     for name, depth in {"plain": 510, "tenth": 51}.items():
         write_field(folder / f"{name}.h5", depth, "f8")
         write_field(folder / f"{name}_noise.h5", depth, "f8", 1e-13)
+    for name in ("tiny", "tiny_copy"):
+        with h5py.File(folder / f"{name}.h5", "w") as file:
+            file["field"] = np.arange(10.0)
     write_field(folder / "singles.h5", 1024, "f4")
     for name, noise in {"gzip": 0, "gzip_copy": 0, "gzip_noise": 1e-7}.items():
         write_field(folder / f"{name}.h5", 256, "f4", noise, (16, 128, 128))

@@ -75,6 +75,10 @@ int run_main(int argc, char** argv, Launch& launch) {
   } catch (const CLI::ParseError& error) {
     clear_reports();
     const auto used = program.get_subcommands();
+    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    if (has_extras && dashes == end && !used.empty() && runs_a_program(used[0]->get_name()))
+      fail("{}; give the program after --, as in `assay {} GOLDEN -- ./program`", error.what(),
+           used[0]->get_name());
     fail("{} (see `assay {}--help`)", error.what(), used.empty() ? "" : used[0]->get_name() + " ");
   } catch (const Error&) {
     clear_reports();

@@ -106,7 +106,8 @@ void add_attribute_flags(CLI::App& app, DiffOptions& options, const std::string&
   add_words(app, "--ignore-attr", options.ignore_attr, "Skip attributes (repeatable)")
       ->type_name("GLOB")
       ->group(group);
-  add_value(app, group, "--attrs", "all|units|none", "Attributes to compare; units keeps units and calendar",
+  add_value(app, group, "--attrs", "all|units|none",
+            "Which attributes to compare; units means units and calendar",
             [&](const std::string& /*flag*/, const std::string& text) { options.attrs = parse_attrs(text); });
 }
 
@@ -118,7 +119,7 @@ void add_matching_flags(CLI::App& app, DiffOptions& options) {
   app.add_flag("--mesh", options.mesh, "Match the points and cells of meshes, whatever their numbering")
       ->group(group);
   app.add_option("--mesh-tolerance", options.mesh_tolerance,
-                 "How far matching points may lie apart, in edges (1e-3)")
+                 "How far matching points may lie apart, as a share of an edge (default: 1e-3)")
       ->type_name("X")
       ->group(group);
   add_words(app, "--ignore-lines", options.ignore_lines, "Skip these lines of text files (repeatable)")
@@ -195,37 +196,43 @@ void add_run_flags(CLI::App& app, RunFlags& flags, std::string_view command) {
   add_value(app, group, "--steps", "LIST", "Only these steps, such as 5,10:20,0:1000:100",
             [&](const std::string& /*flag*/, const std::string& text) { flags.steps = text; });
   add_value(app, group, "--run-folder", "DIR",
-            "Where processes report; all must reach it (default: beside the golden)",
+            "A folder that all nodes can write (default: beside the golden)",
             [&](const std::string& /*flag*/, const std::string& text) { flags.run_folder = text; });
   add_value(app, group, "--mapped", "device|host",
-            "Which copy is meant of arrays that OpenMP or OpenACC maps",
+            "For arrays that OpenMP or OpenACC has mapped: the copy to check",
             [&](const std::string& flag, const std::string& text) {
               if (text != "device" && text != "host")
                 fail(R"({} takes "device" or "host", not "{}")", flag, text);
               flags.mapped = text == "device" ? Mapped::Device : Mapped::Host;
             });
-  app.add_flag("--compress", flags.compress,
-               command == "record" ? "Store the arrays in gzipped chunks"
-                                   : "With --keep: store the arrays in gzipped chunks")
-      ->group(group);
+  const auto add_compress = [&](const std::string& heading) {
+    app.add_flag("--compress", flags.compress, "Store the arrays in gzipped chunks")->group(heading);
+  };
   if (command == "record") {
-    add_fingerprint_flag(app, flags)->group(group);
+    add_compress("A smaller golden");
+    add_fingerprint_flag(app, flags)->group("A smaller golden");
     return add_selection_flags(app, flags.options, /*with_attributes=*/false);
   }
+  app.add_flag("--fail-fast", flags.fail_fast, "End the program after the first step that fails")
+      ->group(group);
+
+  const std::string finding = "Finding faults";
   if (command == "verify") {
-    app.add_flag("--resync", flags.resync, "Overwrite inputs and outputs with the golden's, once compared")
-        ->group(group);
+    app.add_flag("--resync", flags.resync,
+                 "Start each kernel from the golden's values, to find every faulty one")
+        ->group(finding);
   }
-  add_value(app, group, "--perturb", "SEED", "Move each value that is written by up to one ULP",
+  add_value(app, finding, "--perturb", "SEED", "Move the golden's values by up to one ULP as they are loaded",
             [&](const std::string& flag, const std::string& text) {
               flags.perturb = parse_count(flag, text, 0, INT64_MAX);
             });
-  app.add_flag("--fail-fast", flags.fail_fast, "End the program after the first step that fails")
-      ->group(group);
   app.add_flag("--check-copies", flags.check_copies, "Also compare the copies of cells that blocks share")
-      ->group(group);
+      ->group(finding);
+
+  const std::string keeping = "Keeping this run";
   app.add_flag("--keep", flags.keep, "Save this run's arrays, for `assay diff` and `assay accept`")
-      ->group(group);
+      ->group(keeping);
+  add_compress(keeping);
   add_comparison_flags(app, flags.options, flags.reports);
 }
 

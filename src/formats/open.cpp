@@ -78,15 +78,6 @@ bool is_utf16(const File& file) {
                                (start.starts_with("\xFE\xFF") && start[2] == 0));
 }
 
-/// A checkout may hold a few lines in place of a large file. Two such pointers would pass as equal bytes.
-void refuse_pointer(const File& file) {
-  const std::string start = file.read_text(0, 32);
-  if (start.starts_with("version https://git-lfs.") || start.starts_with("version https://hawser."))
-    fail_in(file.path(), "is a Git LFS pointer; `git lfs pull` fetches the file itself");
-  if (start.starts_with("/annex/objects/"))
-    fail_in(file.path(), "is a git-annex pointer; `git annex get` fetches the file itself");
-}
-
 const Format* format_of(const File& file) {
   const auto* found = std::find_if(kFormats.begin(), kFormats.end(),
                                    [&](const Format& format) { return format.recognises(file); });
@@ -94,6 +85,14 @@ const Format* format_of(const File& file) {
 }
 
 }  // namespace
+
+void refuse_pointer(const File& file) {
+  const std::string start = file.read_text(0, 32);
+  if (start.starts_with("version https://git-lfs.") || start.starts_with("version https://hawser."))
+    fail_in(file.path(), "is a Git LFS pointer; `git lfs pull` fetches the file itself");
+  if (start.starts_with("/annex/objects/"))
+    fail_in(file.path(), "is a git-annex pointer; `git annex get` fetches the file itself");
+}
 
 std::unique_ptr<Source> open_path(const std::string& path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {

@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "core/file.hpp"
 #include "core/source.hpp"
 
 // Opening a path in whichever format it has. open.cpp has the tables of formats: one for those that are a
 // file, and one for those that are a folder.
 
 namespace assay {
+
+/// A checkout may hold a few lines in place of a large file. Two such pointers would pass as equal bytes.
+void refuse_pointer(const File& file);
 
 /// Opens a folder, or a file in the format that its content shows; a file in none is Fortran records or
 /// `Bytes`. Throws for a Git LFS or git-annex pointer.

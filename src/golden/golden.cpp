@@ -79,6 +79,7 @@ Golden::Golden(const std::string& path, const Ranks& ranks)
     }
     file_ = File::open(path);
     if (!ranks.is_root()) return;
+    refuse_pointer(*file_);
     if (!hdf5::recognises(*file_)) fail_in(path, "is not a golden; `assay record` makes one");
     const std::shared_ptr<Source> root = open_root();
     provenance_ = Provenance::of(*root);

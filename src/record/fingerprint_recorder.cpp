@@ -64,7 +64,10 @@ class FingerprintRecorder : public Recorder {
       if (!file_) return;
       const auto lines_for = [&](std::size_t index) {
         const auto found = steps_.find(index);
-        return found == steps_.end() ? "" : scratch_->read_text(found->second.first, found->second.second);
+        if (found == steps_.end()) return std::string();
+        std::string lines(found->second.second, '\0');
+        scratch_->read(found->second.first, std::as_writable_bytes(std::span(lines)));
+        return lines;
       };
       file_->write([&](const NewFile::Sink& sink) {
         fingerprint::write(tree_, lines_for, [&](std::string_view part) {

@@ -47,7 +47,7 @@ def test_a_long_fingerprint_is_judged_in_every_step(runs):
     runs.golden.unlink()
     runs.record(f"steps={STEPS}", "--fingerprint")
     assert len(made) > 4 << 20
-    assert runs.golden.read_text() == made
+    assert runs.golden.read_text().splitlines() == made.splitlines()
     assert runs.verify(f"steps={STEPS}").status == SAME
     for actions, step in ((f"steps={STEPS}:1234", 1234), (f"steps={STEPS - 1}", STEPS)):
         verdicts = runs.verify(actions).verdicts

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import DIFFERENT, SAME, launcher, program, run
+from support import DIFFERENT, SAME, example, launcher, needs_mpi, run
 
 GOLDEN = Path(__file__).with_name("version_2.h5")
 HYDRO = ["--deck", "swirl", "--cells", "8x6", "--steps", 2]
@@ -15,10 +15,13 @@ HYDRO = ["--deck", "swirl", "--cells", "8x6", "--steps", 2]
 ROUNDING = ["--scaled", 1e-12]
 
 
+pytestmark = needs_mpi
+
+
 @pytest.fixture
 def verify(runs):
     shutil.copy(GOLDEN, runs.golden)
-    return lambda *words: runs.verify([*launcher(4), program("hydro"), *HYDRO, *words], "--resync", *ROUNDING)
+    return lambda *words: runs.verify([*launcher(4), example("hydro"), *HYDRO, *words], "--resync", *ROUNDING)
 
 
 def test_it_lists_its_scopes():
@@ -36,6 +39,7 @@ def test_its_ghosts_are_compared(verify, bug, cause):
     assert (result.status, f"cause: {cause}" in result.text) == (DIFFERENT, True)
 
 
+@pytest.mark.skipif(not example("replay_accelerate").exists(), reason="this build has no MPI for Fortran")
 def test_it_feeds_a_replay(runs):
     shutil.copy(GOLDEN, runs.golden)
-    assert runs.replay([program("replay_accelerate")], *ROUNDING).status == SAME
+    assert runs.replay([example("replay_accelerate")], *ROUNDING).status == SAME

@@ -145,3 +145,9 @@ def test_the_man_page_renders_without_warnings_and_has_every_command_and_flag(fl
         text += "".join(sections[other] for other in re.findall(r"as for assay (\S+)\.", text))
         assert names - {"--help"} <= set(re.findall(r"--[\w-]+", text)), command
     assert "assay diff ref/ new/ --ignore '*.log' --ignore-attr date\n" in sections["diff"]
+
+
+@pytest.mark.parametrize("verb", ["record", "verify", "replay"])
+def test_a_program_without_dashes_before_it(verb, tmp_path):
+    done = run(verb, "golden.h5", "./solver", cwd=tmp_path)
+    assert (done.returncode, "give the program after --" in done.stderr) == (ERROR, True)

@@ -97,3 +97,9 @@ def test_a_folders_type_leaves_its_text_alone(diff, fingerprint, folders, text):
     taken = fingerprint(folders[0], "--type", "f32")
     assert diff(taken, folders[0], "--type", "f32").status == SAME
     assert diff(taken, folders[1], "--type", "f32", "--only", "in.nml").status == DIFFERENT
+
+
+def test_a_golden_that_was_not_fetched_is_not_one_to_record_again(runs):
+    runs.golden.write_text(POINTER)
+    done = runs.assay("verify", "scalar=a:1")
+    assert (done.returncode, "`git lfs pull`" in done.stderr) == (ERROR, True)

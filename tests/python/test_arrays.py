@@ -153,11 +153,9 @@ class WithUnit(np.ndarray):
 @pytest.mark.parametrize(
     "value",
     [
-        [1.0],
-        (1.0,),
         None,
         "text",
-        {"a": 1},
+        {1.0},
         iter([1]),
         2**64,
         np.array([None]),

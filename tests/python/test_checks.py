@@ -88,7 +88,7 @@ def test_checks_that_are_off_touch_nothing():
 @pytest.mark.parametrize(
     "misuse",
     [
-        "assay.check('y', [1.0])",
+        "assay.check('y', {1.0})",
         "assay.check('y', np.array(['a']))",
         "assay.check('y', np.zeros((1,) * 16))",
         "assay.check('y', 1.0, rtol=-1)",
@@ -184,4 +184,4 @@ def test_the_blocks_of_a_partial_layout_must_cover_the_cells_of_the_golden(run, 
     run("verify", python(code, "(0, 2), (4, 2)", "1"), status=1)
     for blocks in ("(0, 2), (4, 1)", "(0, 2), (4, 3)"):
         run("verify", python(code, blocks, "0"), "--rel-l2", "0.1", status=1)
-    run("verify", python(code, "(0, 2), (1, 1), (4, 2)", "0"), status=2)
+    run("verify", python(code, "(0, 2), (1, 1), (4, 2)", "0"), status=1)

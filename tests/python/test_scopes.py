@@ -101,7 +101,7 @@ def test_an_exception_ends_its_scope(run, tmp_path):
     ("misuse", "complaint"),
     [
         ("assay.scope(1).__enter__()", "is a str, and this is a int"),
-        ("assay.input('y', [1.0])", "a list is not an array"),
+        ("assay.input('y', {1.0})", "a set is not an array"),
         ("assay.input('y', np.ones(3), assay.Layout())", "takes its layout and its tolerance by name"),
         ("assay.input('y', np.ones(3), layout={})", "must be an assay.Layout"),
         ("assay.output('y', np.ones(3), layout=assay.Layout(offset=[0, 0]))", "2 values, for an array of 1"),

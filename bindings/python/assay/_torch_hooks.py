@@ -181,7 +181,7 @@ class Hooks:
         returned = [tensor for _, tensor in _tensors_in(result)]
         if result is None:  # It can only have worked in place.
             returned = [tensor for _, tensor in _tensors_in(frame.arguments)]
-            final = self._checked(frame.forward, OUTPUT, returned, "arguments")
+            final = self._checked(frame.forward, OUTPUT, list(returned), "arguments")
         else:
             result = self._checked(frame.forward, OUTPUT, result, "output")
             result = self._with_gradients_checked(frame.backward, INPUT, result, "grad_output")
