@@ -1,4 +1,7 @@
-"""Counts the instructions that the CUDA screens take for a pair that passes. It needs nvcc and cuobjdump, but no GPU."""
+"""Counts the instructions that the CUDA screens take for a pair that passes.
+
+It needs nvcc and cuobjdump, but no GPU.
+"""
 
 import re
 import subprocess
@@ -41,9 +44,8 @@ def main(architectures: list[str]) -> None:
                 each = len(body) / (wide_loads(body) / 2 * pairs)
                 doubles = sum(bool(re.search(r"\bD(ADD|MUL|FMA|SETP|MNMX)|\.F64", words)) for words in body)
                 verdict = "" if each <= wanted and doubles == 0 else "  MISSED"
-                print(
-                    f"{architecture} {name:5}{each:5.1f} for a pair, wanted {wanted}; {doubles} in fp64{verdict}"
-                )
+                label = f"{architecture} {name:5}"
+                print(f"{label}{each:5.1f} for a pair, wanted {wanted}; {doubles} in fp64{verdict}")
 
 
 if __name__ == "__main__":

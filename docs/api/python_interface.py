@@ -1,7 +1,7 @@
 """Copies the public definitions of the Python package into plain modules, for Doxygen to read.
 
-The package defines them in private modules, under which Doxygen would otherwise list them. A public definition
-without a docstring is an error.
+The package defines them in private modules, under which Doxygen would otherwise list them. A public
+definition without a docstring is an error.
 
 Usage: python_interface.py FOLDER
 """

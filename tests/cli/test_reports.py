@@ -56,7 +56,8 @@ def test_text_of_a_failure(pair):
         "     first at [2,3]: reference 0.8125, candidate nan",
         "     where: all are NaN or infinite in the candidate",
         "     where: all in the box from [2,3] to [2,4]",
-        "     next: no tolerance accepts these; find the first division by 0, overflow or uninitialised value",
+        "     next: no tolerance accepts these; find the first division by 0, "
+        "overflow or uninitialised value",
         "FAIL /step_11 (2 arrays)  only in the reference",
         "     a, b",
         "9 of 10 arrays differ; 344 B compared in T s",

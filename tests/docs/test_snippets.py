@@ -109,5 +109,6 @@ def test_python_runs(page, tmp_path):
 def test_the_readmes_kernel_compiles_in_the_example(environment):
     (kernel,) = (text for language, text in blocks_of(ROOT / "README.md") if language == "cpp")
     source = f'#include <assay/assay.hpp>\n#include "kernels.hpp"\nusing namespace hydro;\n{kernel}'
-    command = 'mpicxx -std=c++20 -fsyntax-only $(pkg-config --cflags assay-mpi) -I"$ASSAY_SOURCE/examples/hydro" -x c++ -'
+    flags = '$(pkg-config --cflags assay-mpi) -I"$ASSAY_SOURCE/examples/hydro"'
+    command = f"mpicxx -std=c++20 -fsyntax-only {flags} -x c++ -"
     subprocess.run(command, shell=True, input=source, text=True, env=environment, check=True)

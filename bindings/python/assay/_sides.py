@@ -25,14 +25,14 @@ class Node:
     """As `_engine.Node`."""
 
     array: _engine.Array | None = None
-    axes: list[tuple[str, _engine.Array | None, str, str]] = field(default_factory=list)
+    axes: Sequence[tuple[str, _engine.Array | None, str, str]] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
     children: dict[str, Node] = field(default_factory=dict)
     label_rtol: float | None = None
 
     def for_engine(self) -> _engine.Node:
         children = {name: child.for_engine() for name, child in self.children.items()}
-        return _engine.Node(self.array, self.axes, self.attributes, children, self.label_rtol)
+        return _engine.Node(self.array, list(self.axes), self.attributes, children, self.label_rtol)
 
     def has_arrays(self) -> bool:
         return self.array is not None or any(child.has_arrays() for child in self.children.values())

@@ -150,8 +150,8 @@ class Hooks:
         caller, source = self._frames[-1] if self._frames else None, _source_of(unit.modules[0])
         frame = _Frame(
             unit,
-            ScopeCall(unit.name, source, caller and caller.forward),
-            ScopeCall(f"{unit.name}.backward", source, caller and caller.backward),
+            ScopeCall(unit.name, source, caller.forward if caller else None),
+            ScopeCall(f"{unit.name}.backward", source, caller.backward if caller else None),
         )
         self._frames.append(frame)
         arguments = {**{str(place): value for place, value in enumerate(args)}, **kwargs}

@@ -194,7 +194,7 @@
         <var-decl name="type" type-id="b576f3a0" visibility="default" />
       </data-member>
     </class-decl>
-    <class-decl name="assay_layout" size-in-bits="8000" is-struct="yes" visibility="default" id="ef121f47">
+    <class-decl name="assay_layout" size-in-bits="8064" is-struct="yes" visibility="default" id="ef121f47">
       <data-member access="public" layout-offset-in-bits="0">
         <var-decl name="size" type-id="b59d7dce" visibility="default" />
       </data-member>
@@ -248,6 +248,9 @@
       </data-member>
       <data-member access="public" layout-offset-in-bits="7520">
         <var-decl name="periodic" type-id="73c97830" visibility="default" />
+      </data-member>
+      <data-member access="public" layout-offset-in-bits="8000">
+        <var-decl name="partial" type-id="95e97e5e" visibility="default" />
       </data-member>
     </class-decl>
     <class-decl name="assay_store_options" size-in-bits="320" is-struct="yes" visibility="default" id="6263a6bf">
@@ -559,8 +562,8 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size="64" path="1-unity_0_cxx.cxx" language="LANG_C_plus_plus_14">
-    <array-type-def dimensions="1" type-id="3603a1b7" size-in-bits="4096" id="f4f1deef">
-      <subrange length="4" type-id="f0981eeb" id="16fe7105" />
+    <array-type-def dimensions="1" type-id="3603a1b7" size-in-bits="3072" id="f5032810">
+      <subrange length="3" type-id="f0981eeb" id="56f209d2" />
     </array-type-def>
     <type-decl name="signed char" size-in-bits="8" id="28577a57" />
     <typedef-decl name="__int8_t" type-id="28577a57" id="2171a512" />
@@ -855,7 +858,10 @@
             <var-decl name="periodic_flags" type-id="3603a1b7" visibility="default" />
           </data-member>
           <data-member access="public" layout-offset-in-bits="10240">
-            <var-decl name="reserved" type-id="f4f1deef" visibility="default" />
+            <var-decl name="partial" type-id="3603a1b7" visibility="default" />
+          </data-member>
+          <data-member access="public" layout-offset-in-bits="11264">
+            <var-decl name="reserved" type-id="f5032810" visibility="default" />
           </data-member>
         </class-decl>
         <namespace-decl name="">
