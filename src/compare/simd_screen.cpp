@@ -225,6 +225,16 @@ class Screen {
   std::size_t waiting_units_ = 0;
 };
 
+/// Whether the first f32 values, and their rounding errors, have squares that an f32 holds. If later ones do
+/// not, they are only slower.
+bool looks_moderate(const Numbers& singles) {
+  std::array<float, 16> first{};
+  std::memcpy(first.data(), singles.data, sizeof first);
+  float largest = 0;
+  for (const float value : first) largest = std::max(largest, std::abs(value));
+  return has_safe_squares<float>(largest) && has_safe_squares<float>(largest * 0x1p-24);
+}
+
 template <class Stored>
 Summary screen_narrow(const Numbers& reference, const Numbers& candidate, std::size_t count,
                       const Tolerance& tolerance) {
@@ -243,7 +253,10 @@ Summary screen_here(const Numbers& reference, const Numbers& candidate, std::siz
     // The exact kernel is the quicker on equal doubles.
     if (format == kF64 && std::memcmp(reference.data, candidate.data, kFirstPairs * sizeof(double)) != 0)
       return Screen<double, double>(reference, candidate, tolerance).run(count);
-    if (format == kF32) return Screen<float, double>(reference, candidate, tolerance).run(count);
+    if (format == kF32) {
+      return looks_moderate(reference) ? screen_narrow<float>(reference, candidate, count, tolerance)
+                                       : Screen<float, double>(reference, candidate, tolerance).run(count);
+    }
     if (format == kF16) return screen_narrow<hwy::float16_t>(reference, candidate, count, tolerance);
     if (format == kBF16) return screen_narrow<hwy::bfloat16_t>(reference, candidate, count, tolerance);
     if (format == integer_format(true, 2))

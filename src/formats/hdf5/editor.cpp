@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <unordered_set>
+
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "formats/hdf5/dataset.hpp"
@@ -96,6 +98,7 @@ class Editor::Open {
 
   [[nodiscard]] hid_t id() const { return id_; }
   [[nodiscard]] hid_t link_creation() const { return link_creation_; }
+  [[nodiscard]] hid_t contiguous_creation() const { return contiguous_creation_; }
   /// The program has shut libhdf5 down, which closed the file.
   [[nodiscard]] bool is_stale() const { return id_.is_stale(); }
 
@@ -135,6 +138,8 @@ class Editor::Open {
     std::string reached;
     H5I_type_t kind = H5I_GROUP;
     const std::string parent = path.substr(0, path.rfind('/'));
+    if (make_groups && !parent.empty() && parent == new_group_ && paths_in_new_group_.insert(path).second)
+      return H5I_UNINIT;
     if (parent == known_group_) reached = parent;
     for (const std::string& name : path_components(path.substr(reached.size()))) {
       if (kind == H5I_UNINIT && make_groups) {
@@ -150,14 +155,17 @@ class Editor::Open {
       kind = object < 0 ? H5I_BADID : H5Iget_type(Handle(object, kSetUp));
     }
     if (make_groups) known_group_ = parent;
+    if (make_groups && parent == new_group_) paths_in_new_group_.insert(path);
     return kind;
   }
 
-  void forget_groups() const { known_group_.clear(); }
+  void forget_groups() const { known_group_ = new_group_ = std::string(); }
 
   void make_group(const std::string& path) const {
     const Handle group(H5Gcreate2(id_, path.c_str(), link_creation_, group_creation_, H5P_DEFAULT),
                        "create " + path);
+    new_group_ = path;
+    paths_in_new_group_.clear();
   }
 
   /// `cache_bytes` holds a chunk while several requests go into it.
@@ -184,10 +192,14 @@ class Editor::Open {
   std::uint64_t reserved_bytes_ = 0;
   std::uint64_t unplaced_bytes_ = 0;
   Handle link_creation_ = properties(H5P_LINK_CREATE);
+  Handle contiguous_creation_ = dataset_properties({}, 0);
   Handle group_creation_;
   Handle id_;
   /// The latest group that something was made in. The next thing mostly goes there too.
   mutable std::string known_group_;
+  /// The latest group that was made. It holds at most the paths that `find` has since made room for.
+  mutable std::string new_group_;
+  mutable std::unordered_set<std::string> paths_in_new_group_;
 };
 
 template <class Work>
@@ -232,7 +244,8 @@ void Editor::create_dataset(const std::string& path, const ArrayInfo& info, int 
     const H5I_type_t kind = file.find(path, /*make_groups=*/true);
     if (kind == H5I_GROUP) fail("{} is a group; remove it to put a dataset there", path);
     const Handle type = make_type(info.type);
-    const Handle creation = dataset_properties(info, gzip_level);
+    const Handle chunked = info.chunk.empty() ? Handle() : dataset_properties(info, gzip_level);
+    const hid_t creation = info.chunk.empty() ? file.contiguous_creation() : hid_t{chunked};
     if (kind != H5I_UNINIT) check(H5Ldelete(file.id(), path.c_str(), H5P_DEFAULT), "replace " + path);
     const Handle dataset(H5Dcreate2(file.id(), path.c_str(), type, make_space(info.shape),
                                     file.link_creation(), creation, H5P_DEFAULT),
