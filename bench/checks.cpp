@@ -4,7 +4,6 @@
 #include <assay/assay.h>
 #include <fcntl.h>
 #include <hdf5.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <assay/mpi.hpp>
@@ -14,6 +13,8 @@
 #include <map>
 #include <numeric>
 #include <thread>
+
+#include "peak_memory.hpp"
 
 namespace {
 
@@ -28,12 +29,6 @@ int ranks = 1;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
-}
-
-double peak_mib() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
 void report_time_of(const std::function<void()>& work) {

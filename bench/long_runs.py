@@ -10,8 +10,9 @@ from scaling import ENVIRONMENT
 
 # The probe's action, the same with a tenth of the work, and the golden.
 GROWTH = {
-    "100,000 steps": ("steps=100000", "steps=10000", "g.h5"),
-    "the same, fingerprint": ("steps=100000", "steps=10000", "g.fp"),
+    "200,000 checks": ("steps=2000:0:99", "steps=200:0:99", "g.h5"),
+    "the same, fingerprint": ("steps=2000:0:99", "steps=200:0:99", "g.fp"),
+    "20,000 steps of one check": ("steps=20000", "steps=2000", "g.h5"),
     "200,000 tiles": ("tiles=447:none", "tiles=141:none", "g.h5"),
     "200,000 blocks with ids": ("small_blocks=200000:none", "small_blocks=20000:none", "g.h5"),
 }
@@ -48,7 +49,7 @@ def race_long_runs(build: Path) -> None:
             f'[[rule]]\nmatch = "/step_*/x{number or ""}"\nrtol = 1e-9\n' for number in range(4000)
         )
         (folder / "rules.toml").write_text(rules)
-        run: list[str | Path] = ["--", probe, "steps=20000"]
+        run: list[str | Path] = ["--", probe, "steps=500:0:99"]
         cost(folder, assay, "record", "g.h5", *run)
         verify: list[str | Path] = [assay, "verify", "g.h5"]
         print(

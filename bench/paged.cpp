@@ -1,8 +1,6 @@
 // Times the blurs of examples/blur on paged arrays and on their peers, for paging.py.
 //   paged_bench blur|memory file|devices|automatic ROUNDS
 
-#include <sys/resource.h>
-
 #include <chrono>
 #include <cstdio>
 #include <iostream>
@@ -10,6 +8,8 @@
 #include <random>
 
 #include "../examples/blur/methods.hpp"
+
+#include "peak_memory.hpp"
 
 namespace {
 
@@ -175,9 +175,7 @@ void measure_memory(assay::Backing backing) {
   sweep([&](std::size_t i) {
     if (array.get(i) != i) throw std::runtime_error("an element was lost");
   });
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::cout << "extra_mib " << static_cast<double>(usage.ru_maxrss) / 1024 - (kCacheBytes >> 20) << '\n';
+  std::cout << "extra_mib " << peak_mib() - (kCacheBytes >> 20) << '\n';
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <assay/assay.hpp>
 #include <cfenv>
 #include <cmath>
@@ -64,13 +65,15 @@ void check_small_blocks_of_rows(int blocks, const std::string& flaw) {
   }
 }
 
-/// Each step checks an array of 300 values, which is wrong in `wrong_step`.
-void check_steps(int count, int wrong_step) {
+/// Each step checks an array of 300 values, which is wrong in `wrong_step`, and so many copies of it.
+void check_steps(int count, int wrong_step, int copies) {
   for (int step = 1; step <= count; ++step) {
-    std::vector<double> values;
-    for (int i = 0; i < 300; ++i) values.push_back(value_at(step + i, step == wrong_step ? 1 : 0));
+    std::vector<double> values(300);
+    std::generate(values.begin(), values.end(),
+                  [&, i = step]() mutable { return value_at(i++, step == wrong_step ? 1 : 0); });
     assay::step(step);
     assay::check("x", values);
+    for (int copy = 1; copy <= copies; ++copy) assay::check("x" + std::to_string(copy), values);
   }
 }
 
@@ -245,7 +248,8 @@ Actions checks() {
        }},
       {"tiles", [](const Words& words) { check_tiles(words.integer(0), words.at(1)); }},
       {"small_blocks", [](const Words& words) { check_small_blocks_of_rows(words.integer(0), words.at(1)); }},
-      {"steps", [](const Words& words) { check_steps(words.integer(0), words.integer(1)); }},
+      {"steps",
+       [](const Words& words) { check_steps(words.integer(0), words.integer(1), words.integer(2)); }},
       {"short",
        [](const Words& /*words*/) {
          assay::check("short", std::vector(5, 1.0), {.extent = {4}, .ghosts = 2});
