@@ -18,10 +18,10 @@ class LongPair {
         format.is_float() ? static_cast<std::uint64_t>(format.bias) << format.bits : sign / 4;
     const std::uint64_t binade = format.is_float() ? std::uint64_t{1} << format.bits : sign / 16;
     // Values near 1, subnormal ones and huge ones, of few or of many sizes.
-    const std::uint64_t lowest = one_of<std::uint64_t>({one, one, one, 0, 2 * one - 4 * binade});
-    const std::uint64_t spread = one_of<std::uint64_t>({3, binade, 4 * binade});
-    const std::uint64_t steps = one_of<std::uint64_t>({1, 2, 3, 9, binade / 8 + 2});
-    const std::uint64_t rarity = one_of<std::uint64_t>({50, 3000, UINT64_MAX, UINT64_MAX});
+    const auto lowest = one_of<std::uint64_t>({one, one, one, 0, 2 * one - 4 * binade});
+    const auto spread = one_of<std::uint64_t>({3, binade, 4 * binade});
+    const auto steps = one_of<std::uint64_t>({1, 2, 3, 9, binade / 8 + 2});
+    const auto rarity = one_of<std::uint64_t>({50, 3000, UINT64_MAX, UINT64_MAX});
     const bool grows = below(4) == 0;
     for (auto& side : sides_) side.resize(count_ * format.size / sizeof(Line) + 1);
     for (std::size_t i = 0; i < count_; ++i) {

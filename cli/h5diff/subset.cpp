@@ -97,7 +97,7 @@ void Subset::gather(const Box& box, Reader& reader, const DataType& type, std::b
 }
 
 ArrayPtr Subset::of(ArrayPtr array) const {
-  if (stride_ == block_) return cropped(std::move(array), {start_, extent_});
+  if (stride_ == block_) return cropped(array, {start_, extent_});
   ArrayInfo info{array->info().type, extent_};
   info.chunk = array->info().chunk;
   for (std::size_t axis = 0; axis < info.chunk.size(); ++axis)

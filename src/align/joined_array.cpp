@@ -75,6 +75,7 @@ class JoinedReader : public Reader {
       if (covers_box) break;
     }
     if (needed.size() > kOpenParts && type.has_pointers()) throw BoxTooLarge();
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile GCC's views.
     for (auto part = needed.rbegin(); part != needed.rend(); ++part)
       copy_runs(reader_of(part->first), type, std::move(part->second), box.extent, dense);
     return dense;

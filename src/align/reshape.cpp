@@ -37,6 +37,7 @@ ArrayPtr flipped(const ArrayPtr& array, const std::vector<std::uint64_t>& axes) 
   if (!axes.empty() && axes.back() >= shape.size())
     fail("flip lists the axis {}, and the array has the shape [{}]", axes.back(), fmt::join(shape, ","));
   std::vector<IndexMap> maps;
+  maps.reserve(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     maps.push_back(std::ranges::count(axes, axis) > 0 ? IndexMap::reversal(shape[axis])
                                                       : IndexMap::identity(shape[axis]));

@@ -75,7 +75,7 @@ bool hides_selected_column(const Pair<Source*>& sides, const Rules& rules, const
   });
 }
 
-Policy policy_for_text(Policy policy, bool is_named) {
+Policy policy_for_text(const Policy& policy, bool is_named) {
   return is_named || policy.limits.bits ? policy : Policy{limits_for_attributes(policy.limits)};
 }
 

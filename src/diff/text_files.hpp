@@ -30,7 +30,7 @@ namespace assay {
                                          const Rules::Cursor& cursor);
 
 /// Unless the text `is_named`, by the command or by a rule, it takes only the limits that attributes do.
-[[nodiscard]] Policy policy_for_text(Policy policy, bool is_named);
+[[nodiscard]] Policy policy_for_text(const Policy& policy, bool is_named);
 
 /// Compares them into `entry`, and adds to the totals of `report`. False if they turn out to be binary, or
 /// cannot be parsed but are equal, so that they are to be compared as bytes. Throws if they cannot be read.

@@ -143,8 +143,11 @@ class Matcher {
       __builtin_prefetch(&candidate.starts[suitor_at(kCellsAhead)]);
       __builtin_prefetch(&candidate.types[suitor_at(kCellsAhead)]);
       __builtin_prefetch(candidate.nodes_of(suitor_at(kCellsAhead / 2)).data());
-      for (const Index node : candidate.nodes_of(suitor_at(kCellsAhead / 4)))
+      for (const Index node : candidate.nodes_of(suitor_at(kCellsAhead / 4))) {
         __builtin_prefetch(&match_.sites[1][node]);
+        __builtin_prefetch(&point_partners_[1][node]);
+      }
+      __builtin_prefetch(&cell_partners_[1][suitor_at(kCellsAhead / 2)]);
       if (!link_cells(cell, suitors[cell])) contested.push_back({cell, suitors[cell]});
     }
     std::ranges::sort(contested);
@@ -279,6 +282,7 @@ class Matcher {
     match_.points = listed(point_partners_[0], more_points_);
     for (std::size_t side = 0; side < 2 && (has_shared_points_ || !more_points_.empty()); ++side) {
       std::vector<IndexPair> pairs;
+      pairs.reserve(match_.points[0].size());
       for (std::size_t i = 0; i < match_.points[0].size(); ++i)
         pairs.push_back({match_.points.at(side)[i], match_.points.at(1 - side)[i]});
       std::ranges::sort(pairs);

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <fstream>
 #include <iostream>
+#include <numeric>
 #include <thread>
 
 #include "capture/actions.hpp"
@@ -47,7 +48,8 @@ void check_tiles(int side, const std::string& flaw) {
     const int y = 2 * (tile / side);
     const int x = 3 * (tile % side);
     std::array<double, 6> cells{};
-    for (int i = 0; i < 6; ++i) cells.at(static_cast<std::size_t>(i)) = (y + i / 3) * 3 * side + x + i % 3;
+    std::iota(cells.begin(), cells.begin() + 3, y * 3 * side + x);
+    std::iota(cells.begin() + 3, cells.end(), (y + 1) * 3 * side + x);
     if (is_flawed && flaw == "wrong") cells[0] = -1;
     for (int time = is_flawed && flaw == "twice" ? 0 : 1; time < 2; ++time)
       assay::check("tiles", cells, {.global = {2 * side, 3 * side}, .offset = {y, x}, .extent = {2, 3}});

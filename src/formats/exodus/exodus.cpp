@@ -130,7 +130,7 @@ class RankFile : public std::enable_shared_from_this<RankFile> {
       if (is_among(kNoData, name)) continue;
       const ArrayPtr array = file_.open(name);
       add(mesh, "other/" + name, {On::Copies, array->info().type, array->info().shape}, {1},
-          [array] { return array; });
+          [array] { return ArrayPtr(array); });
     }
   }
 
@@ -234,7 +234,7 @@ class RankFile : public std::enable_shared_from_this<RankFile> {
     static_cast<void>(file_.info(name, 1));
     if (!are_ones)
       add(mesh, path, {on, factors->info().type, {factors->info().count() / part.count}}, part,
-          [factors] { return factors; });
+          [factors] { return ArrayPtr(factors); });
   }
 
   [[nodiscard]] std::vector<std::uint64_t> members_of(On on, const std::string& set) const {

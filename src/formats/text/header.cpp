@@ -93,6 +93,7 @@ bool could_be_units(const Names& names) {
 std::optional<Header> header_above(const Row& row, char delimiter, const std::vector<KeptLine>& above,
                                    std::uint64_t row_line) {
   std::optional<Header> header;
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile GCC's views.
   for (auto line = above.rbegin(); line != above.rend(); ++line) {
     if (Names names = names_for(row, line->text, delimiter); !names.empty()) {
       if (header && could_be_units(names)) break;

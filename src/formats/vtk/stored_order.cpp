@@ -25,7 +25,7 @@ class OpenedArray final : public Source {
 };
 
 template <class Open>
-TreeNode node_of(const std::string& file, Open open) {
+TreeNode node_of(const std::string& file, const Open& open) {
   return {.open = [=] {
     return std::make_unique<OpenedArray>(file, [=]() -> std::unique_ptr<Array> {
       if constexpr (std::is_same_v<decltype(open()), ArrayPtr>) {

@@ -119,9 +119,9 @@ const Element* Element::child(std::string_view wanted) const {
   return found == children.end() ? nullptr : &*found;
 }
 
-std::string Element::attribute(const std::string& key, std::string otherwise) const {
+std::string Element::attribute(const std::string& key, const std::string& otherwise) const {
   const auto found = attributes.find(key);
-  return found == attributes.end() ? std::move(otherwise) : found->second;
+  return found == attributes.end() ? otherwise : found->second;
 }
 
 Element parse_elements(const File& file) { return ElementParser().parse(file); }

@@ -20,7 +20,7 @@ struct Element {
 
   /// The first of that name, or null.
   [[nodiscard]] const Element* child(std::string_view wanted) const;
-  [[nodiscard]] std::string attribute(const std::string& key, std::string otherwise = "") const;
+  [[nodiscard]] std::string attribute(const std::string& key, const std::string& otherwise = "") const;
 };
 
 /// It stops at appended data, which need not be XML.

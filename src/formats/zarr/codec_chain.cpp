@@ -65,6 +65,7 @@ Bytes CodecChain::decode(Buffer& data, std::size_t size_bytes, Buffer& spare, st
   // A checksum, or data that does not compress, may be larger than what it stands for.
   const std::size_t room = max_bytes + (steps_.size() > 1 ? max_bytes / 8 + 1024 : 0);
   std::array buffers{&data, &spare};
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile GCC's views.
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     const Bytes input(buffers[0]->data(), size_bytes);
     if (step->verify != nullptr) {

@@ -71,6 +71,7 @@ class ZarrSource final : public Source {
 
   std::vector<std::string> attribute_names() override {
     std::vector<std::string> names;
+    names.reserve(metadata_.attributes.size());
     for (const auto& attribute : metadata_.attributes) names.push_back(attribute.first);
     return names;
   }
