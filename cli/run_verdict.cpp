@@ -67,9 +67,18 @@ capture::Outcome judge_run(const std::vector<Journal>& journals, const std::vect
   const auto worst = std::max_element(
       journals.begin(), journals.end(),
       [](const auto& one, const auto& other) { return interest_of(one) < interest_of(other); });
+  bool has_layout_fault = false;
   if (worst != journals.end()) {
     outcome = worst->outcome.value_or(outcome);
-    replay_entries(*worst, report, on_entry);
+    replay_entries(*worst, report, [&](const ArrayReport& entry) {
+      has_layout_fault = has_layout_fault || std::ranges::count(entry.reasons, Reason::Layout) > 0;
+      on_entry(entry);
+    });
+  }
+  if (has_layout_fault && journals.size() > 1) {
+    report.warnings.push_back(fmt::format(
+        "{} processes were each verified alone; if they share these arrays, they must call use_communicator",
+        journals.size()));
   }
   const auto add_error = [&](const std::string& error) {
     if (!error.empty() && std::find(report.errors.begin(), report.errors.end(), error) == report.errors.end())

@@ -84,7 +84,8 @@ void judge_changed_values(const Part& reference, const Part& candidate, ArrayRep
   if (const char* limit = loose_element_limit(limits)) {
     const std::string advice =
         entry.estimate && entry.kind != ObjectKind::Attribute
-            ? fmt::format("; give only --rel-l2, which is estimated at {:.1e}", entry.estimate->rel_l2)
+            ? fmt::format("; give only --rel-l2, as the relative L2 error may be up to {:.1e}",
+                          entry.estimate->high)
             : "";
     fail("{}, and a fingerprint cannot judge {}, a tolerance for each element{}",
          change_text(reference, candidate), limit, advice);

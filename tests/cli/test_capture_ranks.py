@@ -127,3 +127,9 @@ def test_the_heat_solvers_agree_on_any_ranks_and_a_halo_bug_is_caught_at_once(ru
     assert (result.status, first["step"], first["field"]) == (DIFFERENT, 17, "temperature")
     assert (first["index"][1], first["rank"]) in [(63, 0), (64, 1)]
     assert seam in next(line for line in result.text.splitlines() if line.startswith("first divergence"))
+
+
+def test_ranks_that_forget_their_communicator_are_told(runs):
+    runs.record("block=0:3 block=3:5")
+    result = runs.verify([*launcher(2), program("probe"), "init", "0@block=0:3", "1@block=3:5", "finalize"])
+    assert (result.status, "must call use_communicator" in result.text) == (DIFFERENT, True)

@@ -139,3 +139,9 @@ def test_checks_take_containers_and_resync_returns_them(run):
 def test_importing_assay_imports_no_library_of_arrays():
     code = "import sys, assay; print({'torch', 'xarray', 'pandas', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_named_tuples_must_have_the_same_fields():
+    point = namedtuple("Point", "x y")(1.0, 2.0)
+    others = (namedtuple("Other", "x y")(*point), tuple(point), namedtuple("Point", "y x")(*point))
+    assert [assay.compare(point, other).same for other in others] == [True, True, False]

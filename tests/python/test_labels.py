@@ -108,3 +108,19 @@ def test_rows_go_by_their_index(keys):
     for table in (frame, frame.drag):
         assert not same(table, table.set_axis(table.index[::-1]), atol=100)
         assert [same(table, table[::-1], align=align) for align in (False, True)] == [False, True]
+
+
+@pytest.mark.parametrize("dimensions", [(), ("cell",), ("y", "x")])
+def test_no_tolerance_excuses_a_shifted_coordinate_that_is_not_an_axis(dimensions):
+    shape = (4,) * len(dimensions)
+    longitudes = 100 + np.arange(np.prod(shape), dtype=float).reshape(shape)
+
+    def field(shift):
+        return xarray.DataArray(np.ones(shape), {"lon": (dimensions, longitudes + shift)}, dimensions)
+
+    assert [same(field(0), field(shift), rtol=0.1) for shift in (1e-12, 1)] == [True, False]
+
+
+def test_times_with_a_zone_are_not_those_without():
+    times = pandas.Series(pandas.date_range("2020-01-01", periods=3))
+    assert [same(times, other) for other in (times.copy(), times.dt.tz_localize("UTC"))] == [True, False]

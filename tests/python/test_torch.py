@@ -260,3 +260,35 @@ def test_a_port_on_a_device_is_resynced_there(device):
     port = residual().to(device)
     port[1].act = nn.GELU()
     assert assay.torch.compare_modules(residual(), port, X, rel_l2=1e-5).faulty == ["1.act"]
+
+
+@pytest.mark.parametrize("gradients", [False, True])
+def test_what_a_module_writes_into_an_argument_is_an_output(gradients):
+    def model(factor):
+        store = Function(lambda m, x, cache: (cache.copy_(x * factor), x + 1)[1])
+        return Function(lambda m, x, cache: m.store(x, cache), store=store)
+
+    def blamed(port):
+        return [name for name in faulty(model(1), port, X, 0 * X, gradients=gradients) if "." not in name]
+
+    assert (blamed(model(1)), blamed(model(2))) == ([], ["store"])
+
+
+def test_a_first_layer_may_work_in_place():
+    assert (
+        faulty(*(nn.Sequential(nn.Sequential(nn.ReLU(inplace), nn.Tanh())) for inplace in (False, True)))
+        == []
+    )
+
+
+def test_text_that_a_module_returns_is_compared():
+    cat, dog = (Function(lambda m, x, label=label: (x, label)) for label in ("cat", "dog"))
+    assert (faulty(cat, cat, atol=100), faulty(cat, dog, atol=100)) == ([], ["model"])
+
+
+def test_a_layer_that_the_port_has_frozen_fails():
+    port = residual()
+    port[1].a.requires_grad_(False)
+    report = assay.torch.compare_modules(residual(), port, X, gradients=True)
+    assert (report.verdict, "1.a.weight.grad" in str(report)) == ("different", True)
+    assert faulty(port, copy.deepcopy(port), gradients=True) == []

@@ -89,7 +89,7 @@ def _from_xarray(variable: Any) -> Variable:
 def _from_pandas(column: Any) -> Variable:
     zone = getattr(column.dtype, "tz", None)
     values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    return Variable((INDEX,), _plain(values), {} if zone is None else {"time zone": str(zone)})
+    return Variable((INDEX,), _plain(values), {"time zone": str(zone)} if column.dtype.kind == "M" else {})
 
 
 def table_of(value: Any) -> Table:

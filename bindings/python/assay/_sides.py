@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,8 +14,10 @@ from assay._streams import Stream
 
 # Stands for the side that lacks a key.
 _ABSENT = object()
-# However loose `rtol` is, a coordinate may move only by this share of the smallest gap along its axis.
+# However loose `rtol` is, a coordinate may move only by this share of the gaps between its values.
 _SHARE_OF_GAP = 1e-3
+# A lone value has no gaps, and may move only by the rounding of an f32.
+_LONE_RTOL = 2.0**-22
 _TIME_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 
 
@@ -46,10 +47,14 @@ def is_group(value: object) -> bool:
     )
 
 
-def _largest_rtol(coordinates: object) -> float:
+def _largest_rtol(coordinates: object, is_axis: bool) -> float:
+    """Off an axis, as on a curved grid, two values may be close by chance, so the mean gap counts."""
     values = np.asarray(coordinates)
     values = np.unique(values[np.isfinite(values)]).astype(float) if values.dtype.kind == "f" else np.zeros(0)
-    return _SHARE_OF_GAP * float(np.diff(values).min() / abs(values).max()) if len(values) > 1 else math.inf
+    if len(values) < 2:
+        return _LONE_RTOL
+    gaps = np.diff(values)
+    return _SHARE_OF_GAP * float((gaps.min() if is_axis else gaps.mean()) / abs(values).max())
 
 
 def _keyed(value: Any) -> dict[str, tuple[object, object]]:
@@ -96,6 +101,9 @@ class Sides:
                 return [Node(array) for array in self.arrays(*values)]
             nodes = [self._lone_node(value) for value in values]
             children = [_keyed(value) for value in values]
+        if all(isinstance(value, tuple) and hasattr(value, "_fields") for value in values):
+            for node, value in zip(nodes, values, strict=True):
+                node.attributes["fields"] = ", ".join(value._fields)
         for name in children[0] | children[1]:
             keys, items = zip(*(side.get(name, ("", _ABSENT)) for side in children), strict=True)
             pair = self.nodes(*items, path=f"{path}/{name}", depth=depth + 1)
@@ -169,7 +177,7 @@ class Sides:
             # Many programs drop attributes, so one counts only if both sides have it.
             attributes = {key: text for key, text in variable.meaning.items() if key in partner.meaning}
             attributes["dimensions"] = ", ".join(sorted(variable.dimensions)) or "none"
-            rtol = None if not is_coordinate else _largest_rtol(variable.values) if name in axes else math.inf
+            rtol = _largest_rtol(variable.values, name in axes) if is_coordinate else None
             named = [axes.get(dimension, (dimension, None, "", "")) for dimension in variable.dimensions]
             return Node(self._array(variable.values), named, attributes, label_rtol=rtol)
 

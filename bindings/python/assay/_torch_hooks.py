@@ -45,6 +45,8 @@ class _Frame:
     arguments: Any = None
     # For each tensor among them: what the module got, what its caller gave, and the version of the former.
     stand_ins: list[tuple[Tensor, Tensor, int]] = field(default_factory=list)
+    # The memory that a module inside this one has changed in place, and returned.
+    reused: set[int] = field(default_factory=set)
     # For the modules of a fused unit so far: each one's first argument and its result.
     steps: list[list[Any]] = field(default_factory=list)
 
@@ -56,6 +58,10 @@ def _source_of(module: torch.nn.Module) -> tuple[str, int]:
 
 def _tensors_in(value: object) -> list[tuple[str, Tensor]]:
     return [(path, leaf) for path, leaf in _containers.leaves_of(value) if isinstance(leaf, Tensor)]
+
+
+def _memory_of(tensor: Tensor) -> int:
+    return id(tensor) if _sparse.is_sparse(tensor) else int(tensor.untyped_storage().data_ptr())
 
 
 def _copy_of(tensor: Tensor) -> Tensor:
@@ -103,7 +109,8 @@ class Hooks:
                         module.register_forward_hook(partial(self._after, unit), with_kwargs=True)
                     )
             for name, parameter in parameters.items():
-                handles.enter_context(parameter.register_hook(partial(self._check_parameter, name)))
+                if parameter.requires_grad:
+                    handles.enter_context(parameter.register_hook(partial(self._check_parameter, name)))
             try:
                 yield
             finally:
@@ -183,9 +190,13 @@ class Hooks:
             returned = [tensor for _, tensor in _tensors_in(frame.arguments)]
             final = self._checked(frame.forward, OUTPUT, list(returned), "arguments")
         else:
+            written = self._written_arguments(frame, changed, returned)
             result = self._checked(frame.forward, OUTPUT, result, "output")
             result = self._with_gradients_checked(frame.backward, INPUT, result, "grad_output")
             final = [tensor for _, tensor in _tensors_in(result)]
+            if written:
+                returned += written.values()
+                final += self._checked(frame.forward, OUTPUT, written, "arguments").values()
         # The caller must see what the module has changed in place.
         restored = {id(given): original for given, original, _ in frame.stand_ins}
         aliases = {}
@@ -194,6 +205,27 @@ class Hooks:
             aliases[id(latest)] = original if latest is original else original.copy_(latest)
         _containers.mapped(frame.arguments, lambda _, leaf: restored.get(id(leaf), leaf), in_place=True)
         return _containers.mapped(result, lambda _, leaf: aliases.get(id(leaf), leaf), in_place=True)
+
+    def _written_arguments(
+        self, frame: _Frame, changed: list[tuple[Tensor, Tensor]], returned: list[Tensor]
+    ) -> dict[str, Tensor]:
+        """Those that the module has changed beside its result, as it would a cache.
+
+        A result that reuses an argument's memory does not count, so that a port may work in place.
+        """
+        if torch.is_inference_mode_enabled():  # Then the recorded run could not see such changes.
+            return {}
+        written = set()
+        for given, original in changed:
+            is_returned = any(
+                _memory_of(item) == _memory_of(given) and item.numel() == given.numel() for item in returned
+            )
+            if is_returned or _memory_of(given) in frame.reused:
+                for outer in self._frames[-1:]:
+                    outer.reused.add(_memory_of(original))
+            else:
+                written.add(id(given))
+        return {path: tensor for path, tensor in _tensors_in(frame.arguments) if id(tensor) in written}
 
     @staticmethod
     def _warn_of_opaque_parts(unit: Unit, result: object) -> None:
@@ -224,7 +256,9 @@ class Hooks:
         if not _is_checked(value, role):
             return value
         if not isinstance(value, Tensor) or _sparse.is_sparse(value):
-            Call(_engine.Role.CHECK, call.source, self._limits).make(self._run, name, value)
+            numbers = np.frombuffer(value.encode() + b"\0", "u1") if isinstance(value, str) else value
+            limits = {} if isinstance(value, str) else self._limits
+            Call(_engine.Role.CHECK, call.source, limits).make(self._run, name, numbers)
             return value
         # A scope keeps the name "inputs" for itself, and a keyword may have it too.
         name = f"{name}=" if name == "inputs" else name
@@ -265,5 +299,5 @@ class Hooks:
 def _is_checked(value: object, role: _engine.Role) -> bool:
     """Arguments that are no tensors are mostly switches, which a port may well spell differently."""
     return isinstance(value, Tensor) or (
-        role is OUTPUT and isinstance(value, np.ndarray | np.number | float | int | complex)
+        role is OUTPUT and isinstance(value, np.ndarray | np.number | float | int | complex | str)
     )

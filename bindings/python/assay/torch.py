@@ -34,7 +34,7 @@ def _parameters_of(model: Module, units: Mapping[str, Unit]) -> dict[str, Tensor
     parameters = {}
     for path, parameter in model.named_parameters():
         owner, _, own = path.rpartition(".")
-        if parameter.requires_grad and (scope := scopes.get(id(model.get_submodule(owner)))):
+        if scope := scopes.get(id(model.get_submodule(owner))):
             parameters[f"{scope}.{own}.grad"] = parameter
     return parameters
 
