@@ -42,4 +42,4 @@ def test_its_ghosts_are_compared(verify, bug, cause):
 @pytest.mark.skipif(not example("replay_accelerate").exists(), reason="this build has no MPI for Fortran")
 def test_it_feeds_a_replay(runs):
     shutil.copy(GOLDEN, runs.golden)
-    assert runs.replay([example("replay_accelerate")], *ROUNDING).status == SAME
+    assert runs.replay([*launcher(2), example("replay_accelerate")], *ROUNDING).status == SAME
