@@ -1,6 +1,7 @@
 #include "device/summarize.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compare/screen.hpp"
 #include "device/kernels_on_host.hpp"

@@ -22,7 +22,7 @@ void require(bool holds, const char* claim) {
 }
 
 int read_as_assay_does(int* place, cudaStream_t stream) {
-  const auto residence = assay::device::cuda::reach(place, sizeof(int), stream);
+  const auto residence = assay::device::cuda::locate_and_wait(place, sizeof(int), stream);
   require(residence.has_value(), "the pointer is recognised");
   if (!residence->device) return *place;
   int value = 0;
@@ -52,7 +52,7 @@ int main() {
         require(read_as_assay_does(place, given) == value, "queued work is finished first");
       }
     }
-    require(!assay::device::cuda::reach(&value, sizeof value, nullptr), "the stack is host memory");
+    require(!assay::device::cuda::locate_and_wait(&value, sizeof value, nullptr), "the stack is host memory");
     require(cudaGetLastError() == cudaSuccess, "the program sees no error");
     cudaDeviceReset();
   }
