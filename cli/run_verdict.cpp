@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "process/run_folder.hpp"
 
 namespace assay::cli {
