@@ -63,7 +63,9 @@ if(PROJECT_IS_TOP_LEVEL)
   # dpkg-shlibdeps sees only what is linked.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "")
   foreach(path IN LISTS assay_on_demand_files)
-    execute_process(COMMAND dpkg-query --search ${path} OUTPUT_VARIABLE owner ERROR_QUIET)
+    # Where /lib is a link to /usr/lib, dpkg knows a file under only one of its two names.
+    string(REGEX REPLACE "^/usr/lib/" "/lib/" short_path ${path})
+    execute_process(COMMAND dpkg-query --search /usr${short_path} ${short_path} OUTPUT_VARIABLE owner ERROR_QUIET)
     string(REGEX MATCH "^[^:]+" owner "${owner}")
     list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ${owner})
   endforeach()
