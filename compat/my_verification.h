@@ -232,6 +232,15 @@ MY_VERIFICATION_FUNCTION_ const char* my_verification_special(enum my_verificati
   return NULL;
 }
 
+/* With -ffast-math, Clang takes an argument's bits to be finite too, unless they pass through a volatile. */
+MY_VERIFICATION_FUNCTION_ int my_verification_is_finite(double argument) {
+  const volatile double stored = argument;
+  unsigned char bytes[sizeof stored];
+  size_t i;
+  for (i = 0; i < sizeof bytes; ++i) bytes[i] = ((const volatile unsigned char*)&stored)[i];
+  return !my_verification_special(MY_VERIFICATION_DOUBLE_, bytes);
+}
+
 /* The value of a finite element. */
 MY_VERIFICATION_FUNCTION_ long double my_verification_value(enum my_verification_type type,
                                                             const unsigned char* bytes) {
@@ -432,8 +441,7 @@ MY_VERIFICATION_FUNCTION_ struct my_verification_check* my_verification_begin(
     my_verification_break(check, "bad count", "it is negative or too large");
   } else if (!pointer && count > 0) {
     my_verification_break(check, "bad pointer", "it is null");
-  } else if (my_verification_special(MY_VERIFICATION_DOUBLE_, (const unsigned char*)&c1) ||
-             my_verification_special(MY_VERIFICATION_DOUBLE_, (const unsigned char*)&c2)) {
+  } else if (!my_verification_is_finite(c1) || !my_verification_is_finite(c2)) {
     my_verification_break(check, "bad tolerance", "it is not finite");
   } else if (check->dumping) {
     my_verification_create_dump(check);

@@ -1,14 +1,14 @@
 """Builds and runs small programs with compat/my_verification.h force-included."""
 
 import os
-import shutil
 from pathlib import Path
 
 from support import launch
 
 HEADER = Path(__file__).parents[2] / "compat" / "my_verification.h"
 CC, CXX, FC = os.environ.get("CC", "cc"), os.environ.get("CXX", "c++"), os.environ.get("FC")
-CLANG = shutil.which("clang") or next(map(str, Path("/usr/bin").glob("clang-[0-9][0-9]")), "clang")
+# The newest one assumes the most under -ffast-math.
+CLANG = max(map(str, Path("/usr/bin").glob("clang-[0-9][0-9]")), default="clang")
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wcast-qual", "-Wpedantic", "-Werror"]
 HOST = ["RAW", "CHAR", "INT", "FLOAT_EXACT", "DOUBLE_EXACT", "FLOAT_CUSTOM", "DOUBLE_CUSTOM"]
 MACROS = [f"MY_VERIFY_{name}" for name in HOST]
@@ -23,7 +23,7 @@ def call(macro):
 def build(folder, command, sources, output="program", flags=STRICT):
     for name, text in sources.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_text(text + "\n")
     units = [name for name in sources if not name.endswith(".h")]
     done = launch(command[0], *flags, "-include", HEADER, *command[1:], *units, "-o", output, cwd=folder)
     assert (done.returncode, done.stderr) == (0, "")

@@ -57,6 +57,7 @@ BUILDS = {
     "fast-math": ("cuda", [CC, "-std=c11", "-O3", "-ffast-math"]),
     "c++98-hip": ("hip", [CXX, "-x", "c++", "-std=c++98", "-D_MY_IS_HIP"]),
     "clang-fast-math": ("cuda", [CLANG, "-x", "c++", "-std=c++20", "-O2", "-ffast-math"]),
+    "clang-c-fast-math": ("cuda", [CLANG, "-std=c11", "-O3", "-ffast-math"]),
     "clang-cuda": ("cuda", [CLANG, "-x", "cuda", *WITHOUT_TOOLKIT]),
 }
 
