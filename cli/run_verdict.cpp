@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/reasons.hpp"
 #include "process/run_folder.hpp"
 
 namespace assay::cli {
@@ -73,7 +74,7 @@ capture::Outcome judge_run(const std::vector<Journal>& journals, const std::vect
   if (worst != journals.end()) {
     outcome = worst->outcome.value_or(outcome);
     replay_entries(*worst, report, [&](const ArrayReport& entry) {
-      has_layout_fault = has_layout_fault || std::ranges::count(entry.reasons, Reason::Layout) > 0;
+      has_layout_fault = has_layout_fault || has_reason(entry, Reason::Layout);
       on_entry(entry);
     });
   }

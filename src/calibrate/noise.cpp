@@ -9,6 +9,7 @@
 #include <span>
 
 #include "calibrate/names.hpp"
+#include "core/reasons.hpp"
 #include "report/wording.hpp"
 
 namespace assay::calibrate {

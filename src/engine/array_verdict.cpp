@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/reasons.hpp"
 #include "engine/array_comparison.hpp"
 #include "engine/entries.hpp"
 #include "engine/explanation.hpp"
@@ -157,8 +158,7 @@ void ArrayComparison::finish(ArrayReport& entry, const DescribeFailure& describe
 void ArrayComparison::explain_pieces(const DescribeFailure& describe_failure, ArrayReport& entry) const try {
   const PieceEvidence& pieces = result_.evidence;
   const std::vector<Field>& fields = terms_.pairing().fields();
-  if (fields.size() != 1 || pieces.is_incomplete || !pieces.evidence ||
-      std::ranges::count(entry.reasons, Reason::Layout) > 0)
+  if (fields.size() != 1 || pieces.is_incomplete || !pieces.evidence || has_reason(entry, Reason::Layout))
     return;
   findings::FailureContext failure = setting_for(fields[0], candidate().shape, entry);
   if (compares_values_) failure.reference = reference_->values();

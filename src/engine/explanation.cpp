@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "align/keyed.hpp"
+#include "core/reasons.hpp"
 #include "engine/report_wire.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/gather_evidence.hpp"
@@ -18,10 +19,6 @@ bool is_complex(const DataType* type) { return type->kind == DataType::Kind::Com
 bool holds_numbers(const Field& field) {
   return (field.takes_limits() || field.method == Field::Method::Codes) &&
          is_complex(field.reference) == is_complex(field.candidate);
-}
-
-bool fails_by(const ArrayReport& result, Reason reason) {
-  return std::find(result.reasons.begin(), result.reasons.end(), reason) != result.reasons.end();
 }
 
 /// The array of one leaf of a compound type, or null if arrays or sequences lead to it.
@@ -74,7 +71,7 @@ std::optional<findings::FailedArray> failure_in(const ValueComparison& values, s
   if (!holds_numbers(values.fields()[field]) || (summary.mismatches == 0 && summary.max_abs == 0))
     return std::nullopt;
   const ArrayReport result = values.report_field(field);
-  const bool by_norm = fails_by(result, Reason::Norm) &&
+  const bool by_norm = has_reason(result, Reason::Norm) &&
                        (has_only_a_norm(result.limits) || (is_whole && summary.mismatches == 0));
   if (summary.mismatches == 0 && !by_norm) return std::nullopt;
   if (is_whole && result.reasons.empty()) return std::nullopt;
@@ -94,13 +91,13 @@ std::optional<findings::FailedArray> failure_in(const ValueComparison& values, s
 }
 
 findings::FailureContext setting_for(const Field& field, const Shape& shape, const ArrayReport& result) {
-  return {
-      .shape = shape,
-      .result = result,
-      .is_complex = is_complex(field.reference),
-      .epsilon = findings::epsilon_of({field.reference, field.candidate}),
-      .by_norm = fails_by(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0),
-      .is_member = !field.name.empty()};
+  return {.shape = shape,
+          .result = result,
+          .is_complex = is_complex(field.reference),
+          .epsilon = findings::epsilon_of({field.reference, field.candidate}),
+          .by_norm =
+              has_reason(result, Reason::Norm) && (has_only_a_norm(result.limits) || result.mismatches == 0),
+          .is_member = !field.name.empty()};
 }
 
 void add_findings(findings::Evidence evidence, const findings::FailureContext& setting,

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/reasons.hpp"
 #include "report/wording.hpp"
 
 namespace assay {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "core/reasons.hpp"
 #include "core/text.hpp"
 #include "report/findings.hpp"
 #include "report/fits.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/reasons.hpp"
 #include "report/wording.hpp"
 
 namespace assay {

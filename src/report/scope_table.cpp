@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/golden_names.hpp"
+#include "core/reasons.hpp"
 #include "report/wording.hpp"
 
 namespace assay {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/reasons.hpp"
 #include "core/text.hpp"
 #include "report/estimates.hpp"
 #include "report/fits.hpp"
@@ -216,10 +217,6 @@ bool is_from_fingerprint(const ArrayReport& entry) {
 }
 
 bool is_boundary_ghosts(const ArrayReport& part) { return part.origin && part.name == "boundary ghosts"; }
-
-bool has_reason(const ArrayReport& entry, Reason reason) {
-  return std::find(entry.reasons.begin(), entry.reasons.end(), reason) != entry.reasons.end();
-}
 
 std::string error_text(long double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
 

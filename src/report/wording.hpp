@@ -16,7 +16,6 @@ namespace assay {
 [[nodiscard]] std::string_view name_of(CheckRole role);
 [[nodiscard]] std::string_view name_of(RunMode mode);
 
-[[nodiscard]] bool has_reason(const ArrayReport& entry, Reason reason);
 /// Whether this member of a check is its ghosts outside the array, which have the index of the nearest cell.
 [[nodiscard]] bool is_boundary_ghosts(const ArrayReport& part);
 /// Whether the values differ from a fingerprint, which counts no mismatches and names no element.

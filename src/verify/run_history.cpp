@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/reasons.hpp"
 #include "core/text.hpp"
 #include "engine/ghost_errors.hpp"
 
 namespace assay::capture {
 namespace {
 
-bool has_failed_ghosts(const ArrayReport& entry) {
-  return std::ranges::count(entry.reasons, Reason::Halo) > 0;
-}
+bool has_failed_ghosts(const ArrayReport& entry) { return has_reason(entry, Reason::Halo); }
 
 long double largest_error_in(const ArrayReport& entry) {
   return entry.nonfinite_mismatches > 0 ? HUGE_VALL : entry.errors.value_or(Errors()).max_abs;
