@@ -126,7 +126,8 @@ add_subdirectory(languages)
 
 # What the folders include, and what the libraries export.
 add_test(NAME structure COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/structure)
-set_tests_properties(structure PROPERTIES ENVIRONMENT "${environment}")
+list(JOIN assay_on_demand_files ":" on_demand_files)
+set_tests_properties(structure PROPERTIES ENVIRONMENT "${environment};ASSAY_ON_DEMAND=${on_demand_files}")
 
 set(ASSAY_LIBRARIES_PYTHON "" CACHE STRING "For the tests that need them: a Python that has PyTorch, JAX and the others")
 

@@ -13,10 +13,9 @@ BUILD = Path(os.environ["ASSAY"]).parent
 
 @pytest.mark.skipif(not shutil.which("dpkg-query"), reason="this machine has no dpkg")
 def test_the_deb_depends_on_what_is_loaded_on_demand():
-    rules = (BUILD / "build.ninja").read_text()
-    sonames = set(re.findall(r'_SONAME=\\"([^\\]+)\\" ', rules))
-    folders = set(re.findall(r'_FOLDER=\\"([^\\]+)\\"', rules))
-    if not folders or not all(folder.startswith(("/usr/lib/", "/lib/")) for folder in folders):
+    paths = os.environ["ASSAY_ON_DEMAND"].split(":")
+    sonames = {Path(path).name for path in paths}
+    if not all(path.startswith(("/usr/lib/", "/lib/")) for path in paths):
         pytest.skip("this build does not load the system's libraries on demand")
     (depends,) = re.findall(r'DEBIAN_PACKAGE_DEPENDS "(.*)"', (BUILD / "CPackConfig.cmake").read_text())
     files = subprocess.check_output(["dpkg-query", "--listfiles", *depends.split(", ")], text=True)
