@@ -132,6 +132,7 @@ def test_checks_take_containers_and_resync_returns_them(run):
     run("verify", python(code, "1", "rk4", "ba"))
     assert "got True 1.0 (1.0, 7)" in run("verify", python(code, "2", "rk4", "ab"), "--resync", status=1)
     assert "state/scheme" in run("verify", python(code, "1", "rk2", "ab"), status=1)
+    assert "state/scheme" in run("verify", python(code, "1", "rk2", "ab"), "--atol", "100", status=1)
     assert "extra/b" in run("verify", python(code, "1", "rk4", "a"), status=1)
     assert "is empty" in run("verify", python(code, "1", "rk4", ""), status=2)
 

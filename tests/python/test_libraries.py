@@ -122,6 +122,8 @@ def test_checks_take_sparse_matrices_and_tables(run):
     run("verify", python(code, "1", "b"))
     assert "2 of 7 arrays differ" in run("verify", python(code, "2", "b"), status=1)
     assert "table/(index)" in run("verify", python(code, "1", "c"), status=1)
+    loose = run("verify", python(code, "2", "c"), "--atol", "1e9", status=1)
+    assert ("matrix1000000/positions" in loose, "table/(index)" in loose) == (True, True)
 
 
 def test_jax():

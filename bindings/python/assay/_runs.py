@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sys
 import warnings
@@ -74,9 +75,10 @@ class ProcessRun:
 PROCESS = ProcessRun()
 
 
-def _as_bytes(text: str) -> object:
-    """A golden holds only numbers."""
-    return np.frombuffer(f"<{text}>".encode(errors="backslashreplace"), np.uint8)
+def _as_booleans(text: str) -> object:
+    """A golden holds no strings. Flags and rules can loosen integers, but never booleans."""
+    encoded = f"<{text}>".encode(errors="backslashreplace")
+    return np.unpackbits(np.frombuffer(encoded, np.uint8)).view(bool)
 
 
 class Call(NamedTuple):
@@ -103,13 +105,14 @@ class Call(NamedTuple):
             raise TypeError(
                 f"the check {name!r} has nothing to compare: its {_arrays.type_name(values)} is empty"
             )
-        return _containers.mapped(values, lambda path, leaf: self._item(run, path, leaf), name)
+        return _containers.mapped(values, lambda path, leaf: self.make_item(run, path, leaf), name)
 
-    def _item(self, run: Run, path: str, value: object) -> Any:
+    def make_item(self, run: Run, path: str, value: object) -> Any:
+        """As `make`, for one item of a container, which may also be text or a setting."""
         text = _containers.text_of(value)
         if text is None:
             return self._leaf(run, path, value)
-        self._exactly(run, path, _as_bytes(text))
+        self._exactly(run, path, _as_booleans(text))
         return value
 
     def _exactly(self, run: Run, name: str, values: object) -> None:
@@ -129,7 +132,9 @@ class Call(NamedTuple):
         elif _sparse.is_large(value):
             entries = _sparse.entries_of(value)
             self._exactly(run, f"{name}/shape", np.array(value.shape))
-            self._exactly(run, f"{name}/positions", entries.positions)
+            # As integers, a run's --atol would let entries move.
+            digest = hashlib.sha256(np.append(entries.positions, value.shape).astype("<i8").data).hexdigest()
+            self._exactly(run, f"{name}/positions", _as_booleans(digest))
             self._array(run, f"{name}/values", entries.values)
         else:
             self._array(run, name, _sparse.dense(value))
@@ -140,12 +145,12 @@ class Call(NamedTuple):
         self._exactly(
             run,
             f"{name}/(dimensions)",
-            _as_bytes(repr(sorted((key, item.dimensions) for key, item in variables.items()))),
+            _as_booleans(repr(sorted((key, item.dimensions) for key, item in variables.items()))),
         )
         for key, variable in variables.items():
             path, values, kind = f"{name}/{key}", variable.values, variable.values.dtype.kind
             if kind in "USMm":
-                self._exactly(run, path, _as_bytes(repr(np.asarray(values).astype(str).tolist())))
+                self._exactly(run, path, _as_booleans(repr(np.asarray(values).astype(str).tolist())))
             elif key in table.coordinates:
                 self._exactly(run, path, values)
             else:

@@ -256,9 +256,7 @@ class Hooks:
         if not _is_checked(value, role):
             return value
         if not isinstance(value, Tensor) or _sparse.is_sparse(value):
-            numbers = np.frombuffer(value.encode() + b"\0", "u1") if isinstance(value, str) else value
-            limits = {} if isinstance(value, str) else self._limits
-            Call(_engine.Role.CHECK, call.source, limits).make(self._run, name, numbers)
+            Call(_engine.Role.CHECK, call.source, self._limits).make_item(self._run, name, value)
             return value
         # A scope keeps the name "inputs" for itself, and a keyword may have it too.
         name = f"{name}=" if name == "inputs" else name
