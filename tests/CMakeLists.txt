@@ -143,6 +143,10 @@ function(add_pytest_files folder)
     endif()
     add_test(NAME ${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider ${path})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}")
+    # pytest exits 5 when a missing library skips the whole file. check_skips.py lists that, and CI fails on it.
+    if(name MATCHES "^python\\.(labels|torch)$")
+      set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5)
+    endif()
   endforeach()
 endfunction()
 
